@@ -2,4 +2,13 @@
 //!
 //! Data flows down the list of modules in `docs/architecture.md`; a module uses only those above it.
 
+pub mod analysis;
+pub mod document;
+pub mod export;
+pub mod formats;
+pub mod input;
 pub mod layout;
+pub mod limits;
+pub mod program;
+pub mod replay;
+pub mod units;

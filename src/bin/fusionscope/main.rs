@@ -1,1 +1,50 @@
-fn main() {}
+//! The command line. `docs/command-line.md` is its manual.
+
+mod diff;
+mod explain;
+mod export;
+mod files;
+mod findings;
+mod summary;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Shows why XLA fused a model the way it did.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    Summary(summary::Args),
+    Explain(explain::Args),
+    Findings(findings::Args),
+    Diff(diff::Args),
+    Export(export::Args),
+}
+
+/// How a command ended. The numbers are its exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    CheckFailed = 1,
+    BadInput = 2,
+}
+
+/// An error is bad input or usage.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Summary(args) => summary::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Findings(args) => findings::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Export(args) => export::run(&args),
+    };
+    let status = result.unwrap_or_else(|error| {
+        terminal::complain(&error);
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,1 @@
+//! What fused differently in two compilations.

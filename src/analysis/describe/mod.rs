@@ -1,0 +1,1 @@
+//! What particular formats say about a node or a module.

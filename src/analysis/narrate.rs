@@ -1,0 +1,1 @@
+//! Steps and rounds in plain words.

@@ -1,0 +1,72 @@
+//! Answers in a form that the page, the terminal and the exports can each show without knowing the subject.
+
+use super::Prose;
+use crate::units;
+
+/// One titled part of an answer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Section {
+    pub title: String,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Block {
+    Paragraph(Prose),
+    /// Labelled values.
+    Fields(Vec<(String, Prose)>),
+    /// Short items, one to a line.
+    List(Vec<Prose>),
+    /// Text to show as it is, in a fixed-width font.
+    Code(String),
+    Table(Table),
+}
+
+/// Rows in their natural order, most important first. The page can sort them by any column.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    pub columns: Vec<&'static str>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Text(Prose),
+    Count(i64),
+    Bytes(i64),
+    Micros(f64),
+    /// The value isn't known.
+    Empty,
+}
+
+impl Section {
+    pub fn new(title: impl Into<String>, blocks: Vec<Block>) -> Self {
+        Self { title: title.into(), blocks }
+    }
+}
+
+impl Cell {
+    /// The value of a numeric cell.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Count(value) | Self::Bytes(value) => Some(value as f64),
+            Self::Micros(value) => Some(value),
+            Self::Text(_) | Self::Empty => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let sign = |value: i64| if value < 0 { "−" } else { "" };
+        match self {
+            Self::Text(prose) => prose.fmt(out),
+            &Self::Count(value) => {
+                write!(out, "{}{}", sign(value), units::count(value.unsigned_abs() as usize))
+            }
+            &Self::Bytes(value) => write!(out, "{}{}", sign(value), units::bytes(value.unsigned_abs())),
+            &Self::Micros(value) => out.write_str(&units::micros(value)),
+            Self::Empty => out.write_str("–"),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! A module's counts and end state, as `fusionscope summary` prints them.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Block, Cell, Prose, Section, Table};
+use crate::program::{CompId, NodeId, Step, StepCounts};
+use crate::replay::{Contradiction, RoundKind, Timeline};
+use crate::units::count;
+
+/// The fields are documented in `docs/command-line.md`, and scripts rely on them.
+#[derive(Debug, Serialize)]
+pub struct Summary<'a> {
+    pub module: &'a str,
+    pub device: Option<&'a str>,
+    pub instructions: usize,
+    pub steps: StepCounts,
+    pub rounds: RoundCounts,
+    pub reasons: BTreeMap<&'a str, usize>,
+    pub contradictions: &'a [Contradiction],
+    pub fusions_after: usize,
+    pub computations: Vec<EndState<'a>>,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct RoundCounts {
+    pub top_of_queue: usize,
+    pub bitcast: usize,
+    pub multi_output: usize,
+    pub unexplained: usize,
+}
+
+/// A computation after the pass.
+#[derive(Debug, Serialize)]
+pub struct EndState<'a> {
+    pub name: &'a str,
+    /// Whether the entry reaches it.
+    pub live: bool,
+    pub fusions: Vec<Fusion<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Fusion<'a> {
+    pub name: String,
+    pub ops: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(timeline: &'a Timeline) -> Self {
+        let (program, log) = (&timeline.program, &timeline.log);
+        let live = program.live_computations();
+        let end_state = |id| EndState {
+            name: program.computation_name(id),
+            live: live[id],
+            fusions: fusions(timeline, id),
+        };
+        let computations: Vec<_> = program.outer_computations().into_iter().map(end_state).collect();
+        Self {
+            module: &program.name,
+            device: log.device.as_ref().map(|device| device.title.as_str()),
+            instructions: program.instructions.len(),
+            steps: log.counts(),
+            rounds: RoundCounts::of(timeline),
+            reasons: reasons(timeline),
+            contradictions: &timeline.contradictions,
+            fusions_after: computations
+                .iter()
+                .filter(|state| state.live)
+                .map(|state| state.fusions.len())
+                .sum(),
+            computations,
+        }
+    }
+}
+
+impl Summary<'_> {
+    /// The same for people to read.
+    pub fn sections(&self) -> Vec<Section> {
+        let parts = |parts: &[(usize, &str)]| {
+            let named: Vec<_> = parts
+                .iter()
+                .filter(|part| part.0 > 0)
+                .map(|&(n, what)| format!("{} {what}", count(n)))
+                .collect();
+            if named.is_empty() { "none".to_owned() } else { named.join(", ") }
+        };
+        let (steps, rounds) = (&self.steps, &self.rounds);
+        let mut fields = Vec::from_iter(self.device.map(|device| ("GPU", device.to_owned())));
+        fields.extend([
+            ("Instructions", count(self.instructions)),
+            (
+                "Steps",
+                parts(&[
+                    (steps.fusion, "fused"),
+                    (steps.update_priority, "priced"),
+                    (steps.producer_ineligible, "refused"),
+                ]),
+            ),
+            (
+                "Rounds",
+                parts(&[
+                    (rounds.top_of_queue, "top of the queue"),
+                    (rounds.bitcast, "bitcast"),
+                    (rounds.multi_output, "multi-output"),
+                    (rounds.unexplained, "unexplained"),
+                ]),
+            ),
+            ("Fusions at the end", count(self.fusions_after)),
+        ]);
+        if !self.contradictions.is_empty() {
+            fields.push(("Steps that contradict the graph", count(self.contradictions.len())));
+        }
+        let fields = fields.into_iter().map(|(label, value)| (label.to_owned(), Prose::new(value)));
+        let mut blocks = vec![Block::Fields(fields.collect())];
+        if !self.reasons.is_empty() {
+            let mut reasons = Vec::from_iter(&self.reasons);
+            reasons.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+            let row = |(reason, times): (&&str, &usize)| {
+                vec![Cell::Count(*times as i64), Cell::Text(Prose::new(*reason))]
+            };
+            let rows = reasons.into_iter().map(row).collect();
+            blocks.push(Block::Table(Table { columns: vec!["Refusals", "XLA's reason"], rows }));
+        }
+        vec![Section::new(self.module, blocks)]
+    }
+}
+
+impl RoundCounts {
+    pub fn of(timeline: &Timeline) -> Self {
+        let of_kind = |kind| timeline.rounds.iter().filter(|round| round.kind == kind).count();
+        Self {
+            top_of_queue: of_kind(RoundKind::TopOfQueue),
+            bitcast: of_kind(RoundKind::Bitcast),
+            multi_output: of_kind(RoundKind::MultiOutput),
+            unexplained: of_kind(RoundKind::Unexplained),
+        }
+    }
+}
+
+fn reasons(timeline: &Timeline) -> BTreeMap<&str, usize> {
+    let log = &timeline.log;
+    let mut counts = vec![0; log.strings.count()];
+    for step in &log.steps {
+        if let Step::Ineligible { reason, .. } = step {
+            counts[reason.index()] += 1;
+        }
+    }
+    log.strings
+        .iter()
+        .map(|(sym, text)| (text, counts[sym.index()]))
+        .filter(|&(_, count)| count > 0)
+        .collect()
+}
+
+fn fusions(timeline: &Timeline, computation: CompId) -> Vec<Fusion<'_>> {
+    let end = timeline.end();
+    let fusion = |node: NodeId| {
+        let name = timeline.name(node, end);
+        // No HLO name has a space, so this can't be taken for one of XLA's.
+        let name =
+            if timeline.is_unnamed_fusion(node, end) { format!("fusion of {name}") } else { name.to_owned() };
+        Fusion { name, ops: timeline.ops(node, end) }
+    };
+    timeline.nodes(computation, end).filter(|&node| timeline.is_fusion(node, end)).map(fusion).collect()
+}

@@ -1,0 +1,1 @@
+//! Why something is or is not fused, and what a kernel holds.

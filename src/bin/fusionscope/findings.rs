@@ -1,0 +1,11 @@
+//! `fusionscope findings`.
+
+use crate::{Result, Status};
+
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {}
+
+pub fn run(_: &Args) -> Result<Status> {
+    Err("this version has no `findings` command".into())
+}

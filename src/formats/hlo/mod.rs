@@ -1,0 +1,169 @@
+//! HLO text, as every XLA since JAX 0.4 prints it and as people type it.
+//!
+//! Opcodes, element types and attributes that we don't know are kept as text.
+
+mod cursor;
+mod instruction;
+mod metadata;
+pub mod opcodes;
+mod print;
+mod shape;
+
+use foldhash::HashMap;
+
+use self::cursor::Cursor;
+pub use self::print::print_instruction;
+use super::{Error, Result};
+use crate::limits;
+use crate::program::{Attribute, CompId, Computation, Family, FusionKind, NodeId, Program, ShapeId, Sym};
+
+/// Parses a module. Without `ENTRY`, the last computation is the entry.
+pub fn parse(text: &str) -> Result<Program> {
+    let mut parser = Parser::new(text);
+    parser.module()?;
+    Ok(parser.program)
+}
+
+/// Whether a text that starts like this is HLO.
+pub fn starts_module(head: &str) -> bool {
+    let mut parser = Parser::new(head);
+    parser.cursor.eat_keyword("HloModule")
+        || parser.computation_header().is_ok() && {
+            let cursor = &mut parser.cursor;
+            cursor.eat(b'{') && (cursor.eat_keyword("ROOT") || !cursor.word().is_empty() && cursor.eat(b'='))
+        }
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    program: Program,
+    depth: usize,
+    shapes: HashMap<&'a str, ShapeId>,
+    computations: HashMap<&'a str, CompId>,
+    nodes: HashMap<(CompId, Sym), NodeId>,
+    custom_kinds: HashMap<Sym, FusionKind>,
+    body_families: HashMap<CompId, Family>,
+    tables: metadata::Tables,
+    /// Stacks, since an operand or attribute can hold whole instructions.
+    pending_operands: Vec<NodeId>,
+    pending_attributes: Vec<Attribute>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            cursor: Cursor::new(text),
+            program: Program::default(),
+            depth: 0,
+            shapes: HashMap::default(),
+            computations: HashMap::default(),
+            nodes: HashMap::default(),
+            custom_kinds: HashMap::default(),
+            body_families: HashMap::default(),
+            tables: metadata::Tables::default(),
+            pending_operands: Vec::new(),
+            pending_attributes: Vec::new(),
+        }
+    }
+
+    fn module(&mut self) -> Result<()> {
+        let has_header = self.cursor.eat_keyword("HloModule");
+        // XLA always prints this attribute together with `ENTRY`, so its absence shows a file that is cut off.
+        let mut promises_entry = false;
+        if has_header {
+            self.program.name = self.cursor.name("the module's name")?.to_owned();
+            self.cursor.eat(b':');
+            promises_entry = self.skip_attributes()?.contains("entry_computation_layout");
+        }
+        let mut last = None;
+        while self.cursor.peek().is_some() {
+            if !self.table()? {
+                last = Some(self.computation()?);
+            }
+        }
+        let Some(entry) = self.program.entry.or(last.filter(|_| !promises_entry)) else {
+            return Err(self.cursor.expected("the entry computation"));
+        };
+        self.program.entry = Some(entry);
+        if !has_header {
+            self.program.name = self.program.computation_name(entry).to_owned();
+        }
+        Ok(())
+    }
+
+    fn computation(&mut self) -> Result<CompId> {
+        let start = self.cursor.at;
+        let (name, is_entry) = self.computation_header()?;
+        let computation = self.body(name)?;
+        self.skip_attributes()?;
+        if self.computations.insert(name, computation).is_some() {
+            return Err(self.cursor.error_at(start, format!("two computations are named `{name}`")));
+        }
+        if is_entry && self.program.entry.replace(computation).is_some() {
+            return Err(self.cursor.error_at(start, "a second computation is marked `ENTRY`"));
+        }
+        Ok(computation)
+    }
+
+    /// Reads `ENTRY name (parameters) -> shape`, and gives the name and whether it is the entry.
+    fn computation_header(&mut self) -> Result<(&'a str, bool)> {
+        let is_entry = self.cursor.eat_keyword("ENTRY");
+        let name = self.cursor.name("a computation's name")?;
+        if self.cursor.peek() == Some(b'(') {
+            self.cursor.skip_group()?;
+            self.cursor.expect(b'-')?;
+            self.cursor.expect(b'>')?;
+            self.skip_shape()?;
+        }
+        Ok((name, is_entry))
+    }
+
+    /// Reads `{ instructions }`. Without `ROOT`, the last instruction is the root.
+    fn body(&mut self, name: &str) -> Result<CompId> {
+        self.cursor.expect(b'{')?;
+        let name = self.program.strings.intern(name);
+        let computation =
+            self.program.computations.push_and_get_key(Computation { name, ..Default::default() });
+        let (mut root, mut last) = (None, None);
+        while !self.cursor.eat(b'}') {
+            let is_root = self.cursor.eat_keyword("ROOT");
+            last = Some(self.instruction(computation)?);
+            root = if is_root { last } else { root };
+        }
+        self.program.computations[computation].root = root.or(last);
+        Ok(computation)
+    }
+
+    /// Skips the attributes of a module or a computation, and gives their text.
+    fn skip_attributes(&mut self) -> Result<&'a str> {
+        let start = self.cursor.at;
+        while self.cursor.eat(b',') {
+            self.cursor.name("an attribute's name")?;
+            self.cursor.expect(b'=')?;
+            self.cursor.value()?;
+        }
+        Ok(self.cursor.since(start))
+    }
+
+    /// Reads items with commas between them, up to and including `close`.
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        while !self.cursor.eat(close) {
+            item(self)?;
+            if !self.cursor.eat(b',') {
+                return self.cursor.expect(close);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a part of the grammar that can hold itself.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == limits::NESTING {
+            return Err(Error::too_deep());
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,71 @@
+//! Bytes to a [`Program`] and a decision log. Only this module knows another program's file format.
+
+pub mod dump;
+mod error;
+mod escapes;
+pub mod hlo;
+mod proto;
+mod proto_text;
+mod window;
+
+use std::io::Read;
+
+pub use error::{Error, Position, Result};
+
+use crate::limits;
+use crate::program::Program;
+
+/// How many of a file's first bytes [`Format::of`] wants to see.
+pub const HEAD_BYTES: usize = 64 << 10;
+
+/// A kind of file that we can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Dump(dump::Encoding),
+    Hlo,
+}
+
+/// What a file holds.
+#[derive(Debug, PartialEq)]
+pub enum Content {
+    Dump(Box<dump::Dump>),
+    /// One or more modules without a log.
+    Programs(Vec<Program>),
+}
+
+impl Format {
+    /// Tells a file's format by its first bytes.
+    pub fn of(head: &[u8]) -> Option<Self> {
+        if let Some(encoding) = dump::Encoding::of(head) {
+            return Some(Self::Dump(encoding));
+        }
+        hlo::starts_module(unfenced(&String::from_utf8_lossy(head))).then_some(Self::Hlo)
+    }
+
+    /// Reads a whole file of this format.
+    pub fn read(self, source: &mut dyn Read) -> Result<Content> {
+        Ok(match self {
+            Self::Dump(encoding) => Content::Dump(dump::read(source, encoding)?.into()),
+            Self::Hlo => {
+                Content::Programs(vec![hlo::parse(unfenced(&String::from_utf8_lossy(&whole(source)?)))?])
+            }
+        })
+    }
+}
+
+/// All of a file that can't be read as a stream.
+fn whole(source: &mut dyn Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limits::MODULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limits::MODULE_BYTES { Err(Error::module_too_large()) } else { Ok(bytes) }
+}
+
+/// The first fenced block of a Markdown text, such as a bug report; any other text as it is.
+fn unfenced(text: &str) -> &str {
+    let fence = |text: &str| {
+        memchr::memmem::find_iter(text.as_bytes(), "```")
+            .find(|&at| matches!(text[..at].trim_end_matches(' ').bytes().last(), None | Some(b'\n')))
+    };
+    let Some((_, block)) = fence(text).and_then(|start| text[start..].split_once('\n')) else { return text };
+    &block[..fence(block).unwrap_or(block.len())]
+}

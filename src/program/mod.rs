@@ -1,0 +1,153 @@
+//! The one graph model that every importer ends in, and the decision log that may come with it.
+
+mod annotations;
+mod ids;
+mod instruction;
+mod log;
+mod shape;
+mod source;
+mod strings;
+
+use serde::{Deserialize, Serialize};
+use typed_index_collections::TiVec;
+
+pub use annotations::*;
+pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
+pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
+pub use log::{Device, Log, Step, StepCounts, Users};
+pub use shape::{Shape, ShapeKind};
+pub use source::{Frame, Origin};
+pub use strings::{Strings, Sym};
+
+/// A module: computations of instructions, held in flat tables.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    pub name: String,
+    pub strings: Strings,
+    pub shapes: TiVec<ShapeId, Shape>,
+    pub frames: TiVec<FrameId, Frame>,
+    pub computations: TiVec<CompId, Computation>,
+    pub instructions: TiVec<NodeId, Instruction>,
+    /// `None` only for a program without computations.
+    pub entry: Option<CompId>,
+    pub annotations: Annotations,
+    /// The lists that each instruction's spans point into.
+    pub operands: Vec<NodeId>,
+    pub calls: Vec<Call>,
+    pub attributes: Vec<Attribute>,
+}
+
+/// A function, loop body, fusion body or reducer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Computation {
+    pub name: Sym,
+    /// In the compiler's order.
+    pub instructions: Vec<NodeId>,
+    pub root: Option<NodeId>,
+}
+
+impl Program {
+    /// The instruction's name before any fusion.
+    pub fn name_of(&self, node: NodeId) -> &str {
+        &self.strings[self.instructions[node].name]
+    }
+
+    pub fn opcode(&self, node: NodeId) -> &str {
+        &self.strings[self.instructions[node].opcode]
+    }
+
+    pub fn shape(&self, node: NodeId) -> &Shape {
+        &self.shapes[self.instructions[node].shape]
+    }
+
+    /// The operands as written, repeats included.
+    pub fn operands(&self, node: NodeId) -> &[NodeId] {
+        self.instructions[node].operands.of(&self.operands)
+    }
+
+    pub fn calls(&self, node: NodeId) -> &[Call] {
+        self.instructions[node].calls.of(&self.calls)
+    }
+
+    pub fn attributes(&self, node: NodeId) -> &[Attribute] {
+        self.instructions[node].attributes.of(&self.attributes)
+    }
+
+    /// The text of one attribute's value, as written.
+    pub fn attribute(&self, node: NodeId, key: &str) -> Option<&str> {
+        let attribute = self.attributes(node).iter().find(|attribute| &self.strings[attribute.key] == key)?;
+        Some(&self.strings[attribute.value])
+    }
+
+    pub fn computation_name(&self, computation: CompId) -> &str {
+        &self.strings[self.computations[computation].name]
+    }
+
+    pub fn find_computation(&self, name: &str) -> Option<CompId> {
+        let name = self.strings.find(name)?;
+        self.computations.position(|computation| computation.name == name)
+    }
+
+    /// The body of an instruction that was a fusion from the start.
+    pub fn fusion_body(&self, node: NodeId) -> Option<CompId> {
+        let is_fusion = matches!(self.instructions[node].kind, Kind::Fusion(_));
+        self.calls(node).first().filter(|_| is_fusion).map(|call| call.computation)
+    }
+
+    pub fn is_root(&self, node: NodeId) -> bool {
+        self.computations[self.instructions[node].computation].root == Some(node)
+    }
+
+    pub fn is_scalar_constant(&self, node: NodeId) -> bool {
+        self.instructions[node].kind == Kind::Constant && self.shape(node).elements().is_some_and(|n| n <= 1)
+    }
+
+    /// For each computation, the first instruction that calls it.
+    pub fn callers(&self) -> TiVec<CompId, Option<NodeId>> {
+        let mut callers: TiVec<CompId, _> = vec![None; self.computations.len()].into();
+        for node in self.instructions.keys() {
+            for call in self.calls(node) {
+                callers[call.computation].get_or_insert(node);
+            }
+        }
+        callers
+    }
+
+    /// The computations that are not the body of a fusion.
+    pub fn outer_computations(&self) -> Vec<CompId> {
+        let callers = self.callers();
+        let is_body = |id: CompId| callers[id].is_some_and(|caller| self.fusion_body(caller).is_some());
+        self.computations.keys().filter(|&id| !is_body(id)).collect()
+    }
+
+    /// What the entry reaches without entering a fusion. XLA leaves dead computations in a module.
+    pub fn live_computations(&self) -> TiVec<CompId, bool> {
+        let mut live: TiVec<CompId, _> = vec![false; self.computations.len()].into();
+        let mut pending = Vec::from_iter(self.entry);
+        while let Some(computation) = pending.pop() {
+            if std::mem::replace(&mut live[computation], true) {
+                continue;
+            }
+            for &node in &self.computations[computation].instructions {
+                if self.fusion_body(node).is_none() {
+                    pending.extend(self.calls(node).iter().map(|call| call.computation));
+                }
+            }
+        }
+        live
+    }
+
+    /// A frame and its callers, innermost first.
+    pub fn stack(&self, frame: Option<FrameId>) -> impl Iterator<Item = &Frame> {
+        let get = |id: Option<FrameId>| self.frames.get(id?);
+        std::iter::successors(get(frame), move |frame| get(frame.caller))
+    }
+
+    /// Adds an instruction to the end of its computation.
+    pub fn push(&mut self, instruction: Instruction) -> NodeId {
+        let computation = instruction.computation;
+        let node = self.instructions.push_and_get_key(instruction);
+        self.computations[computation].instructions.push(node);
+        node
+    }
+}

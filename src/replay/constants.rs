@@ -1,0 +1,41 @@
+//! The last phase of the pass, which XLA doesn't log: scalar constants are copied into their users.
+
+use typed_index_collections::TiVec;
+
+use super::graph::Graph;
+use super::{Cause, NEVER, Time, TooLarge, Visit, rules};
+use crate::program::{CompId, Program, Sym};
+
+/// Fuses the constants with the last step of their computation, or at `end` if it has no steps.
+pub fn fuse_constants(
+    program: &Program,
+    graph: &mut Graph,
+    visits: &[Visit],
+    end: Time,
+) -> Result<(), TooLarge> {
+    let mut times: TiVec<CompId, _> =
+        rules::visited_computations(program).into_iter().map(|visited| visited.then_some(end)).collect();
+    for visit in visits {
+        times[visit.computation] = Some(visit.end);
+    }
+    for (computation, time) in program.computations.iter().zip(times) {
+        let Some(time) = time else { continue };
+        for &constant in &computation.instructions {
+            if !program.is_scalar_constant(constant) || graph.fates[constant].gone_at != NEVER {
+                continue;
+            }
+            let takes_it = |&user: &_| {
+                rules::is_fusible(program, user) && rules::scattered_operand(program, user) != Some(constant)
+            };
+            let users: Vec<_> = graph.users(constant).filter(takes_it).collect();
+            for &user in &users {
+                graph.fuse(constant, user, time, Cause::Constant, Sym::default())?;
+            }
+            // XLA leaves it in the module, dead.
+            if !users.is_empty() && !graph.has_users(constant) && !program.is_root(constant) {
+                graph.remove(constant, time);
+            }
+        }
+    }
+    Ok(())
+}

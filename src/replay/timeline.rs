@@ -1,0 +1,263 @@
+//! The result of a replay, and the questions that it answers about any moment.
+
+use serde::{Deserialize, Serialize};
+use typed_index_collections::TiVec;
+
+use super::grouped::Grouped;
+use super::run::Outcome;
+use super::{Absorption, Contradiction, Effect, Fate, Link, NEVER, Price, Round, Time, Visit};
+use crate::program::{CompId, Family, FusionKind, Kind, Log, NodeId, Program, Step};
+
+/// What a timeline was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    /// A whole dump.
+    Replayed,
+    /// A module alone.
+    Still,
+    /// A dump that is cut off before its module: there are steps, but no graph.
+    LogOnly,
+    /// The modules before and after a pass that keeps no log: two states, and no steps.
+    Matched,
+}
+
+/// Every state of a program during fusion. Once its companion files are joined, it never changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// The module before the pass.
+    pub program: Program,
+    pub log: Log,
+    pub stage: Stage,
+    pub rounds: Vec<Round>,
+    pub visits: Vec<Visit>,
+    pub contradictions: Vec<Contradiction>,
+    effects: Vec<Effect>,
+    fates: TiVec<NodeId, Fate>,
+    operands: Grouped<Link>,
+    users: Grouped<Link>,
+    absorptions: Grouped<Absorption>,
+    steps_as_producer: Grouped<Time>,
+    /// With each absorption's order, the consumer's family from then on.
+    families: Vec<Family>,
+}
+
+impl Timeline {
+    pub(super) fn new(program: Program, log: Log, stage: Stage, outcome: Outcome) -> Self {
+        let Outcome { graph, effects, rounds, visits, contradictions } = outcome;
+        let nodes = program.instructions.len();
+        let edges = graph.edges.iter().filter(|edge| edge.from < edge.until);
+        let link = |node, edge: &super::graph::Edge| Link { node, from: edge.from, until: edge.until };
+        let producers = effects.iter().zip(1..).filter_map(|(effect, step)| Some((effect.producer()?, step)));
+        let mut family: TiVec<NodeId, _> =
+            program.instructions.iter().map(|instruction| instruction.family).collect();
+        let families = graph.absorptions.iter().map(|&(consumer, absorption)| {
+            family[consumer] = family[consumer].heavier(family[absorption.producer]);
+            family[consumer]
+        });
+        Self {
+            operands: Grouped::new(
+                nodes,
+                edges.clone().map(|edge| (edge.consumer, link(edge.producer, edge))),
+            ),
+            users: Grouped::new(nodes, edges.map(|edge| (edge.producer, link(edge.consumer, edge)))),
+            absorptions: Grouped::new(nodes, graph.absorptions.iter().copied()),
+            steps_as_producer: Grouped::new(nodes, producers),
+            families: families.collect(),
+            fates: graph.fates,
+            program,
+            log,
+            stage,
+            rounds,
+            visits,
+            contradictions,
+            effects,
+        }
+    }
+
+    /// Takes a fusion's kind, and its name if the log has none, from XLA's module after the pass.
+    pub fn confirm(&mut self, node: NodeId, name: &str, kind: FusionKind) {
+        self.fates[node].final_kind = Some(kind);
+        if self.is_unnamed_fusion(node, self.end()) {
+            self.absorptions.of_mut(node)[0].name = self.log.strings.intern(name);
+        }
+    }
+
+    /// The kind of an untouched fusion, or at the end, of one that XLA's module after the pass confirms.
+    pub fn fusion_kind(&self, node: NodeId, time: Time) -> Option<FusionKind> {
+        match (self.program.instructions[node].kind, self.absorptions(node, time).len()) {
+            (Kind::Fusion(kind), 0) => Some(kind),
+            (_, 0) => None,
+            (_, absorbed) => {
+                self.fates[node].final_kind.filter(|_| absorbed == self.absorptions.of(node).len())
+            }
+        }
+    }
+
+    /// The last state.
+    pub fn end(&self) -> Time {
+        if self.stage == Stage::Matched { 1 } else { self.effects.len() as Time }
+    }
+
+    /// Step number `step` as logged. There is no step 0.
+    pub fn step(&self, step: Time) -> Option<&Step> {
+        self.log.steps.get((step as usize).checked_sub(1)?)
+    }
+
+    pub fn effect(&self, step: Time) -> Effect {
+        (step as usize)
+            .checked_sub(1)
+            .and_then(|index| self.effects.get(index))
+            .map_or(Effect::None, |&it| it)
+    }
+
+    /// The price that an update step gave.
+    pub fn price(&self, step: Time) -> Option<Price> {
+        match self.effect(step) {
+            Effect::Priced { price, .. } => Some(price),
+            _ => None,
+        }
+    }
+
+    /// The index in `rounds` of the round that a step belongs to.
+    pub fn round_of(&self, step: Time) -> Option<usize> {
+        let index = self.rounds.partition_point(|round| round.end < step);
+        self.rounds.get(index).is_some_and(|round| round.start < step).then_some(index)
+    }
+
+    /// The visit that a step belongs to; for step 0, the first one.
+    pub fn visit_of(&self, step: Time) -> Option<&Visit> {
+        self.visits.get(self.visits.partition_point(|visit| visit.end < step))
+    }
+
+    /// When the node is fused away; [`NEVER`] if it stays.
+    pub fn gone_at(&self, node: NodeId) -> Time {
+        self.fates[node].gone_at
+    }
+
+    pub fn exists(&self, node: NodeId, time: Time) -> bool {
+        time < self.gone_at(node)
+    }
+
+    /// The multi-output fusion that took over the node's users when it went.
+    pub fn output_of(&self, node: NodeId) -> Option<NodeId> {
+        self.fates[node].output_of
+    }
+
+    /// The nodes of a computation at a time, in the compiler's order.
+    pub fn nodes(&self, computation: CompId, time: Time) -> impl Iterator<Item = NodeId> {
+        let all = self.program.computations[computation].instructions.iter().copied();
+        all.filter(move |&node| self.exists(node, time))
+    }
+
+    /// Every edge that ever comes into the node, oldest first.
+    pub fn operand_links(&self, node: NodeId) -> &[Link] {
+        self.operands.of(node)
+    }
+
+    /// Every edge that ever leaves the node, oldest first.
+    pub fn user_links(&self, node: NodeId) -> &[Link] {
+        self.users.of(node)
+    }
+
+    /// The node's operands, each once.
+    pub fn operands(&self, node: NodeId, time: Time) -> impl Iterator<Item = NodeId> {
+        existing(self.operand_links(node), time)
+    }
+
+    /// The node's users, each once.
+    pub fn users(&self, node: NodeId, time: Time) -> impl Iterator<Item = NodeId> {
+        existing(self.user_links(node), time)
+    }
+
+    /// What the node has absorbed up to a time, in order.
+    pub fn absorptions(&self, node: NodeId, time: Time) -> &[Absorption] {
+        let all = self.absorptions.of(node);
+        &all[..all.partition_point(|absorption| absorption.at <= time)]
+    }
+
+    /// The nodes that ever absorb a copy of this one, with the absorption.
+    pub fn absorbers(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Absorption)> {
+        self.user_links(node).iter().filter(|link| link.until != NEVER).filter_map(move |link| {
+            let latest = self.absorptions(link.node, link.until).iter().rev();
+            let absorption = latest.take_while(|it| it.at == link.until).find(|it| it.producer == node)?;
+            Some((link.node, absorption))
+        })
+    }
+
+    /// The steps that have the node as their producer, in order.
+    pub fn steps_as_producer(&self, node: NodeId) -> &[Time] {
+        self.steps_as_producer.of(node)
+    }
+
+    pub fn is_fusion(&self, node: NodeId, time: Time) -> bool {
+        matches!(self.program.instructions[node].kind, Kind::Fusion(_))
+            || !self.absorptions(node, time).is_empty()
+    }
+
+    /// Whether the node is a fusion that the constant phase made. The dump doesn't hold such a fusion's name.
+    pub fn is_unnamed_fusion(&self, node: NodeId, time: Time) -> bool {
+        self.program.fusion_body(node).is_none()
+            && self.absorptions(node, time).first().is_some_and(|first| first.name.is_empty())
+    }
+
+    /// The node's name at a time. An unnamed fusion keeps the name of its root.
+    pub fn name(&self, node: NodeId, time: Time) -> &str {
+        let renaming =
+            self.absorptions(node, time).iter().rev().find(|absorption| !absorption.name.is_empty());
+        renaming.map_or(self.program.name_of(node), |absorption| &self.log.strings[absorption.name])
+    }
+
+    pub fn opcode(&self, node: NodeId, time: Time) -> &str {
+        if self.absorptions(node, time).is_empty() { self.program.opcode(node) } else { "fusion" }
+    }
+
+    /// The family of the node, or of a fusion's heaviest member.
+    pub fn family(&self, node: NodeId, time: Time) -> Family {
+        let latest = self.absorptions(node, time).last();
+        latest.map_or(self.program.instructions[node].family, |absorption| {
+            self.families[absorption.order as usize]
+        })
+    }
+
+    /// The node that has or ever had this name. One outside fusion bodies is preferred.
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        let program = &self.program;
+        let original = program.strings.find(name).and_then(|name| {
+            let outer = program.outer_computations().into_iter().rev();
+            let outer =
+                outer.flat_map(|computation| program.computations[computation].instructions.iter().copied());
+            outer.chain(program.instructions.keys()).find(|&node| program.instructions[node].name == name)
+        });
+        original.or_else(|| {
+            let name = self.log.strings.find(name).filter(|name| !name.is_empty())?;
+            program
+                .instructions
+                .keys()
+                .find(|&node| self.absorptions.of(node).iter().any(|it| it.name == name))
+        })
+    }
+
+    /// The node that holds this one at a time: itself, or once it is gone, the fusion with its last copy.
+    pub fn holder(&self, mut node: NodeId, time: Time) -> NodeId {
+        while !self.exists(node, time) {
+            match self.absorbers(node).max_by_key(|(_, absorption)| absorption.order) {
+                Some((consumer, _)) => node = consumer,
+                None => break,
+            }
+        }
+        node
+    }
+
+    /// The producers in the queue at a time, each with its update step and price. Bitcasts have no logged entry.
+    pub fn queue(&self, time: Time) -> impl Iterator<Item = (NodeId, Time, Price)> {
+        let first = self.visit_of(time).map_or(time, |visit| visit.start) + 1;
+        (first..=time).filter_map(move |step| match self.effect(step) {
+            Effect::Priced { producer, price } if time < price.queued_until => Some((producer, step, price)),
+            _ => None,
+        })
+    }
+}
+
+fn existing(links: &[Link], time: Time) -> impl Iterator<Item = NodeId> {
+    links.iter().filter(move |link| link.exists_at(time)).map(|link| link.node)
+}
