@@ -1,0 +1,126 @@
+//! Pass 7: gives each rank a `y`, and folds a long ribbon into columns.
+
+use std::ops::Range;
+
+use super::layers::Layers;
+use super::position::LANE_MARGIN;
+use super::{BOX_HEIGHT, BOX_WIDTH, Edges, Rect};
+
+/// The least and most room between ranks. It grows where links run far sideways, so that they keep a slope.
+const RANK_GAP: (u32, u32) = (36, 96);
+const RUN_PER_DROP: u32 = 10;
+/// Gaps are multiples of this, which keeps `y` exact in an `f32` for half a million ranks.
+const GAP_STEP: u32 = 4;
+
+/// A graph of more ranks than this is folded.
+const UNFOLDED_RANKS: usize = 150;
+/// The width over the height that folding aims for.
+const ASPECT: f32 = 4.0 / 3.0;
+const GUTTER: f32 = 240.0;
+/// A cut may move by this fraction of a part's length to find a narrow place.
+const CUT_LEEWAY: usize = 12;
+
+/// A run of ranks, one below the other.
+pub struct Column {
+    pub ranks: Range<usize>,
+    pub bounds: Rect,
+}
+
+/// Where everything ends up.
+pub struct Sheet {
+    /// From left to right.
+    pub columns: Vec<Column>,
+    /// The top of each rank's boxes.
+    pub tops: Vec<f32>,
+    /// The centre of each vertex.
+    pub xs: Vec<f32>,
+}
+
+/// Folds into the number of columns that is largest in a view of the wanted aspect.
+pub fn arrange(layers: &Layers, xs: &[i32], style: Edges) -> Sheet {
+    let shapes: Vec<Shape> = (0..layers.depth()).map(|rank| Shape::of(layers, xs, rank)).collect();
+    let mut columns = place_columns(&shapes, &cuts(layers, 1));
+    if style == Edges::Tidy && layers.depth() > UNFOLDED_RANKS {
+        // Short columns are narrower than the whole ribbon, so the first estimate is refined.
+        for _ in 0..2 {
+            let whole = bounds(&columns);
+            let count = columns.len() as f32 * (ASPECT * whole.height / (whole.width + GUTTER)).sqrt();
+            columns = place_columns(&shapes, &cuts(layers, count.round() as usize));
+        }
+    }
+    let mut sheet =
+        Sheet { columns, tops: Vec::with_capacity(shapes.len()), xs: Vec::with_capacity(xs.len()) };
+    for column in &sheet.columns {
+        let shift = column.bounds.x - extent(&shapes[column.ranks.clone()]).0;
+        let mut top = 0.0;
+        for rank in column.ranks.clone() {
+            sheet.tops.push(top);
+            sheet.xs.extend(xs[layers.rank(rank)].iter().map(|&x| x as f32 + shift));
+            top += BOX_HEIGHT + shapes[rank].gap_below;
+        }
+    }
+    sheet
+}
+
+/// The rectangle around all columns.
+pub fn bounds(columns: &[Column]) -> Rect {
+    columns.iter().map(|column| column.bounds).reduce(Rect::union).unwrap_or_default()
+}
+
+/// The first ranks of about `parts` runs of like length, chosen so that few links join the runs.
+pub fn cuts(layers: &Layers, parts: usize) -> Vec<usize> {
+    let depth = layers.depth();
+    let parts = parts.max(1).min(depth);
+    let severed =
+        |rank: usize| layers.rank(rank).map(|vertex| layers.above[vertex as u32].len()).sum::<usize>();
+    let cut = |part: usize| {
+        let even = (depth as u64 * part as u64 / parts as u64) as usize;
+        let leeway = if part == 0 { 0 } else { depth / parts / CUT_LEEWAY };
+        (even - leeway..=even + leeway)
+            .min_by_key(|&rank| (severed(rank), rank.abs_diff(even)))
+            .unwrap_or(even)
+    };
+    (0..parts).map(cut).collect()
+}
+
+/// The room that a rank needs.
+struct Shape {
+    left: f32,
+    right: f32,
+    gap_below: f32,
+}
+
+impl Shape {
+    fn of(layers: &Layers, xs: &[i32], rank: usize) -> Shape {
+        let (mut left, mut right, mut run) = (f32::MAX, f32::MIN, 0);
+        for vertex in layers.rank(rank) {
+            let x = xs[vertex];
+            let half = if layers.is_box(vertex as u32) { BOX_WIDTH / 2.0 } else { LANE_MARGIN as f32 };
+            (left, right) = (left.min(x as f32 - half), right.max(x as f32 + half));
+            run = layers.below[vertex as u32]
+                .iter()
+                .fold(run, |run, link| run.max(x.abs_diff(xs[link.to as usize])));
+        }
+        let gap = (run / RUN_PER_DROP).clamp(RANK_GAP.0, RANK_GAP.1).next_multiple_of(GAP_STEP);
+        Shape { left, right, gap_below: gap as f32 }
+    }
+}
+
+fn extent(shapes: &[Shape]) -> (f32, f32) {
+    shapes
+        .iter()
+        .fold((f32::MAX, f32::MIN), |(left, right), shape| (left.min(shape.left), right.max(shape.right)))
+}
+
+fn place_columns(shapes: &[Shape], cuts: &[usize]) -> Vec<Column> {
+    let mut x = 0.0;
+    let place = |(index, &start): (usize, &usize)| {
+        let end = cuts.get(index + 1).copied().unwrap_or(shapes.len());
+        let (left, right) = extent(&shapes[start..end]);
+        let above_last: f32 = shapes[start..end - 1].iter().map(|shape| BOX_HEIGHT + shape.gap_below).sum();
+        let bounds = Rect { x, y: 0.0, width: right - left, height: above_last + BOX_HEIGHT };
+        x = bounds.right() + GUTTER;
+        Column { ranks: start..end, bounds }
+    };
+    cuts.iter().enumerate().map(place).collect()
+}
