@@ -1,1 +1,4 @@
 //! Results as files.
+
+pub mod page;
+pub mod svg;

@@ -1,1 +1,3 @@
-//! Why something is or is not fused, and what a kernel holds.
+//! Why the pass did what it did: verdicts, the queue, a fusion's story, findings and search.
+
+pub mod traffic;

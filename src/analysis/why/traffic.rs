@@ -1,0 +1,225 @@
+//! Which nodes launch work on the device, and how many bytes they move. All of it is inferred from shapes.
+//!
+//! - Parameters, constants, bitcasts, tuples and `get-tuple-element` only name memory. Loops, branches and
+//!   calls do nothing themselves: their bodies count, once.
+//! - A kernel reads each operand at most once, and of a sliced or gathered one only the part that it takes.
+//! - A `dynamic-update-slice` or `scatter` that ends a kernel works in place, and moves only the update.
+//! - A multi-output fusion writes every output. A library call's scratch buffer doesn't count.
+//! - An asynchronous pair is one kernel, at its start.
+//! - Caches and padding are ignored, and a size that isn't known counts as 0.
+
+use foldhash::HashMap;
+
+use crate::program::{CompId, Family, Kind, NodeId, Program, ShapeId, ShapeKind};
+use crate::replay::{Body, Member, Source, Time, Timeline};
+
+/// Ops that only order or label other work.
+const MARKERS: [&str; 4] = ["after-all", "add-dependency", "opt-barrier", "domain"];
+/// Custom calls for which the runtime launches nothing.
+const IDLE_TARGETS: [&str; 3] = ["AllocateBuffer", "CreateBuffer", "NopReturnToken"];
+
+/// The computations whose nodes are launched: the entry, and what it reaches through loops, branches and calls.
+///
+/// The other functions here judge a node by itself, so totals should be taken over these.
+pub fn launched_computations(program: &Program) -> Vec<CompId> {
+    let mut is_seen = vec![false; program.computations.len()];
+    let mut launched = Vec::from_iter(program.entry);
+    launched.iter().for_each(|&entry| is_seen[usize::from(entry)] = true);
+    let mut next = 0;
+    while let Some(&computation) = launched.get(next) {
+        next += 1;
+        let nodes = program.computations[computation].instructions.iter();
+        for call in nodes.filter(|&&node| runs_its_body(program, node)).flat_map(|&node| program.calls(node))
+        {
+            if !std::mem::replace(&mut is_seen[usize::from(call.computation)], true) {
+                launched.push(call.computation);
+            }
+        }
+    }
+    launched
+}
+
+/// The kernels of all launched computations.
+pub fn kernels(timeline: &Timeline, time: Time) -> impl Iterator<Item = NodeId> {
+    let computations = launched_computations(&timeline.program).into_iter();
+    let nodes = computations.flat_map(move |computation| timeline.nodes(computation, time));
+    nodes.filter(move |&node| is_kernel(timeline, node, time))
+}
+
+fn runs_its_body(program: &Program, node: NodeId) -> bool {
+    let instruction = &program.instructions[node];
+    instruction.kind == Kind::ControlFlow
+        || instruction.family == Family::Control && program.fusion_body(node).is_none()
+}
+
+/// Whether the node is a later part of an asynchronous op.
+fn continues_async(program: &Program, node: NodeId) -> bool {
+    let opcode = program.opcode(node);
+    opcode.ends_with("-done") || opcode.ends_with("-update")
+}
+
+/// Whether the node exists, and launches a kernel, a library call or a transfer.
+pub fn is_kernel(timeline: &Timeline, node: NodeId, time: Time) -> bool {
+    let program = &timeline.program;
+    let is_idle_call = || {
+        let target = program.attribute(node, "custom_call_target");
+        target.is_some_and(|target| IDLE_TARGETS.contains(&target.trim_matches('"')))
+    };
+    let launches = || {
+        program.instructions[node].kind == Kind::Other
+            && !runs_its_body(program, node)
+            && !continues_async(program, node)
+            && !MARKERS.contains(&program.opcode(node))
+            && !is_idle_call()
+    };
+    timeline.exists(node, time) && (timeline.is_fusion(node, time) || launches())
+}
+
+/// The bytes that a kernel reads; 0 for any other node.
+pub fn bytes_read(timeline: &Timeline, node: NodeId, time: Time) -> u64 {
+    Traffic::of(timeline, node, time).read()
+}
+
+/// The bytes that a kernel writes; 0 for any other node.
+pub fn bytes_written(timeline: &Timeline, node: NodeId, time: Time) -> u64 {
+    Traffic::of(timeline, node, time).written
+}
+
+/// What one kernel moves. Asking for both directions at once halves the work.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Traffic {
+    /// The bytes that it takes from each operand, in no order. A multi-output operand can come twice.
+    pub reads: Vec<(NodeId, u64)>,
+    pub written: u64,
+}
+
+impl Traffic {
+    pub fn of(timeline: &Timeline, node: NodeId, time: Time) -> Self {
+        if !is_kernel(timeline, node, time) {
+            return Self::default();
+        }
+        let (program, body) = (&timeline.program, timeline.body(node, time));
+        let results: Vec<_> =
+            body.outputs.iter().filter_map(|&output| result(program, &body, output)).collect();
+        Self { reads: reads(program, &body, &results), written: written(program, node, &body, &results) }
+    }
+
+    pub fn read(&self) -> u64 {
+        total(self.reads.iter().map(|&(_, bytes)| bytes))
+    }
+
+    /// Read and written together.
+    pub fn moved(&self) -> u64 {
+        self.read().saturating_add(self.written)
+    }
+}
+
+fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
+}
+
+fn size(program: &Program, node: NodeId) -> u64 {
+    program.shape(node).bytes.unwrap_or(0)
+}
+
+/// The index of the member that computes an output, looking through bitcasts.
+fn result(program: &Program, body: &Body, output: Source) -> Option<usize> {
+    let Source::Member(mut index) = output else { return None };
+    loop {
+        let member = body.members.get(index as usize)?;
+        match (program.instructions[member.instruction].kind, &member.operands[..]) {
+            (Kind::Bitcast, &[Source::Member(inner)]) => index = inner,
+            _ => return Some(index as usize),
+        }
+    }
+}
+
+/// For an op that can work in place: how many of its first operands it updates, and the bytes of the updates.
+fn update(program: &Program, node: NodeId) -> Option<(usize, u64)> {
+    let operands = program.operands(node);
+    let (targets, updates) = match program.opcode(node).trim_end_matches("-start") {
+        "dynamic-update-slice" => (1, operands.get(1..2)?),
+        "scatter" => (operands.len() / 2, operands.get(operands.len() / 2 + 1..)?),
+        _ => return None,
+    };
+    Some((targets, total(updates.iter().map(|&it| size(program, it))).min(result_size(program, node))))
+}
+
+/// The share of one operand that a member needs, when `needed` of its own value is.
+fn share(program: &Program, member: &Member, position: usize, needed: f64, is_result: bool) -> f64 {
+    let node = member.instruction;
+    let part = |bytes: u64, whole: NodeId| bytes as f64 / size(program, whole).max(1) as f64;
+    let opcode = program.opcode(node).trim_end_matches("-start");
+    match (opcode, update(program, node)) {
+        ("scatter", Some((targets, bytes))) if is_result && position < targets => part(bytes, node),
+        (_, Some((targets, _))) if is_result && position < targets => 0.0,
+        ("slice" | "dynamic-slice" | "gather" | "get-tuple-element", _) if position == 0 => {
+            let whole = program.operands(node).first();
+            whole.map_or(0.0, |&whole| needed * part(result_size(program, node), whole))
+        }
+        ("bitcast" | "reshape" | "transpose" | "reverse", _) => needed,
+        _ if program.instructions[node].family == Family::Elementwise => needed,
+        _ => needed.ceil(),
+    }
+}
+
+/// Hands the share of each value that is needed from the outputs down to the operands.
+fn reads(program: &Program, body: &Body, results: &[usize]) -> Vec<(NodeId, u64)> {
+    let mut needed = vec![0.0f64; body.members.len()];
+    let mut is_result = vec![false; body.members.len()];
+    results.iter().for_each(|&index| (needed[index], is_result[index]) = (1.0, true));
+    // The shape tells the outputs of a multi-output operand apart.
+    let mut outside: HashMap<(NodeId, ShapeId), f64> = HashMap::default();
+    for (index, member) in body.members.iter().enumerate().rev() {
+        let operands = member.operands.iter().zip(program.operands(member.instruction));
+        for (position, (&source, &operand)) in operands.enumerate() {
+            let share = share(program, member, position, needed[index].min(1.0), is_result[index]);
+            match source {
+                Source::Member(inner) => needed[inner as usize] += share,
+                Source::Outside(node) => {
+                    *outside.entry((node, program.instructions[operand].shape)).or_default() += share;
+                }
+            }
+        }
+    }
+    let bytes = |shape: ShapeId, share: f64| {
+        (program.shapes[shape].bytes.unwrap_or(0) as f64 * share.min(1.0)).round()
+    };
+    outside.into_iter().map(|((node, shape), share)| (node, bytes(shape, share) as u64)).collect()
+}
+
+fn written(program: &Program, node: NodeId, body: &Body, results: &[usize]) -> u64 {
+    let bytes = results.iter().map(|&index| body.members[index].instruction).map(|member| {
+        update(program, member).map_or_else(|| result_size(program, member), |(_, bytes)| bytes)
+    });
+    total(bytes).saturating_sub(scratch(program, node))
+}
+
+/// The bytes of a library call's workspace, which XLA appends to its results as a vector of bytes.
+fn scratch(program: &Program, node: NodeId) -> u64 {
+    let ShapeKind::Tuple(parts) = &program.shape(node).kind else { return 0 };
+    let [_, .., last] = parts[..] else { return 0 };
+    match &program.shapes[last].kind {
+        ShapeKind::Array { element, dimensions, .. }
+            if program.instructions[node].family == Family::Library
+                && dimensions.len() == 1
+                && matches!(&program.strings[*element], "s8" | "u8") =>
+        {
+            program.shapes[last].bytes.unwrap_or(0)
+        }
+        _ => 0,
+    }
+}
+
+/// The bytes of an op's result. An asynchronous start's shape is `(operands, result, context…)`.
+fn result_size(program: &Program, node: NodeId) -> u64 {
+    let opcode = program.opcode(node);
+    match &program.shape(node).kind {
+        // `all-reduce-start` has only its result, and `copy-start` has it first.
+        ShapeKind::Tuple(parts) if opcode.ends_with("-start") && opcode != "all-reduce-start" => {
+            let result = parts.get(usize::from(opcode != "copy-start"));
+            result.and_then(|&part| program.shapes[part].bytes).unwrap_or(0)
+        }
+        _ => size(program, node),
+    }
+}

@@ -1,0 +1,1 @@
+//! The viewer and a timeline in one HTML file.

@@ -1,0 +1,75 @@
+use fusionscope::analysis::why::traffic::{self, bytes_read, bytes_written};
+use fusionscope::replay::Timeline;
+
+use crate::{dump, node, read};
+
+/// The name, bytes read and bytes written of each kernel at the end.
+fn kernels(timeline: &Timeline) -> Vec<(&str, u64, u64)> {
+    let end = timeline.end();
+    let row = |it| (timeline.name(it, end), bytes_read(timeline, it, end), bytes_written(timeline, it, end));
+    traffic::kernels(timeline, end).map(row).collect()
+}
+
+#[test]
+fn each_kind_of_op_moves_what_it_touches() {
+    let timeline = read(
+        r#"HloModule m
+        sum { a = f32[] parameter(0)  b = f32[] parameter(1)  ROOT c = f32[] add(a, b) }
+        body { s = f32[100] parameter(0)  ROOT inside = f32[100] negate(s) }
+        test { t = f32[100] parameter(0)  ROOT go = pred[] constant(false) }
+        ENTRY main {
+          x = f32[100] parameter(0)
+          i = s32[] parameter(1)
+          rows = s32[10,1] parameter(2)
+          square = f32[100] multiply(x, x)
+          view = f32[10,10] bitcast(square)
+          part = f32[10] dynamic-slice(x, i), dynamic_slice_sizes={10}
+          put = f32[100] dynamic-update-slice(x, part, i)
+          picked = f32[10] gather(x, rows)
+          spread = f32[100] scatter(x, rows, picked), to_apply=sum
+          gemm = (f32[10,10], s8[4096]) custom-call(view, view), custom_call_target="__cublas$gemm"
+          product = f32[10,10] get-tuple-element(gemm), index=0
+          empty = f32[100] custom-call(), custom_call_target="AllocateBuffer"
+          start = (f32[100], f32[800]) all-gather-start(x), dimensions={0}
+          done = f32[800] all-gather-done(start)
+          loop = f32[100] while(x), condition=test, body=body
+          ROOT all = (f32[100], f32[800]) tuple(loop, done)
+        }"#,
+    );
+    let expected = [
+        ("square", 400, 400),
+        ("part", 44, 40),
+        ("put", 44, 40),
+        ("picked", 80, 40),
+        ("spread", 120, 40),
+        ("gemm", 400, 400),
+        ("start", 400, 3200),
+        ("inside", 400, 400),
+    ];
+    assert_eq!(kernels(&timeline), expected);
+}
+
+#[test]
+fn a_fusion_reads_only_the_part_that_it_slices() {
+    let module = "ENTRY main {
+        x = f32[100] parameter(0)
+        wide = f64[100] convert(x)
+        ROOT part = f64[10] slice(wide), slice={[0:10]}
+    }";
+    let timeline = dump(module, &["price wide 1 2 part", "fuse wide part fusion"]);
+    assert_eq!(bytes_written(&timeline, node(&timeline, "wide"), 0), 800);
+    assert_eq!(bytes_written(&timeline, node(&timeline, "wide"), 2), 0);
+    assert_eq!(kernels(&timeline), [("fusion", 40, 80)]);
+}
+
+#[test]
+fn a_multi_output_fusion_writes_every_output() {
+    let module = "ENTRY main {
+        x = f32[100] parameter(0)
+        a = f32[100] negate(x)
+        b = f16[100] convert(a)
+        c = f32[100] abs(a)
+        ROOT all = (f16[100], f32[100]) tuple(b, c)
+    }";
+    assert_eq!(kernels(&dump(module, &["fuse a b fusion"])), [("fusion", 400, 600), ("c", 400, 400)]);
+}
