@@ -16,6 +16,9 @@ pub enum Piece {
     Node(String, NodeId),
     /// Words that lead to a step.
     Step(String, Time),
+    /// The same two, in the second program of a comparison.
+    OtherNode(String, NodeId),
+    OtherStep(String, Time),
     /// Text from the file that is no link: an opcode, a shape, or XLA's own words.
     Code(String),
     /// Marks what comes before it as inferred, and not logged.
@@ -68,6 +71,16 @@ impl Prose {
         self.with(Piece::Inferred)
     }
 
+    /// Makes the links lead into the second program of a comparison.
+    pub fn on_other_side(self) -> Self {
+        let moved = |piece| match piece {
+            Piece::Node(name, node) => Piece::OtherNode(name, node),
+            Piece::Step(words, step) => Piece::OtherStep(words, step),
+            other => other,
+        };
+        Self(self.0.into_iter().map(moved).collect())
+    }
+
     pub fn then(mut self, more: Self) -> Self {
         self.0.extend(more.0);
         self
@@ -77,9 +90,12 @@ impl Prose {
 impl fmt::Display for Prose {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|piece| match piece {
-            Piece::Text(text) | Piece::Node(text, _) | Piece::Step(text, _) | Piece::Code(text) => {
-                out.write_str(text)
-            }
+            Piece::Text(text)
+            | Piece::OtherNode(text, _)
+            | Piece::OtherStep(text, _)
+            | Piece::Node(text, _)
+            | Piece::Step(text, _)
+            | Piece::Code(text) => out.write_str(text),
             Piece::Inferred => out.write_str(" (inferred)"),
         })
     }
