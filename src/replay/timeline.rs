@@ -32,6 +32,7 @@ pub struct Timeline {
     pub visits: Vec<Visit>,
     pub contradictions: Vec<Contradiction>,
     effects: Vec<Effect>,
+    callers: TiVec<CompId, Option<NodeId>>,
     fates: TiVec<NodeId, Fate>,
     operands: Grouped<Link>,
     users: Grouped<Link>,
@@ -63,6 +64,7 @@ impl Timeline {
             absorptions: Grouped::new(nodes, graph.absorptions.iter().copied()),
             steps_as_producer: Grouped::new(nodes, producers),
             families: families.collect(),
+            callers: program.callers(),
             fates: graph.fates,
             program,
             log,
@@ -91,6 +93,11 @@ impl Timeline {
                 self.fates[node].final_kind.filter(|_| absorbed == self.absorptions.of(node).len())
             }
         }
+    }
+
+    /// The first instruction that calls a computation.
+    pub fn caller(&self, computation: CompId) -> Option<NodeId> {
+        self.callers[computation]
     }
 
     /// The last state.

@@ -1,5 +1,7 @@
 //! What several test programs need.
 
+pub mod legibility;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
