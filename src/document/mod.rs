@@ -1,13 +1,25 @@
 //! A module with everything that is known about it, and how files become one.
 
+mod catalog;
+mod group;
+mod join;
+mod load;
+mod progress;
+mod resume;
+mod scan;
+
 use std::io::Read;
 
+pub use catalog::{Catalog, Module};
+pub use progress::{Phase, Progress};
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::companions::Companions;
 use crate::formats::dump::Dump;
 use crate::formats::{Content, Position};
-use crate::input;
-use crate::replay::{Timeline, TooLarge};
+use crate::program::Step;
+use crate::replay::{Stage, Timeline, TooLarge};
+use crate::{input, units};
 
 /// What the page shows, and the worker hands over.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,8 +27,9 @@ pub struct Document {
     /// The name of the file that the timeline came from.
     pub file: String,
     pub timeline: Timeline,
-    /// Where a dump that has lost its module ends.
+    /// Where a dump that has lost its module ends. It stays set when another file supplies the module.
     pub cut_off: Option<Position>,
+    pub companions: Companions,
 }
 
 /// A file that could not be opened.
@@ -27,6 +40,7 @@ pub struct Failure {
     pub problem: Problem,
 }
 
+/// What went wrong, in reading or in the replay.
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
     #[error(transparent)]
@@ -35,21 +49,71 @@ pub enum Problem {
     Replay(#[from] TooLarge),
 }
 
+impl Failure {
+    fn new(file: &str, problem: impl Into<Problem>) -> Self {
+        Self { file: file.to_owned(), problem: problem.into() }
+    }
+}
+
 impl Document {
-    /// The modules in one file.
+    /// The modules in one file, which may be compressed but is no archive.
     pub fn read(file: &str, source: &mut dyn Read) -> Result<Vec<Self>, Failure> {
-        let document = |timeline, cut_off| Self { file: file.to_owned(), timeline, cut_off };
-        let mut read = || {
-            Ok(match input::read(source)? {
-                Content::Dump(dump) => vec![match *dump {
-                    Dump { log, module: Ok(program) } => document(Timeline::replay(program, log)?, None),
-                    Dump { log, module: Err(end) } => document(Timeline::without_module(log), Some(end)),
-                }],
-                Content::Programs(all) => {
-                    all.into_iter().map(|it| document(Timeline::still(it), None)).collect()
-                }
-            })
+        match input::read(source).map_err(|problem| Failure::new(file, problem))? {
+            Content::Dump(dump) => Ok(vec![Self::of_dump(file, *dump)?]),
+            Content::Programs(all) => {
+                Ok(all.into_iter().map(|it| Self::new(file, Timeline::still(it))).collect())
+            }
+        }
+    }
+
+    fn new(file: &str, timeline: Timeline) -> Self {
+        Self { file: file.to_owned(), timeline, cut_off: None, companions: Companions::default() }
+    }
+
+    fn of_dump(file: &str, Dump { log, module }: Dump) -> Result<Self, Failure> {
+        Ok(match module {
+            Ok(program) => {
+                Self::new(file, Timeline::replay(program, log).map_err(|it| Failure::new(file, it))?)
+            }
+            Err(end) => Self { cut_off: Some(end), ..Self::new(file, Timeline::without_module(log)) },
+        })
+    }
+
+    /// What the user has to know before trusting what is shown.
+    pub fn notices(&self) -> Vec<String> {
+        let notice = |end| {
+            let steps = units::plural(self.timeline.log.steps.len(), "step");
+            let consequence = if self.timeline.stage == Stage::LogOnly {
+                "XLA writes the module last, so there is no graph. Add the module before the pass \
+                 (`….before_priority-fusion.txt`) to replay the steps, or copy the dump again."
+            } else if self.timeline.log.device.is_some() {
+                "All its steps are there, and are replayed on the module before the pass."
+            } else {
+                "They are replayed on the module before the pass. XLA may have taken more."
+            };
+            format!("{}: it is cut off at {end}, after {steps}. {consequence}", self.file)
         };
-        read().map_err(|problem| Failure { file: file.to_owned(), problem })
+        Vec::from_iter(self.cut_off.map(notice))
+    }
+
+    /// Identifies the dump, whatever its encoding, compression and companions, and on any platform.
+    pub fn fingerprint(&self) -> u64 {
+        let Timeline { program, log, .. } = &self.timeline;
+        let (mut module, mut steps) = (flate2::Crc::new(), flate2::Crc::new());
+        // A cut-off dump's module is a companion.
+        if self.cut_off.is_none() {
+            module.update(program.name.as_bytes());
+            for node in program.instructions.keys() {
+                module.update(program.name_of(node).as_bytes());
+                module.update(program.strings[program.shape(node).text].as_bytes());
+            }
+        }
+        for step in &log.steps {
+            steps.update(log.strings[step.producer()].as_bytes());
+            if let Step::Update { us_fused, .. } = step {
+                steps.update(&us_fused.to_le_bytes());
+            }
+        }
+        u64::from(module.sum()) << 32 | u64::from(steps.sum())
     }
 }

@@ -1,49 +1,28 @@
-//! What the user gave us: kinds by content, and compression.
+//! What the user gave us: files, compression, archives, and each file's kind by its content.
 
-use std::io::{self, Cursor, Read};
+mod file;
+mod kind;
+mod meter;
+pub mod names;
+mod others;
+mod problem;
+mod survey;
+mod unpack;
+mod walk;
+mod zstd;
 
-use crate::formats::{self, Content, Format};
+use std::io::Read;
 
-/// Why a file gives nothing to show.
-#[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    #[error("it is empty. Copy it again, or let the job run until XLA has written it.")]
-    Empty,
-    #[error(
-        "line 1 starts neither a priority-fusion dump nor an HLO module. Use the file named \
-         `….priority_fusion_dump.txt` in XLA's dump folder."
-    )]
-    Unrelated,
-    #[error(transparent)]
-    Format(#[from] formats::Error),
-}
+pub use file::{File, MemoryFile, Stream};
+pub use kind::{Kind, Opened, read_text};
+pub use problem::Problem;
+pub use survey::Survey;
+pub use walk::{Entry, walk};
 
-impl From<io::Error> for Problem {
-    fn from(error: io::Error) -> Self {
-        Self::Format(error.into())
-    }
-}
+use crate::formats::Content;
 
-/// Reads a file of any supported kind, plain or gzipped.
+/// Reads one file of any supported kind, plain or compressed.
 pub fn read(source: &mut dyn Read) -> Result<Content, Problem> {
-    let head = head_of(source)?;
-    if head.starts_with(&[0x1f, 0x8b]) {
-        return read_plain(&mut flate2::read::MultiGzDecoder::new(Cursor::new(head).chain(source)));
-    }
-    read_plain(&mut Cursor::new(head).chain(source))
-}
-
-fn read_plain(source: &mut dyn Read) -> Result<Content, Problem> {
-    let head = head_of(source)?;
-    if head.trim_ascii().is_empty() {
-        return Err(Problem::Empty);
-    }
-    let format = Format::of(&head).ok_or(Problem::Unrelated)?;
-    Ok(format.read(&mut Cursor::new(head).chain(source))?)
-}
-
-fn head_of(source: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    source.take(formats::HEAD_BYTES as u64).read_to_end(&mut head)?;
-    Ok(head)
+    let allowance = meter::Allowance::default();
+    Opened::new(&mut unpack::unpack(source, &allowance)?.content)?.read()
 }

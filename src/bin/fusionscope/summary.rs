@@ -21,17 +21,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let mut status = Status::Success;
     for path in &args.paths {
-        match files::open_all(path) {
-            Ok(documents) => {
-                for document in &documents {
-                    status = status.max(summarise(document, args.json)?);
-                }
-            }
-            Err(error) => {
-                terminal::complain(&error);
-                status = Status::BadInput;
-            }
-        }
+        status = status.max(files::open_each(path, |document| summarise(document, args.json))?);
     }
     Ok(status)
 }

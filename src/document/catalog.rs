@@ -1,0 +1,134 @@
+//! The modules in a drop of files, and where to find each again.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::group::{self, Group};
+use super::scan::{Listed, Scan};
+use super::{Phase, Progress};
+use crate::input::{Entry, File, Kind, names};
+use crate::units;
+
+/// How many files get a message of their own.
+const MOST_MESSAGES: usize = 10;
+const NO_DUMP: &str = "There is no priority-fusion dump among these files. XLA writes one when it compiles for a \
+    GPU with XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_pass_re=priority-fusion\".";
+
+/// What a scan found. Its methods take the same files again, in the same order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    /// Most work first.
+    pub modules: Vec<Module>,
+    /// Messages for the user. There is at least one if there is no module.
+    pub problems: Vec<String>,
+    pub(super) listed: Vec<Listed>,
+    /// Files that may be source code.
+    pub(super) texts: Vec<Entry>,
+}
+
+/// A module that can be opened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Module {
+    /// A lone dump isn't read for its name, and goes by its file's.
+    pub name: String,
+    /// The name, with enough of the path to make it unique in the catalog.
+    pub label: String,
+    /// The size of its main file.
+    pub bytes: u64,
+    /// Counted only for a dump, and only if there is a choice of modules.
+    pub steps: Option<usize>,
+    pub is_dump: bool,
+    pub(super) files: Group,
+}
+
+impl Catalog {
+    /// Finds the modules among files, folders' files and archives.
+    pub fn scan(files: &[&dyn File], progress: &dyn Fn(Progress)) -> Self {
+        let scan = Scan::of(files, &Phase::Scanning.reporter(progress));
+        let mut modules: Vec<_> =
+            group::groups(&scan.listed).into_iter().map(|it| Module::new(&scan.listed, it)).collect();
+        modules.sort_by_key(|module| Reverse((module.is_dump, module.steps, module.bytes)));
+        label(&mut modules, &scan.listed);
+        Self { problems: problems(&scan, &modules), modules, listed: scan.listed, texts: scan.texts }
+    }
+
+    /// Whether [`Catalog::join`] has any file to try.
+    pub fn has_companions(&self, module: usize) -> bool {
+        self.modules.get(module).is_some_and(|it| !it.files.companions.is_empty() || !self.texts.is_empty())
+    }
+}
+
+impl Module {
+    /// Whether this is its name or its label.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.label == name
+    }
+
+    fn new(listed: &[Listed], files: Group) -> Self {
+        let main = &listed[files.main];
+        let name = (main.module_names.get(files.part).map(String::as_str))
+            .or_else(|| main.module_name())
+            .or_else(|| listed[*files.companions.first()?].module_name())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| names::stem(&main.entry.name));
+        Self {
+            name: name.to_owned(),
+            label: name.to_owned(),
+            bytes: main.entry.bytes,
+            steps: main.survey.as_ref().map(|survey| survey.steps),
+            is_dump: main.kind == Kind::Dump,
+            files,
+        }
+    }
+}
+
+/// Tells modules of one name apart by the shortest detail that does it.
+fn label(modules: &mut [Module], listed: &[Listed]) {
+    let details: [fn(&str, usize) -> String; 4] = [
+        |path, _| {
+            names::tag(path)
+                .and_then(|tag| tag.rsplit_once('.'))
+                .map_or(names::stem(path), |it| it.0)
+                .to_owned()
+        },
+        |path, _| names::split(names::split(path).0.trim_end_matches('/')).1.to_owned(),
+        |path, _| path.to_owned(),
+        |path, index| format!("{path}, no. {}", index + 1),
+    ];
+    for detail in details {
+        let mut uses: HashMap<String, usize> = HashMap::default();
+        for module in &*modules {
+            *uses.entry(module.label.clone()).or_default() += 1;
+        }
+        for (index, module) in modules.iter_mut().enumerate().filter(|(_, module)| uses[&module.label] > 1) {
+            let detail = detail(&listed[module.files.main].entry.name, index);
+            if !detail.is_empty() {
+                module.label = format!("{} ({detail})", module.name);
+            }
+        }
+    }
+}
+
+fn problems(scan: &Scan, modules: &[Module]) -> Vec<String> {
+    let file_count = scan.listed.len() + scan.passed_over.len();
+    let is_lone_file = file_count == 1;
+    let mut failures = Vec::from_iter(&scan.failures);
+    if modules.is_empty() && file_count <= MOST_MESSAGES {
+        failures.extend(&scan.passed_over);
+    }
+    let mut problems: Vec<_> = failures.iter().take(MOST_MESSAGES).map(ToString::to_string).collect();
+    if failures.len() > MOST_MESSAGES {
+        problems.push(format!(
+            "{} could not be read.",
+            units::plural(failures.len() - MOST_MESSAGES, "more file")
+        ));
+    }
+    let has_pass = modules.iter().any(|module| module.is_dump || module.files.after.is_some());
+    let is_from_xla = scan.listed.iter().any(|file| names::tag(&file.entry.name).is_some());
+    if !has_pass && !is_lone_file && scan.failures.is_empty() && (modules.is_empty() || is_from_xla) {
+        problems.insert(0, NO_DUMP.to_owned());
+    }
+    problems
+}

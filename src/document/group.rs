@@ -1,0 +1,148 @@
+//! Groups listed files by module. Only a file's content can confirm that it belongs, so these are candidates.
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::scan::Listed;
+use crate::input::Kind;
+use crate::input::names::{self, Moment};
+
+/// How many files are tried as one module's companions.
+const MOST_CANDIDATES: usize = 12;
+
+/// One module's files, as indices into the listed files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub main: usize,
+    /// Which of the main file's modules it is.
+    pub part: usize,
+    /// The module after a pass that keeps no log, if the main file is the one before it.
+    pub after: Option<usize>,
+    pub companions: Vec<usize>,
+}
+
+/// What a dump can ask for, within a folder.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Tag(&'a str),
+    Module(Option<&'a str>),
+    /// A module in a file that XLA didn't name.
+    Renamed(Option<&'a str>),
+    Any,
+}
+
+/// The modules among the files.
+pub fn groups(listed: &[Listed]) -> Vec<Group> {
+    let shelves = shelves(listed);
+    let (mut groups, mut claimed) = (Vec::new(), HashSet::default());
+    for (main, dump) in listed.iter().enumerate().filter(|(_, file)| file.kind == Kind::Dump) {
+        let (folder, module) = (names::split(&dump.entry.name).0, dump.module_name());
+        let keys = match (names::tag(&dump.entry.name), module) {
+            (Some(tag), _) => vec![Key::Tag(tag), Key::Renamed(module)],
+            (None, Some(_)) => vec![Key::Module(module)],
+            (None, None) => vec![Key::Any],
+        };
+        let found: Vec<_> =
+            keys.iter().filter_map(|&key| shelves.get(&(folder, key))).flatten().copied().collect();
+        claimed.extend(found.iter().copied());
+        groups.push(Group {
+            main,
+            companions: shortlist(listed, found, &dump.entry.name),
+            ..Group::default()
+        });
+    }
+    for (index, file) in listed.iter().enumerate() {
+        let (folder, tag) = (names::split(&file.entry.name).0, names::tag(&file.entry.name));
+        let shelf = shelves.get(&(folder, tag.map_or(Key::Renamed(file.module_name()), Key::Tag)));
+        match (&file.kind, shelf) {
+            (Kind::Hlo { .. }, Some(shelf)) if !claimed.contains(&index) => {
+                let unclaimed: Vec<_> =
+                    shelf.iter().copied().filter(|&index| claimed.insert(index)).collect();
+                groups.extend(without_dump(listed, unclaimed, tag.is_some()));
+            }
+            // A kernel's code is no module of its own beside the module that it is part of.
+            (Kind::Modules, _) if tag.is_none() || shelf.is_none() => {
+                groups.extend((0..file.module_names.len()).map(|part| Group {
+                    main: index,
+                    part,
+                    ..Group::default()
+                }));
+            }
+            _ => {}
+        }
+    }
+    groups
+}
+
+/// The HLO files under each folder and key.
+fn shelves(listed: &[Listed]) -> HashMap<(&str, Key<'_>), Vec<usize>> {
+    let mut shelves: HashMap<_, Vec<_>> = HashMap::default();
+    for (index, file) in listed.iter().enumerate().filter(|(_, file)| matches!(file.kind, Kind::Hlo { .. })) {
+        let (path, module) = (&file.entry.name, file.module_name());
+        for key in [names::tag(path).map_or(Key::Renamed(module), Key::Tag), Key::Module(module), Key::Any] {
+            shelves.entry((names::split(path).0, key)).or_default().push(index);
+        }
+    }
+    shelves
+}
+
+/// The modules among HLO files that share XLA's tag, or else a module name.
+fn without_dump(listed: &[Listed], files: Vec<usize>, is_one_compilation: bool) -> Vec<Group> {
+    let alone = |main| Group { main, ..Group::default() };
+    let ranked = ranked(listed, &files);
+    let at = |wanted| ranked.iter().filter(move |&&(moment, _)| moment == wanted).map(|&(_, index)| index);
+    let [befores, afters, finals] =
+        [Moment::BeforeFusion, Moment::AfterFusion, Moment::Final].map(|it| Vec::from_iter(at(it)));
+    let is_clear = is_one_compilation || befores.len() == 1 && afters.len() == 1;
+    match (befores.first(), afters.first()) {
+        (Some(&main), Some(&after)) if is_clear => {
+            let companions = Vec::from_iter(finals.first().copied());
+            let is_separate = |index: &usize| {
+                !is_one_compilation && ![main, after].contains(index) && !companions.contains(index)
+            };
+            let mut groups: Vec<_> = files.into_iter().filter(is_separate).map(alone).collect();
+            groups.push(Group { main, part: 0, after: Some(after), companions });
+            groups
+        }
+        _ if is_one_compilation => {
+            Vec::from_iter(finals.first().or(ranked.first().map(|it| &it.1)).copied().map(alone))
+        }
+        _ => files.into_iter().map(alone).collect(),
+    }
+}
+
+/// The files that are worth parsing as companions of `dump`, in the order in which to try them.
+pub fn shortlist(listed: &[Listed], mut files: Vec<usize>, dump: &str) -> Vec<usize> {
+    let name = |index: usize| listed[index].entry.name.as_str();
+    if files.len() > MOST_CANDIDATES {
+        let likeness = |index| name(index).bytes().zip(dump.bytes()).take_while(|(a, b)| a == b).count();
+        let is_renamed = |&index: &usize| names::tag(name(index)).is_none();
+        let closest = files.iter().copied().filter(is_renamed).map(likeness).max();
+        files.retain(|index| !is_renamed(index) || Some(likeness(*index)) == closest);
+    }
+    let mut ranked = ranked(listed, &files);
+    let has_before = ranked.first().is_some_and(|&(moment, _)| moment == Moment::BeforeFusion);
+    ranked
+        .retain(|&(moment, _)| moment != Moment::Elsewhere && !(has_before && moment == Moment::NearFusion));
+    ranked.into_iter().map(|(_, index)| index).take(MOST_CANDIDATES).collect()
+}
+
+/// The files with their moments, sorted by those.
+fn ranked(listed: &[Listed], files: &[usize]) -> Vec<(Moment, usize)> {
+    let name = |index: usize| listed[index].entry.name.as_str();
+    let moment = |index: usize| match (names::moment(name(index)), &listed[index].kind) {
+        (Moment::Unstated, Kind::Hlo { is_scheduled: true, .. }) => Moment::Final,
+        (moment, _) => moment,
+    };
+    let mut ranked: Vec<_> = files.iter().map(|&index| (moment(index), index)).collect();
+    // When all passes are dumped, those that change nothing leave no file, so the one before has another's name.
+    let after = ranked.iter().find(|it| it.0 == Moment::AfterFusion).map(|it| name(it.1));
+    if let Some(after) = after.filter(|after| names::tag(after).is_some())
+        && ranked.iter().all(|it| it.0 != Moment::BeforeFusion)
+        && let Some(previous) = ranked.iter_mut().filter(|it| name(it.1) < after).max_by_key(|it| name(it.1))
+    {
+        previous.0 = Moment::BeforeFusion;
+    }
+    ranked.sort_unstable();
+    ranked
+}

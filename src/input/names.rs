@@ -1,0 +1,68 @@
+//! What a file's name suggests. Names group files and say which to try first; content decides.
+
+/// The folder, with its last `/`, and the file's own name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+/// What XLA's names for one compilation's files start with: `module_0042.jit_step`, after any timestamp.
+pub fn tag(path: &str) -> Option<&str> {
+    let name = split(path).1;
+    name.match_indices("module_").find_map(|(start, word)| {
+        let (number, rest) = name[start + word.len()..].split_once('.')?;
+        let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+        is_number.then_some(&name[..name.len() - rest.len() + rest.find('.')?])
+    })
+}
+
+/// The module's name, if the file has XLA's name for a dump.
+pub fn dumped_module(path: &str) -> Option<&str> {
+    let start = tag(path)?.rfind('.')? + 1;
+    Some(split(path).1[start..].rsplit_once(".priority_fusion_dump")?.0)
+}
+
+/// The file's name without its extensions.
+pub fn stem(path: &str) -> &str {
+    let name = split(path).1;
+    let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    name.rsplit_once('.').map_or(name, |(stem, _)| if stem.is_empty() { name } else { stem })
+}
+
+/// The point of the compilation at which a module was printed, the most useful first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    BeforeFusion,
+    /// After some other pass of the pipeline that fusion is part of.
+    NearFusion,
+    AfterFusion,
+    Final,
+    Unstated,
+    /// XLA named the file after a pass that has nothing to do with fusion.
+    Elsewhere,
+}
+
+/// The moment that a module's file name states.
+pub fn moment(path: &str) -> Moment {
+    let name = split(path).1;
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_renamed = tag(path).is_none();
+    if has(&["after_priority-fusion", ".after_fusion."]) {
+        Moment::AfterFusion
+    } else if has(&["before_priority-fusion", ".before_fusion."]) {
+        Moment::BeforeFusion
+    } else if has(&["after_optimizations"]) {
+        Moment::Final
+    } else if has(&[".fusion.after_"]) {
+        Moment::NearFusion
+    } else if !is_renamed {
+        Moment::Elsewhere
+    } else if has(&["before_optimizations"]) {
+        Moment::Unstated
+    } else if has(&["before"]) {
+        Moment::BeforeFusion
+    } else if has(&["after"]) {
+        Moment::AfterFusion
+    } else {
+        Moment::Unstated
+    }
+}

@@ -1,0 +1,70 @@
+//! Why a file gives nothing to show. Each message follows the file's name, and says what to do.
+
+use std::io::{self, ErrorKind};
+
+use crate::{formats, limits, units};
+
+const USE_THE_DUMP: &str =
+    "Use the file named `….priority_fusion_dump.txt` in XLA's dump folder, or the whole folder.";
+
+/// A fault in a file as a whole, or in its content.
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("it is empty. Copy it again, or let the job run until XLA has written it.")]
+    Empty,
+    #[error("line 1 starts neither a priority-fusion dump nor an HLO module. {USE_THE_DUMP}")]
+    Unrelated,
+    /// Another of XLA's files, with what it is.
+    #[error("it is {0}, which doesn't hold the fusion decisions. {USE_THE_DUMP}")]
+    Mistaken(&'static str),
+    #[error("it is {0}. Unpack it first; gzip, zstd, tar and zip open as they are.")]
+    Packed(&'static str),
+    #[error("its packed data is cut off. Copy or download it again.")]
+    CutOff,
+    #[error("it could not be unpacked: {0}. Download it again, or unpack it with another program.")]
+    Archive(String),
+    #[error(
+        "it is past the limit of {} for a file and all that it unpacks to. Use one module's files.",
+        units::bytes(limits::FILE_BYTES)
+    )]
+    TooLarge,
+    #[error(
+        "it is past the limit of {} entries in an archive. Use one module's files.",
+        units::count(limits::ARCHIVE_ENTRIES)
+    )]
+    TooManyEntries,
+    #[error(
+        "it is past the limit of {} layers of compression or archives. Unpack it first.",
+        super::unpack::LAYERS
+    )]
+    TooManyLayers,
+    #[error("it has changed since it was listed. Open it again.")]
+    Changed,
+    #[error(transparent)]
+    Format(formats::Error),
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::UnexpectedEof => Self::CutOff,
+            ErrorKind::FileTooLarge => Self::TooLarge,
+            _ => Self::Format(error.into()),
+        }
+    }
+}
+
+impl From<formats::Error> for Problem {
+    fn from(error: formats::Error) -> Self {
+        match error {
+            formats::Error::Io(error) => error.into(),
+            error => Self::Format(error),
+        }
+    }
+}
+
+impl From<zip::result::ZipError> for Problem {
+    fn from(error: zip::result::ZipError) -> Self {
+        Self::Archive(error.to_string())
+    }
+}

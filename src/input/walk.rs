@@ -1,0 +1,189 @@
+//! Visits the files of a drop in one pass, inside archives too.
+
+use std::io::Read;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::meter::{Allowance, Gauge, Metered};
+use super::unpack::{Container, LAYERS, Unpacked, unpack};
+use super::{File, Problem, Stream, others};
+use crate::limits;
+
+/// A file, loose or in an archive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Its path, in which an archive is a folder.
+    pub name: String,
+    pub bytes: u64,
+    /// Its index among the files, and then in each archive around it.
+    pub place: Vec<u32>,
+    /// How many of the outermost file's bytes it takes; `None` if those before it have to be read too.
+    stored: Option<u64>,
+}
+
+impl Entry {
+    /// Whether skipping it takes as long as reading it, as in a compressed tar.
+    pub fn is_streamed(&self) -> bool {
+        self.stored.is_none()
+    }
+
+    fn inner(&self, index: usize, name: &[u8], bytes: u64, stored: Option<u64>) -> Self {
+        let name = String::from_utf8_lossy(name).replace('\\', "/");
+        Self {
+            name: format!("{}/{}", self.name, name.trim_start_matches("./")),
+            bytes,
+            place: [&self.place[..], &[index as u32]].concat(),
+            stored,
+        }
+    }
+
+    /// macOS keeps each file's attributes in a second one.
+    fn is_clutter(&self) -> bool {
+        self.name.contains("__MACOSX/") || self.name.contains("/._")
+    }
+}
+
+/// Gets each file without its compression, or why a file or an archive can't be read.
+type Visit<'a> = dyn FnMut(&Entry, Result<&mut dyn Read, Problem>) + 'a;
+
+/// Visits the `wanted` entries of an earlier walk, or else all. `report` gets the bytes done and their total.
+pub fn walk(files: &[&dyn File], wanted: Option<&[&Entry]>, report: &dyn Fn(u64, u64), visit: &mut Visit) {
+    let work = work_by_file(files, wanted);
+    let gauge = Gauge::new(work.iter().fold(0, |sum, &bytes| bytes.saturating_add(sum)), report);
+    let wanted = wanted.map(last_wanted_inside);
+    let mut done = 0u64;
+    for (index, (file, work)) in files.iter().zip(work).enumerate() {
+        let bytes = file.size();
+        let entry =
+            Entry { name: file.name().to_owned(), bytes, place: vec![index as u32], stored: Some(bytes) };
+        let mut walker = Walker { wanted: wanted.as_ref(), allowance: &Allowance::default(), visit };
+        walker.enter(&entry, &mut |walker| {
+            walker.outermost(&entry, &mut Metered { source: file.open()?, listener: &gauge })
+        });
+        done = done.saturating_add(work);
+        gauge.reach(done);
+    }
+}
+
+/// How many bytes of each file a walk goes through, at most.
+fn work_by_file(files: &[&dyn File], wanted: Option<&[&Entry]>) -> Vec<u64> {
+    let mut work = vec![if wanted.is_some() { 0 } else { u64::MAX }; files.len()];
+    for entry in wanted.unwrap_or_default() {
+        if let Some(sum) = entry.place.first().and_then(|&file| work.get_mut(file as usize)) {
+            *sum = sum.saturating_add(entry.stored.unwrap_or(u64::MAX));
+        }
+    }
+    files.iter().zip(work).map(|(file, work)| work.min(file.size())).collect()
+}
+
+/// The places of the entries and of the archives around them, each with the last index that is wanted inside it.
+fn last_wanted_inside<'a>(entries: &[&'a Entry]) -> HashMap<&'a [u32], u32> {
+    let mut places = HashMap::default();
+    for Entry { place, .. } in entries {
+        for depth in 1..=place.len() {
+            let last: &mut u32 = places.entry(&place[..depth]).or_default();
+            *last = place.get(depth).map_or(0, |&index| index.max(*last));
+        }
+    }
+    places
+}
+
+struct Walker<'a, 'v> {
+    wanted: Option<&'a HashMap<&'a [u32], u32>>,
+    allowance: &'a Allowance,
+    visit: &'a mut Visit<'v>,
+}
+
+impl Walker<'_, '_> {
+    /// Reads an entry if it is wanted. Its failure is reported, and stops nothing else.
+    fn enter(&mut self, entry: &Entry, read: &mut dyn FnMut(&mut Self) -> Result<(), Problem>) {
+        if entry.is_clutter() || self.wanted.is_some_and(|places| !places.contains_key(&entry.place[..])) {
+            return;
+        }
+        if let Err(problem) =
+            if entry.bytes > limits::FILE_BYTES { Err(Problem::TooLarge) } else { read(self) }
+        {
+            (self.visit)(entry, Err(problem));
+        }
+    }
+
+    fn is_done_after(&self, archive: &Entry, index: usize) -> bool {
+        let last = self.wanted.and_then(|places| places.get(&archive.place[..]));
+        last.is_some_and(|&last| index >= last as usize)
+    }
+
+    /// Only here can an archive be read by seeking.
+    fn outermost(&mut self, entry: &Entry, stream: &mut dyn Stream) -> Result<(), Problem> {
+        let container = match unpack(stream, self.allowance)? {
+            Unpacked { container: it @ (Container::Zip | Container::Tar), was_compressed: false, .. } => it,
+            unpacked => return self.streamed(entry, unpacked),
+        };
+        stream.rewind()?;
+        if container == Container::Zip {
+            return self.zip(entry, stream);
+        }
+        self.tar(entry, tar::Archive::new(stream).entries_with_seek()?, true)
+    }
+
+    fn streamed(&mut self, entry: &Entry, mut unpacked: Unpacked) -> Result<(), Problem> {
+        match unpacked.container {
+            Container::None => (self.visit)(entry, Ok(&mut unpacked.content)),
+            Container::Zip if entry.name.ends_with(".pyz") => return Err(others::FUSION_EXPLORER),
+            Container::Zip => return Err(Problem::Packed("a zip archive that is packed again")),
+            Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
+            Container::Tar => self.tar(entry, tar::Archive::new(unpacked.content).entries()?, false)?,
+        }
+        Ok(())
+    }
+
+    fn zip(&mut self, archive: &Entry, stream: &mut dyn Stream) -> Result<(), Problem> {
+        let mut zip = zip::ZipArchive::new(stream)?;
+        let allowance = self.allowance;
+        allowance.take_entries(zip.len())?;
+        if archive.name.ends_with(".pyz") || zip.index_for_name("__main__.py").is_some() && zip.len() <= 2 {
+            return Err(others::FUSION_EXPLORER);
+        }
+        for index in 0..zip.len() {
+            let listed = zip.by_index_data(index)?;
+            let entry =
+                archive.inner(index, listed.name_raw(), listed.size(), Some(listed.compressed_size()));
+            if !listed.is_dir() {
+                self.enter(&entry, &mut |walker| {
+                    let mut content = Metered { source: zip.by_index(index)?, listener: allowance };
+                    walker.streamed(&entry, unpack(&mut content, allowance)?)
+                });
+            }
+            if allowance.is_spent() {
+                return Err(Problem::TooLarge);
+            }
+        }
+        Ok(())
+    }
+
+    fn tar(
+        &mut self,
+        archive: &Entry,
+        entries: tar::Entries<impl Read>,
+        can_seek: bool,
+    ) -> Result<(), Problem> {
+        let allowance = self.allowance;
+        for (index, content) in entries.enumerate() {
+            allowance.take_entries(1)?;
+            let mut content = content?;
+            let bytes = content.size();
+            // Passing over it would unpack all of it.
+            if bytes > limits::FILE_BYTES && !can_seek {
+                return Err(Problem::TooLarge);
+            }
+            if content.header().entry_type().is_file() {
+                let entry = archive.inner(index, &content.path_bytes(), bytes, can_seek.then_some(bytes));
+                self.enter(&entry, &mut |walker| walker.streamed(&entry, unpack(&mut content, allowance)?));
+            }
+            if self.is_done_after(archive, index) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
