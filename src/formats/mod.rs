@@ -1,9 +1,12 @@
 //! Bytes to a [`Program`] and a decision log. Only this module knows another program's file format.
 
+pub mod backend_config;
+pub mod collective;
 pub mod dump;
 mod error;
 mod escapes;
 pub mod hlo;
+pub mod norm;
 mod proto;
 mod proto_text;
 mod window;
@@ -23,6 +26,7 @@ pub const HEAD_BYTES: usize = 64 << 10;
 pub enum Format {
     Dump(dump::Encoding),
     Hlo,
+    NormDescriptor(norm::Encoding),
 }
 
 /// What a file holds.
@@ -36,6 +40,9 @@ pub enum Content {
 impl Format {
     /// Tells a file's format by its first bytes.
     pub fn of(head: &[u8]) -> Option<Self> {
+        if let Some(encoding) = norm::Encoding::of(head) {
+            return Some(Self::NormDescriptor(encoding));
+        }
         if let Some(encoding) = dump::Encoding::of(head) {
             return Some(Self::Dump(encoding));
         }
@@ -47,8 +54,11 @@ impl Format {
         Ok(match self {
             Self::Dump(encoding) => Content::Dump(dump::read(source, encoding)?.into()),
             Self::Hlo => {
-                Content::Programs(vec![hlo::parse(unfenced(&String::from_utf8_lossy(&whole(source)?)))?])
+                let mut program = hlo::parse(unfenced(&String::from_utf8_lossy(&whole(source)?)))?;
+                backend_config::add_bodies(&mut program);
+                Content::Programs(vec![program])
             }
+            Self::NormDescriptor(encoding) => Content::Programs(vec![norm::read(&whole(source)?, encoding)?]),
         })
     }
 }

@@ -1,7 +1,59 @@
 //! What particular formats know about a program beyond its graph.
 
 use serde::{Deserialize, Serialize};
+use typed_index_collections::TiVec;
 
-/// Facts that only some importers supply.
+use super::{NodeId, Sym};
+
+/// Facts that only some importers supply. An HLO module has none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Annotations {}
+pub struct Annotations {
+    /// What the file says about itself, as labels and values.
+    pub header: Vec<(String, String)>,
+    /// One for each instruction, or none at all.
+    pub notes: TiVec<NodeId, Note>,
+    pub globals: Vec<Global>,
+    /// The name and size of each axis of the device mesh, outermost first.
+    pub mesh: Vec<(String, u32)>,
+    /// Broken rules of the language that don't stop the graph from being drawn.
+    pub problems: Vec<(NodeId, String)>,
+}
+
+impl Annotations {
+    pub fn role(&self, node: NodeId) -> Role {
+        self.notes.get(node).map_or(Role::Plain, |note| note.role)
+    }
+}
+
+/// An instruction that doesn't come from HLO text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    /// As written, without regions and large constants.
+    pub text: Sym,
+    pub role: Role,
+}
+
+/// What an instruction has to do with state and order. The numbers index [`Annotations::globals`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// A global's declaration, or its content at one point of a function.
+    State(u32),
+    Load(u32),
+    Store(u32),
+    /// Frees a buffer, and computes nothing.
+    Housekeeping,
+}
+
+/// A value that outlives a call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Global {
+    pub declaration: NodeId,
+    pub is_mutable: bool,
+    pub visibility: Sym,
+    /// Empty without an initial value; `extern` when it is supplied from outside.
+    pub initial: Sym,
+    pub loads: Vec<NodeId>,
+    pub stores: Vec<NodeId>,
+}
