@@ -16,9 +16,9 @@ const GAP_STEP: u32 = 4;
 const UNFOLDED_RANKS: usize = 150;
 /// The width over the height that folding aims for.
 const ASPECT: f32 = 4.0 / 3.0;
-const GUTTER: f32 = 240.0;
-/// A cut may move by this fraction of a part's length to find a narrow place.
-const CUT_LEEWAY: usize = 12;
+const GUTTER: f32 = 320.0;
+/// A cut may move by this many ranks to find a narrow place.
+const CUT_LEEWAY: usize = 6;
 
 /// A run of ranks, one below the other.
 pub struct Column {
@@ -39,13 +39,13 @@ pub struct Sheet {
 /// Folds into the number of columns that is largest in a view of the wanted aspect.
 pub fn arrange(layers: &Layers, xs: &[i32], style: Edges) -> Sheet {
     let shapes: Vec<Shape> = (0..layers.depth()).map(|rank| Shape::of(layers, xs, rank)).collect();
-    let mut columns = place_columns(&shapes, &cuts(layers, 1));
+    let mut columns = place_columns(&shapes, &cuts(layers, &shapes, 1));
     if style == Edges::Tidy && layers.depth() > UNFOLDED_RANKS {
         // Short columns are narrower than the whole ribbon, so the first estimate is refined.
         for _ in 0..2 {
             let whole = bounds(&columns);
             let count = columns.len() as f32 * (ASPECT * whole.height / (whole.width + GUTTER)).sqrt();
-            columns = place_columns(&shapes, &cuts(layers, count.round() as usize));
+            columns = place_columns(&shapes, &cuts(layers, &shapes, count.round() as usize));
         }
     }
     let mut sheet =
@@ -67,20 +67,24 @@ pub fn bounds(columns: &[Column]) -> Rect {
     columns.iter().map(|column| column.bounds).reduce(Rect::union).unwrap_or_default()
 }
 
-/// The first ranks of about `parts` runs of like length, chosen so that few links join the runs.
-pub fn cuts(layers: &Layers, parts: usize) -> Vec<usize> {
-    let depth = layers.depth();
-    let parts = parts.max(1).min(depth);
+/// The first ranks of about `count` columns of like height, chosen so that few links join the columns.
+fn cuts(layers: &Layers, shapes: &[Shape], count: usize) -> Vec<usize> {
     let severed =
         |rank: usize| layers.rank(rank).map(|vertex| layers.above[vertex as u32].len()).sum::<usize>();
-    let cut = |part: usize| {
-        let even = (depth as u64 * part as u64 / parts as u64) as usize;
-        let leeway = if part == 0 { 0 } else { depth / parts / CUT_LEEWAY };
-        (even - leeway..=even + leeway)
-            .min_by_key(|&rank| (severed(rank), rank.abs_diff(even)))
-            .unwrap_or(even)
-    };
-    (0..parts).map(cut).collect()
+    let pitch = |shape: &Shape| f64::from(BOX_HEIGHT + shape.gap_below);
+    let height = shapes.iter().map(pitch).sum::<f64>() / count.max(1) as f64;
+    let mut cuts = Vec::new();
+    let mut top = 0.0;
+    for (even, shape) in shapes.iter().enumerate() {
+        if top >= height * cuts.len() as f64 {
+            let near = cuts.last().map_or(0..1, |&last| {
+                even.saturating_sub(CUT_LEEWAY).max(last + 1)..shapes.len().min(even + CUT_LEEWAY)
+            });
+            cuts.extend(near.min_by_key(|&rank| (severed(rank), rank.abs_diff(even))));
+        }
+        top += pitch(shape);
+    }
+    cuts
 }
 
 /// The room that a rank needs.

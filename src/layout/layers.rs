@@ -9,8 +9,10 @@ use super::dag::Dag;
 use super::limits::Limits;
 use super::lists::{Arc, Lists, accumulate, span};
 
-/// Lanes may have this many vertices for each node. Past that, the longest edges go without.
-const LANE_VERTICES_PER_NODE: u64 = 32;
+/// Lanes may have this many vertices for each node, besides `SPARE_LANE_VERTICES`. Past that, the
+/// longest edges go without.
+const LANE_VERTICES_PER_NODE: u64 = 16;
+const SPARE_LANE_VERTICES: u64 = 100_000;
 
 /// The layered graph. Vertices are numbered rank by rank.
 pub struct Layers {
@@ -104,7 +106,7 @@ fn drawn_edges(dag: &Dag, ranks: &[Option<u32>], limits: &Limits) -> Vec<Arc> {
         limits.draws(edge.from, edge.to, span).then_some(Arc { weight: span, ..*edge })
     };
     let mut edges: Vec<Arc> = dag.edges.iter().filter_map(drawn).collect();
-    let budget = LANE_VERTICES_PER_NODE * ranks.len() as u64;
+    let budget = SPARE_LANE_VERTICES + LANE_VERTICES_PER_NODE * ranks.len() as u64;
     while edges.iter().map(|edge| u64::from(edge.weight - 1)).sum::<u64>() > budget {
         let longest = edges.iter().map(|edge| edge.weight).max().unwrap_or(0);
         edges.retain(|edge| edge.weight <= longest / 2);

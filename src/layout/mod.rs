@@ -13,7 +13,9 @@ mod lists;
 mod order;
 mod position;
 mod rank;
+mod room;
 mod route;
+mod tracks;
 
 use dag::Dag;
 use fold::Sheet;
@@ -39,7 +41,7 @@ pub enum Chip {
 }
 
 /// What to lay out. A node is its index in `nodes`.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Graph {
     /// In the compiler's order, which need not be topological.
     pub nodes: Vec<Chip>,

@@ -3,37 +3,52 @@
 use super::dag::post_order;
 use super::layers::Layers;
 use super::lists::{Lists, sort_key};
+use super::tracks;
 
-/// Sweeps times vertices. Small graphs get many sweeps out of it, and large ones the least.
-const EFFORT: usize = 30_000;
-const SWEEPS: (usize, usize) = (2, 24);
+/// Sweeps times vertices. Small graphs get many sweeps out of it, and large ones a single attempt.
+const EFFORT: usize = 40_000;
+const MOST_ATTEMPTS: usize = 24;
+const SWEEPS_PER_ATTEMPT: (usize, usize) = (2, 8);
 /// Barycentres are compared in this fraction of a slot.
-const PRECISION: u64 = 64;
+const PRECISION: u32 = 64;
+/// The first sweep of an attempt that starts from the best order so far moves barycentres by up to this.
+const SHAKE: u32 = 2 * PRECISION;
+/// The most places that a vertex moves in one round of swaps, which keeps wide ranks linear.
+const FARTHEST_SWAP: usize = 32;
 
 /// The vertices, rank by rank and from left to right.
+///
+/// The first two attempts start from depth-first searches, and the others shake up the best order so far.
 pub fn arrange(layers: &Layers) -> Vec<u32> {
-    let sweeps = (EFFORT / layers.nodes.len().max(1)).clamp(SWEEPS.0, SWEEPS.1);
-    let mut best = (u64::MAX, Vec::new());
-    for from_results in [true, false] {
-        let mut order = Order::depth_first(layers, from_results);
+    let tracks = tracks::assign(layers);
+    let affordable = EFFORT / layers.nodes.len().max(1);
+    let sweeps = (affordable / 2).clamp(SWEEPS_PER_ATTEMPT.0, SWEEPS_PER_ATTEMPT.1);
+    let mut best = Order::depth_first(layers, &tracks, true);
+    let mut fewest = best.crossings();
+    for attempt in 0..(affordable / sweeps).clamp(1, MOST_ATTEMPTS) {
+        let mut order = if attempt == 1 { Order::depth_first(layers, &tracks, false) } else { best.clone() };
         for sweep in 0..sweeps {
-            order.sweep((sweep % 2 == 0) == from_results);
+            if fewest == 0 {
+                return best.vertices;
+            }
+            let noise = if attempt >= 2 && sweep == 0 { SHAKE + attempt as u32 } else { 1 };
+            order.sweep((sweep + attempt) % 2 == 0, noise);
             order.transpose(sweep % 4 >= 2);
             let crossings = order.crossings();
-            if crossings < best.0 {
-                best = (crossings, order.vertices.clone());
+            if crossings < fewest {
+                (best, fewest) = (order.clone(), crossings);
             }
-            if crossings == 0 {
-                return best.1;
-            }
-        }
-        if sweeps == SWEEPS.0 {
-            break;
         }
     }
-    best.1
+    best.vertices
 }
 
+/// A fixed number for each vertex that looks random: Knuth's multiplicative hash.
+fn scramble(vertex: u32) -> u32 {
+    vertex.wrapping_mul(0x9E37_79B1) >> 8
+}
+
+#[derive(Clone)]
 struct Order<'a> {
     layers: &'a Layers,
     /// The vertex in each slot.
@@ -44,21 +59,22 @@ struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// The order in which a depth-first search finishes the vertices, which draws a tree without crossings.
-    fn depth_first(layers: &'a Layers, from_results: bool) -> Order<'a> {
+    fn depth_first(layers: &'a Layers, tracks: &[u32], from_results: bool) -> Order<'a> {
         let count = layers.nodes.len();
         let (onwards, back) =
             if from_results { (&layers.above, &layers.below) } else { (&layers.below, &layers.above) };
         let mut roots = (0..count as u32).filter(|&vertex| back[vertex].is_empty());
-        let mut ranks = vec![0; count];
-        for rank in 0..layers.depth() {
-            ranks[layers.rank(rank)].fill(rank);
+        let finished = post_order(onwards, count, &mut roots);
+        let mut keys = vec![0; count];
+        for (index, &vertex) in (0..).zip(&finished) {
+            keys[vertex as usize] = sort_key(tracks[vertex as usize], index);
         }
-        let mut filled = vec![0; layers.depth()];
         let mut order = Order { layers, vertices: vec![0; count], places: vec![0; count] };
-        for vertex in post_order(onwards, count, &mut roots) {
-            let rank = ranks[vertex as usize];
-            order.put(vertex, layers.rank(rank).start, filled[rank]);
-            filled[rank] += 1;
+        for slots in (0..layers.depth()).map(|rank| layers.rank(rank)) {
+            keys[slots.clone()].sort_unstable();
+            for (place, &key) in keys[slots.clone()].iter().enumerate() {
+                order.put(finished[key as u32 as usize], slots.start, place);
+            }
         }
         order
     }
@@ -69,7 +85,8 @@ impl<'a> Order<'a> {
     }
 
     /// Sorts each rank by the mean place of its neighbours in the rank before. A vertex without any stays.
-    fn sweep(&mut self, down: bool) {
+    /// A number below `noise` is added to each mean.
+    fn sweep(&mut self, down: bool, noise: u32) {
         let layers = self.layers;
         let behind = if down { &layers.above } else { &layers.below };
         let (mut keys, mut before) = (Vec::new(), Vec::new());
@@ -78,11 +95,9 @@ impl<'a> Order<'a> {
             before.clear();
             before.extend_from_slice(&self.vertices[slots.clone()]);
             keys.clear();
-            keys.extend(
-                (0..)
-                    .zip(&before)
-                    .filter_map(|(place, &v)| Some(sort_key(self.barycentre(behind, v)?, place))),
-            );
+            keys.extend((0..).zip(&before).filter_map(|(place, &v)| {
+                Some(sort_key(self.barycentre(behind, v)? + scramble(v) % noise, place))
+            }));
             if keys.is_sorted() {
                 continue;
             }
@@ -100,7 +115,7 @@ impl<'a> Order<'a> {
             sum += u64::from(self.places[link.to as usize]) * u64::from(link.weight);
             weight += u64::from(link.weight);
         }
-        Some((sum * PRECISION).checked_div(weight)? as u32)
+        Some((sum * u64::from(PRECISION)).checked_div(weight)? as u32)
     }
 
     /// Swaps neighbours where that saves crossings, or with `on_ties` costs none.
@@ -108,7 +123,7 @@ impl<'a> Order<'a> {
         for rank in 0..self.layers.depth() {
             let slots = self.layers.rank(rank);
             for start in 1..slots.len() {
-                for place in (1..=start).rev() {
+                for place in (1..=start).rev().take(FARTHEST_SWAP) {
                     let (left, right) =
                         (self.vertices[slots.start + place - 1], self.vertices[slots.start + place]);
                     let gain = self.gain(&self.layers.above, left, right)
@@ -135,6 +150,7 @@ impl<'a> Order<'a> {
         gain
     }
 
+    /// Counts with a Fenwick tree over the places of the rank above, numbered from the right.
     fn crossings(&self) -> u64 {
         let mut crossings = 0;
         let mut tree: Vec<u32> = Vec::new();

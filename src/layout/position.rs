@@ -14,14 +14,17 @@ const LANE_GAP: u32 = 10;
 const EFFORT: usize = 8_000;
 const ROUNDS: (usize, usize) = (4, 24);
 /// The pull of the centre line on a block, where a link's is 1.
-const GRAVITY: f32 = 0.15;
+const GRAVITY: f32 = 0.5;
+/// How far from its centred place a block may push its way. Unchecked, blocks chase each other sideways.
+const PLAY: i32 = 200;
 
 /// The `x` of each vertex's centre, in whole pixels on both sides of 0.
 pub fn assign(layers: &Layers, order: &[u32], blocks: &[u32]) -> Vec<i32> {
     let graph = Blocks::new(layers, order, blocks);
-    let mut xs = graph.spread(&vec![0; graph.order.len()]);
+    let centred = graph.spread(&vec![0; graph.order.len()]);
+    let mut xs = centred.clone();
     for _ in 0..(EFFORT / xs.len().max(1)).clamp(ROUNDS.0, ROUNDS.1) {
-        graph.relax(&mut xs);
+        graph.relax(&mut xs, &centred);
     }
     graph.straighten(&mut xs);
     graph.straighten(&mut xs);
@@ -46,7 +49,7 @@ impl Blocks {
         for rank in 0..layers.depth() {
             for pair in order[layers.rank(rank)].windows(2) {
                 let (from, to) = (blocks[pair[0] as usize], blocks[pair[1] as usize]);
-                let weight = distance(layers.is_box(pair[0]), layers.is_box(pair[1]));
+                let weight = distance(layers, pair[0], pair[1]);
                 if std::mem::replace(&mut last_beside[from as usize], (to, weight)) != (to, weight) {
                     beside.push(Arc { from, to, weight });
                 }
@@ -93,13 +96,14 @@ impl Blocks {
     }
 
     /// Moves every block towards the mean of its links, pushing its neighbours along.
-    fn relax(&self, xs: &mut Vec<i32>) {
+    fn relax(&self, xs: &mut Vec<i32>, centred: &[i32]) {
         let mut wanted = xs.clone();
         for block in 0..xs.len() as u32 {
             let links = &self.linked[block];
             let sum: f32 = links.iter().map(|link| xs[link.to as usize] as f32).sum();
             let mean = (sum / (links.len() as f32 + GRAVITY)) as i32;
-            wanted[block as usize] = (xs[block as usize] + mean) / 2;
+            let home = centred[block as usize];
+            wanted[block as usize] = ((xs[block as usize] + mean) / 2).clamp(home - PLAY, home + PLAY);
         }
         *xs = self.spread(&wanted);
     }
@@ -120,8 +124,8 @@ impl Blocks {
 }
 
 /// The least distance between the centres of two neighbours.
-fn distance(left_is_box: bool, right_is_box: bool) -> u32 {
-    match (left_is_box, right_is_box) {
+pub fn distance(layers: &Layers, left: u32, right: u32) -> u32 {
+    match (layers.is_box(left), layers.is_box(right)) {
         (true, true) => BOX_WIDTH as u32 + BOX_GAP,
         (false, false) => LANE_GAP,
         _ => BOX_WIDTH as u32 / 2 + LANE_MARGIN,

@@ -6,10 +6,11 @@
 use super::Chip;
 use super::dag::Dag;
 use super::limits::Limits;
-use super::lists::{Arc, Lists, accumulate};
+use super::lists::{Arc, Link, Lists, accumulate};
+use super::room::{Claim, Room};
 
-/// A result with this many operands only gathers outputs, which stay with their producers.
-const GATHERING_OPERANDS: usize = 3;
+/// A node with more users than this starts branches, which may wait for room, instead of continuing one.
+const BRANCHING_USERS: usize = 3;
 
 /// Each node's rank, or `None` for a chip. No rank is empty.
 pub fn assign(dag: &Dag, limits: &Limits) -> Vec<Option<u32>> {
@@ -60,7 +61,7 @@ struct Ranker<'a> {
     users: Lists,
     /// Whether a node and all that it depends on serve one user alone. Such a tree follows its user.
     follows: Vec<bool>,
-    capacity: u32,
+    capacity: [u32; 2],
     /// Counted from the end at which the next sweep starts.
     ranks: Vec<u32>,
 }
@@ -74,7 +75,8 @@ impl<'a> Ranker<'a> {
                 dag.users[node].len() == 1 && dag.operands[node].iter().all(|link| follows[link.to as usize]);
         }
         let pulls = |edge: &Arc| {
-            let gathers = dag.users[edge.to].is_empty() && dag.operands[edge.to].len() >= GATHERING_OPERANDS;
+            let gathers =
+                dag.users[edge.to].is_empty() && dag.operands[edge.to].len() >= limits.gathering_operands;
             !(gathers || follows[edge.from as usize] || limits.touches_hub(edge.from, edge.to))
         };
         let drawn = dag.edges.iter().map(|edge| Arc { weight: u32::from(pulls(edge)), ..*edge });
@@ -91,25 +93,17 @@ impl<'a> Ranker<'a> {
     }
 
     fn sweep(&mut self, down: bool, pull: Pull) {
-        let (behind, ahead) =
-            if down { (&self.operands, &self.users) } else { (&self.users, &self.operands) };
-        // The way down leaves room for the trees that are hung on their users on the way up.
-        let mut room = Room::new(if down { self.capacity * 2 / 3 } else { self.capacity });
+        let mut room = Room::new(self.capacity);
         let mut last = 0;
         for step in 0..self.order.len() {
             let node = self.order[if down { step } else { self.order.len() - 1 - step }];
-            let follows = self.follows[node as usize];
-            let earliest =
-                behind[node].iter().map(|link| self.ranks[link.to as usize] + 1).max().unwrap_or(0);
-            let strength = |links: &Lists| links[node].iter().map(|link| link.weight).sum::<u32>();
-            let needed = match pull {
-                Pull::Any => 1,
-                Pull::Stronger => strength(ahead).max(1),
+            let wanted = self.wanted(node, down, pull);
+            let rank = match down {
+                // A tree that follows its user gets its real place on the way up.
+                true if self.follows[node as usize] => wanted,
+                true if !self.continues_branch(node, wanted) => room.take(wanted, Claim::NewBranch),
+                _ => room.take(wanted, Claim::Continuation),
             };
-            let is_loose_source = !down && !behind[node].is_empty() && strength(ahead) == 0;
-            let moves = follows || is_loose_source || strength(behind) >= needed;
-            let wanted = if moves { earliest } else { earliest.max(self.ranks[node as usize]) };
-            let rank = if down && follows { wanted } else { room.take(wanted) };
             self.ranks[node as usize] = rank;
             last = last.max(rank);
         }
@@ -117,39 +111,28 @@ impl<'a> Ranker<'a> {
             self.ranks[node as usize] = last - self.ranks[node as usize];
         }
     }
-}
 
-/// The free places in each rank.
-struct Room {
-    capacity: u32,
-    taken: Vec<u32>,
-    /// For a full rank, a later one to try; for any other, itself.
-    next: Vec<u32>,
-}
-
-impl Room {
-    fn new(capacity: u32) -> Room {
-        Room { capacity, taken: Vec::new(), next: Vec::new() }
+    /// The rank that the node would take if every rank had room.
+    fn wanted(&self, node: u32, down: bool, pull: Pull) -> u32 {
+        let (operands, users) = (&self.operands[node], &self.users[node]);
+        let (behind, ahead) = if down { (operands, users) } else { (users, operands) };
+        let earliest = behind.iter().map(|link| self.ranks[link.to as usize] + 1).max().unwrap_or(0);
+        let strength = |links: &[Link]| links.iter().map(|link| link.weight).sum::<u32>();
+        let needed = match pull {
+            Pull::Any => 1,
+            Pull::Stronger => strength(ahead).max(1),
+        };
+        let is_unanchored = !down && !users.is_empty() && strength(operands) == 0;
+        let moves = self.follows[node as usize] || is_unanchored || strength(behind) >= needed;
+        if moves { earliest } else { earliest.max(self.ranks[node as usize]) }
     }
 
-    /// Takes a place in the first rank from `wanted` on that has one.
-    fn take(&mut self, wanted: u32) -> u32 {
-        let mut rank = wanted as usize;
-        self.extend_to(rank);
-        while self.next[rank] as usize != rank {
-            self.next[rank] = self.next[self.next[rank] as usize];
-            rank = self.next[rank] as usize;
-        }
-        self.taken[rank] += 1;
-        if self.taken[rank] == self.capacity {
-            self.extend_to(rank + 1);
-            self.next[rank] += 1;
-        }
-        rank as u32
-    }
-
-    fn extend_to(&mut self, rank: usize) {
-        self.next.extend(self.next.len() as u32..=rank as u32);
-        self.taken.resize(self.next.len(), 0);
+    /// Whether `rank` is right below an operand that has few other users.
+    fn continues_branch(&self, node: u32, rank: u32) -> bool {
+        self.operands[node].iter().any(|link| {
+            link.weight > 0
+                && self.ranks[link.to as usize] + 1 == rank
+                && self.users[link.to].len() <= BRANCHING_USERS
+        })
     }
 }

@@ -5,7 +5,7 @@ use super::{BOX_HEIGHT, BOX_WIDTH, Layout, Point, Route, Spot};
 
 /// How far from a box a path without a lane may pass. Producers take these in turn, so that fewer paths
 /// hide each other; all are nearer than the lanes, and fit between any two boxes.
-const CLEARANCES: [f32; 3] = [BOX_GAP as f32 / 2.0, 8.0, 4.0];
+const CLEARANCES: [f32; 3] = [BOX_GAP as f32 / 2.0, 9.0, 6.0];
 /// A bend costs as much as running this far sideways.
 const BEND_COST: f32 = 120.0;
 /// The partial paths that the search keeps at each rank.
