@@ -1,47 +1,33 @@
-//! Verdicts, the queue, stories, findings, scopes and search.
+//! Verdicts, the queue, stories, findings, scopes and search, and the two commands that print them.
 #![cfg(not(target_arch = "wasm32"))]
 
+#[path = "../support/scripted.rs"]
+pub mod scripted;
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod commands;
+mod corpus;
+mod findings;
+mod search;
 mod traffic;
+mod verdicts;
 
-use fusionscope::document::Document;
-use fusionscope::program::NodeId;
-use fusionscope::replay::Timeline;
+use fusionscope::analysis::{Block, Section};
+use scripted::{dump, node, read};
 
-/// The timeline of a module or a dump, given as text.
-fn read(text: &str) -> Timeline {
-    let timeline = Document::read("test", &mut text.as_bytes()).unwrap().remove(0).timeline;
-    assert_eq!(timeline.contradictions, []);
-    timeline
-}
-
-/// A dump's text. Each step is `fuse PRODUCER CONSUMER FUSION`, `price PRODUCER FUSED UNFUSED USER…` or
-/// `refuse PRODUCER REASON…`.
-fn dump_text(module: &str, steps: &[&str]) -> String {
-    let step = |step: &&str| match step.split(' ').collect::<Vec<_>>()[..] {
-        ["fuse", producer, consumer, fusion] => {
-            format!(
-                "fusion {{ fusion_name: {fusion:?} producer_name: {producer:?} consumer_name: {consumer:?} }}"
-            )
-        }
-        ["price", producer, fused, unfused, ref users @ ..] => {
-            let users: String = users.iter().map(|user| format!("consumer_names: {user:?} ")).collect();
-            format!(
-                "update_priority {{ producer_name: {producer:?} {users}us_fused: {fused} us_unfused: {unfused} }}"
-            )
-        }
-        ["refuse", producer, ref reason @ ..] => {
-            format!("producer_ineligible {{ producer_name: {producer:?} reason: {:?} }}", reason.join(" "))
-        }
-        _ => panic!("bad step: {step}"),
-    };
-    let steps: String = steps.iter().map(|it| format!("fusion_steps {{ {} }}\n", step(it))).collect();
-    format!("{steps}gpu_device_info {{ memory_bandwidth: 1000000 }}\nhlo_module_before_fusion: {module:?}\n")
-}
-
-fn dump(module: &str, steps: &[&str]) -> Timeline {
-    read(&dump_text(module, steps))
-}
-
-fn node(timeline: &Timeline, name: &str) -> NodeId {
-    timeline.find(name).unwrap_or_else(|| panic!("no node is called {name}"))
+/// The paragraphs, list items and table rows of the section with this title, a string each.
+fn lines(sections: &[Section], title: &str) -> Vec<String> {
+    let section =
+        sections.iter().find(|it| it.title == title).unwrap_or_else(|| panic!("no section {title}"));
+    let lines = section.blocks.iter().flat_map(|block| match block {
+        Block::Paragraph(prose) => vec![prose.to_string()],
+        Block::List(items) => items.iter().map(ToString::to_string).collect(),
+        Block::Fields(fields) => fields.iter().map(|(label, value)| format!("{label}: {value}")).collect(),
+        Block::Code(text) => vec![text.clone()],
+        Block::Table(table) => (table.rows.iter())
+            .map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "))
+            .collect(),
+    });
+    lines.collect()
 }

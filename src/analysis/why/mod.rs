@@ -1,3 +1,21 @@
-//! Why the pass did what it did: verdicts, the queue, a fusion's story, findings and search.
+//! Why something is or is not fused, and what a kernel holds. `docs/findings.md` explains the answers.
 
+pub mod explanation;
+pub mod findings;
+mod kernels;
+mod outcome;
+mod phrases;
+pub mod queue;
+mod reasons;
+mod record;
+pub mod scopes;
+pub mod search;
+pub mod story;
 pub mod traffic;
+mod verdict;
+mod wording;
+
+pub use outcome::{Exclusion, Outcome, VerdictKind};
+pub use reasons::explain_reason;
+pub use record::{Record, Value};
+pub use verdict::Verdict;

@@ -52,10 +52,10 @@ fn runs_its_body(program: &Program, node: NodeId) -> bool {
         || instruction.family == Family::Control && program.fusion_body(node).is_none()
 }
 
-/// Whether the node is a later part of an asynchronous op.
-fn continues_async(program: &Program, node: NodeId) -> bool {
+/// Whether the node only hands on its operand's value: a marker, or a later part of an asynchronous op.
+pub(super) fn passes_through(program: &Program, node: NodeId) -> bool {
     let opcode = program.opcode(node);
-    opcode.ends_with("-done") || opcode.ends_with("-update")
+    opcode.ends_with("-done") || opcode.ends_with("-update") || MARKERS.contains(&opcode)
 }
 
 /// Whether the node exists, and launches a kernel, a library call or a transfer.
@@ -68,8 +68,7 @@ pub fn is_kernel(timeline: &Timeline, node: NodeId, time: Time) -> bool {
     let launches = || {
         program.instructions[node].kind == Kind::Other
             && !runs_its_body(program, node)
-            && !continues_async(program, node)
-            && !MARKERS.contains(&program.opcode(node))
+            && !passes_through(program, node)
             && !is_idle_call()
     };
     timeline.exists(node, time) && (timeline.is_fusion(node, time) || launches())

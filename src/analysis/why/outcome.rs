@@ -1,0 +1,111 @@
+//! The kinds of verdict.
+
+use crate::program::NodeId;
+use crate::replay::{Absorption, Price, Time};
+
+/// What a verdict says, with the steps that it rests on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// With the edge's copy, or the node's last one.
+    Fused {
+        into: NodeId,
+        copy: Absorption,
+    },
+    /// It was a member of this fusion before the pass.
+    AlreadyFused {
+        fusion: NodeId,
+    },
+    /// Its round, an index into `Timeline::rounds`, has more fusion steps to come.
+    BeingFused {
+        round: usize,
+    },
+    /// That round fused it into its other users.
+    KeptForBitcast {
+        round: usize,
+    },
+    Waiting {
+        step: Time,
+        price: Price,
+    },
+    /// A bitcast or scalar constant, which needs no price, and will be fused at time `until`.
+    WaitingUnpriced {
+        until: Time,
+    },
+    /// XLA looks at it next in that step.
+    NotPricedYet {
+        step: Time,
+    },
+    NotWorthIt {
+        step: Time,
+        price: Price,
+    },
+    Refused {
+        step: Time,
+    },
+    BitcastLeft,
+    NeverCandidate(Exclusion),
+    /// The file has no decisions.
+    NoLog,
+    /// There are decisions, but none that accounts for this.
+    Unexplained,
+    /// The consumer doesn't read the producer.
+    NoEdge,
+}
+
+/// Why the pass doesn't consider a producer. All are inferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    Parameter,
+    /// A tuple or `get-tuple-element`.
+    Tuple,
+    /// Its computation's root.
+    Result,
+    Unused,
+    LargeConstant,
+    /// A scalar constant whose remaining users can't take it.
+    ConstantLeft,
+    /// It is in a reducer or the like, which this instruction calls.
+    Embedded(NodeId),
+    /// Nothing calls its computation.
+    DeadCode,
+    /// Control flow, and ops with side effects.
+    NotFusible,
+}
+
+/// The groups of verdicts that share a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VerdictKind {
+    Fused,
+    Waiting,
+    NotWorthIt,
+    Refused,
+    /// A bitcast left in place, or a producer kept for one.
+    Bitcast,
+    NeverCandidate,
+    Unknown,
+}
+
+impl VerdictKind {
+    pub const ALL: [Self; 7] = [
+        Self::Fused,
+        Self::Waiting,
+        Self::NotWorthIt,
+        Self::Refused,
+        Self::Bitcast,
+        Self::NeverCandidate,
+        Self::Unknown,
+    ];
+
+    /// Its name in a legend.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Fused => "fused",
+            Self::Waiting => "waiting",
+            Self::NotWorthIt => "not worth it",
+            Self::Refused => "refused",
+            Self::Bitcast => "bitcast in the way",
+            Self::NeverCandidate => "never a candidate",
+            Self::Unknown => "not logged",
+        }
+    }
+}

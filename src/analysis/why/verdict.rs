@@ -1,0 +1,214 @@
+//! What became of a producer, or of one of its edges, as of some time.
+
+use super::{Exclusion, Outcome, VerdictKind, reasons};
+use crate::program::{Kind, NodeId, Step};
+use crate::replay::{Absorption, Cause, Effect, Link, Stage, Time, Timeline, rules};
+
+/// The answer to "why is this fused, or not?".
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    pub producer: NodeId,
+    /// For an edge, its consumer, or the fusion that has taken the edge over.
+    pub consumer: Option<NodeId>,
+    pub time: Time,
+    pub outcome: Outcome,
+}
+
+impl Verdict {
+    /// The verdict on a node as a producer: was it fused into its users?
+    pub fn of_node(timeline: &Timeline, node: NodeId, time: Time) -> Self {
+        let outcome = match last_copy(timeline, node).filter(|_| !timeline.exists(node, time)) {
+            Some((into, copy)) => Outcome::Fused { into, copy },
+            None => {
+                let next_copy = || timeline.absorbers(node).map(|it| it.1.at).filter(|&at| at > time).min();
+                standing(timeline, node, time, &next_copy)
+            }
+        };
+        Self { producer: node, consumer: None, time, outcome }
+    }
+
+    /// The verdict on an edge that exists at `time`, or existed earlier.
+    pub fn of_edge(timeline: &Timeline, producer: NodeId, consumer: NodeId, time: Time) -> Self {
+        let (consumer, copy) = follow(timeline, producer, consumer, time);
+        let link = timeline.operand_links(consumer).iter().find(|it| it.node == producer && it.from <= time);
+        let outcome = match copy {
+            Some(copy) => Outcome::Fused { into: consumer, copy },
+            None if link.is_none() => Outcome::NoEdge,
+            None if !timeline.exists(producer, time) => Self::of_node(timeline, producer, time).outcome,
+            None => {
+                let next_copy = || follow(timeline, producer, consumer, timeline.end()).1.map(|it| it.at);
+                standing(timeline, producer, time, &next_copy)
+            }
+        };
+        Self { producer, consumer: Some(consumer), time, outcome }
+    }
+
+    pub fn kind(&self) -> VerdictKind {
+        self.names().0
+    }
+
+    /// Two or three words.
+    pub fn label(&self) -> &'static str {
+        self.names().1
+    }
+
+    /// Its name in JSON and CSV, which scripts rely on.
+    pub fn key(&self) -> &'static str {
+        self.names().2
+    }
+
+    fn names(&self) -> (VerdictKind, &'static str, &'static str) {
+        use VerdictKind as Group;
+        match self.outcome {
+            Outcome::Fused { .. } => (Group::Fused, "fused", "fused"),
+            Outcome::AlreadyFused { .. } => (Group::Fused, "already fused", "already_fused"),
+            Outcome::BeingFused { .. } => (Group::Waiting, "being fused", "being_fused"),
+            Outcome::KeptForBitcast { .. } => (Group::Bitcast, "kept for bitcast", "kept_for_bitcast"),
+            Outcome::Waiting { .. } | Outcome::WaitingUnpriced { .. } => {
+                (Group::Waiting, "waiting", "waiting")
+            }
+            Outcome::NotPricedYet { .. } => (Group::Waiting, "not priced yet", "not_priced_yet"),
+            Outcome::NotWorthIt { .. } => (Group::NotWorthIt, "not worth it", "not_worth_it"),
+            Outcome::Refused { .. } => (Group::Refused, "refused", "refused"),
+            Outcome::BitcastLeft => (Group::Bitcast, "left in place", "bitcast_left"),
+            Outcome::NeverCandidate(_) => (Group::NeverCandidate, "never a candidate", "never_a_candidate"),
+            Outcome::NoLog => (Group::Unknown, "no log", "no_log"),
+            Outcome::Unexplained => (Group::Unknown, "unexplained", "unexplained"),
+            Outcome::NoEdge => (Group::Unknown, "no such edge", "no_edge"),
+        }
+    }
+
+    /// The logged step that the verdict rests on.
+    pub fn step(&self, timeline: &Timeline) -> Option<Time> {
+        match self.outcome {
+            Outcome::Fused { copy, .. } if copy.cause == Cause::Logged => Some(copy.at),
+            Outcome::BeingFused { round } | Outcome::KeptForBitcast { round } => {
+                Some(timeline.rounds.get(round)?.start + 1)
+            }
+            Outcome::Waiting { step, .. } | Outcome::NotWorthIt { step, .. } | Outcome::Refused { step } => {
+                Some(step)
+            }
+            _ => None,
+        }
+    }
+
+    /// XLA's own words for a refusal.
+    pub fn reason<'a>(&self, timeline: &'a Timeline) -> Option<&'a str> {
+        reason_of(timeline, self.step(timeline)?)
+    }
+
+    /// For a refusal, the users that caused it, as far as that can be inferred. They are as of the refusal's step.
+    pub fn blockers(&self, timeline: &Timeline) -> Vec<NodeId> {
+        let refusal = self.step(timeline).zip(self.reason(timeline));
+        refusal.map_or(Vec::new(), |(step, reason)| reasons::blockers(timeline, self.producer, step, reason))
+    }
+
+    /// The label, or for a refusal its reason in a few words.
+    pub fn brief<'a>(&self, timeline: &'a Timeline) -> &'a str {
+        self.reason(timeline).map_or(self.label(), reasons::shortened)
+    }
+}
+
+/// The reason, if the step is a refusal.
+pub(super) fn reason_of(timeline: &Timeline, step: Time) -> Option<&str> {
+    match timeline.step(step)? {
+        Step::Ineligible { reason, .. } => Some(&timeline.log.strings[*reason]),
+        _ => None,
+    }
+}
+
+/// The node's steps as a producer up to a time, and after it.
+pub(super) fn steps_around(timeline: &Timeline, node: NodeId, time: Time) -> (&[Time], &[Time]) {
+    let steps = timeline.steps_as_producer(node);
+    steps.split_at(steps.partition_point(|&step| step <= time))
+}
+
+/// A bitcast that has absorbed nothing in any logged step. XLA fuses no producer into it.
+pub(super) fn is_lone_bitcast(timeline: &Timeline, node: NodeId, time: Time) -> bool {
+    rules::is_free_bitcast(&timeline.program, node)
+        && timeline.absorptions(node, time).iter().all(|copy| copy.cause == Cause::Constant)
+}
+
+fn last_copy(timeline: &Timeline, node: NodeId) -> Option<(NodeId, Absorption)> {
+    timeline.absorbers(node).map(|(into, &copy)| (into, copy)).max_by_key(|(_, copy)| copy.order)
+}
+
+/// Follows an edge through the fusions that take over its consumer, until one has absorbed the producer.
+fn follow(
+    timeline: &Timeline,
+    producer: NodeId,
+    mut consumer: NodeId,
+    time: Time,
+) -> (NodeId, Option<Absorption>) {
+    loop {
+        let reads = |link: &Link| link.node == producer && link.exists_at(time);
+        if timeline.operand_links(consumer).iter().any(reads) {
+            return (consumer, None);
+        }
+        let copy = timeline.absorptions(consumer, time).iter().rfind(|copy| copy.producer == producer);
+        match last_copy(timeline, consumer) {
+            Some((next, _)) if copy.is_none() && !timeline.exists(consumer, time) => consumer = next,
+            _ => return (consumer, copy.copied()),
+        }
+    }
+}
+
+/// The outcome for a producer that exists. `next_copy` gives the time at which it is next fused, if ever.
+fn standing(timeline: &Timeline, node: NodeId, time: Time, next_copy: &dyn Fn() -> Option<Time>) -> Outcome {
+    let program = &timeline.program;
+    let instruction = &program.instructions[node];
+    // Some releases work on computations that others leave out, such as those of a `call`.
+    let is_visited = || timeline.visits.iter().any(|visit| visit.computation == instruction.computation);
+    let caller = timeline.caller(instruction.computation);
+    let unpriced = |otherwise| next_copy().map_or(otherwise, |until| Outcome::WaitingUnpriced { until });
+    let exclusion = match (instruction.kind, caller) {
+        (Kind::Parameter(_), _) if timeline.stage == Stage::Replayed => Exclusion::Parameter,
+        (_, Some(fusion)) if program.fusion_body(fusion).is_some() => {
+            return Outcome::AlreadyFused { fusion };
+        }
+        _ if timeline.stage != Stage::Replayed => return Outcome::NoLog,
+        (_, Some(caller)) if program.instructions[caller].kind != Kind::ControlFlow && !is_visited() => {
+            Exclusion::Embedded(caller)
+        }
+        (_, None) if program.entry != Some(instruction.computation) && !is_visited() => Exclusion::DeadCode,
+        _ if program.is_root(node) => Exclusion::Result,
+        _ if timeline.users(node, time).next().is_none() => Exclusion::Unused,
+        (Kind::Tuple | Kind::GetTupleElement, _) => Exclusion::Tuple,
+        (Kind::Constant, _) if program.is_scalar_constant(node) => {
+            return unpriced(Outcome::NeverCandidate(Exclusion::ConstantLeft));
+        }
+        (Kind::Constant, _) => Exclusion::LargeConstant,
+        _ if is_lone_bitcast(timeline, node, time) => return unpriced(Outcome::BitcastLeft),
+        _ => return logged(timeline, node, time),
+    };
+    Outcome::NeverCandidate(exclusion)
+}
+
+/// The outcome by the producer's latest step.
+fn logged(timeline: &Timeline, node: NodeId, time: Time) -> Outcome {
+    let (past, future) = steps_around(timeline, node, time);
+    let undecided = match future.first().map(|&step| (step, timeline.effect(step))) {
+        Some((step, Effect::Priced { .. } | Effect::Refused { .. })) => Outcome::NotPricedYet { step },
+        None if !rules::is_fusible(&timeline.program, node) => Outcome::NeverCandidate(Exclusion::NotFusible),
+        _ => Outcome::Unexplained,
+    };
+    let Some(&step) = past.last() else { return undecided };
+    // XLA's last word was about less than the node now holds.
+    let has_grown = timeline.absorptions(node, time).iter().rfind(|copy| copy.cause == Cause::Logged);
+    let has_grown = has_grown.is_some_and(|copy| copy.at > step);
+    match (timeline.effect(step), timeline.round_of(step)) {
+        (Effect::Priced { price, .. }, _) if time < price.queued_until => Outcome::Waiting { step, price },
+        _ if has_grown => undecided,
+        (Effect::Priced { price, .. }, _) if !price.is_worth_fusing() => Outcome::NotWorthIt { step, price },
+        (Effect::Refused { .. }, _) => Outcome::Refused { step },
+        (Effect::Fused { .. }, Some(round)) if time < timeline.rounds[round].fused => {
+            Outcome::BeingFused { round }
+        }
+        (Effect::Fused { .. }, Some(round))
+            if timeline.users(node, step).all(|user| is_lone_bitcast(timeline, user, step)) =>
+        {
+            Outcome::KeptForBitcast { round }
+        }
+        _ => undecided,
+    }
+}

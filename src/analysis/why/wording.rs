@@ -1,0 +1,307 @@
+//! Verdicts in plain words.
+
+use super::phrases::{LISTED_NAMES, described, round_link, step_link};
+use super::queue::rank;
+use super::reasons::{explain_reason, has_extra_outputs};
+use super::verdict::is_lone_bitcast;
+use super::{Exclusion, Outcome, Verdict, VerdictKind};
+use crate::analysis::Prose;
+use crate::analysis::describe::edge_note;
+use crate::analysis::narrate::saving;
+use crate::program::{Kind, NodeId};
+use crate::replay::{Absorption, Cause, Price, RoundKind, Stage, Time, Timeline, rules};
+use crate::units::plural;
+
+impl Verdict {
+    /// The verdict in a few sentences, with links to the steps behind it.
+    pub fn prose(&self, timeline: &Timeline) -> Prose {
+        let prose = Wording { verdict: self, timeline, node: self.producer, time: self.time }.all();
+        let is_open = self.kind() != VerdictKind::Fused && self.outcome != Outcome::NoEdge;
+        let consumer = self.consumer.filter(|_| is_open);
+        match consumer.and_then(|consumer| edge_note(timeline, self.producer, consumer)) {
+            Some(note) => prose.text(" ").then(note),
+            None => prose,
+        }
+    }
+}
+
+struct Wording<'a> {
+    verdict: &'a Verdict,
+    timeline: &'a Timeline,
+    node: NodeId,
+    time: Time,
+}
+
+impl Wording<'_> {
+    fn all(&self) -> Prose {
+        let (timeline, time) = (self.timeline, self.time);
+        match self.verdict.outcome {
+            Outcome::Fused { into, copy } => self.fused(into, copy),
+            Outcome::AlreadyFused { fusion } => {
+                let when = if timeline.stage == Stage::Still { "." } else { " since before this pass." };
+                Prose::new("Part of ").node(timeline, fusion, 0).text(when)
+            }
+            Outcome::BeingFused { round } => Prose::new("Being fused into its users, one a step, in ")
+                .then(round_link(timeline, round))
+                .text("."),
+            Outcome::KeptForBitcast { .. } => self
+                .earlier_copies("Fused into ")
+                .text(" It is also kept, since nothing is fused into a lone bitcast")
+                .inferred()
+                .text(".")
+                .then(self.bitcast_users()),
+            Outcome::Waiting { step, price } => Prose::new("Waiting: ")
+                .text(rank(timeline, price.priority(), time))
+                .inferred()
+                .text(".")
+                .then(self.estimate(step, price, time)),
+            Outcome::WaitingUnpriced { until } => self.waiting_unpriced(until),
+            Outcome::NotPricedYet { step } => {
+                Prose::new("Not priced yet. XLA comes to it at ").then(step_link(step)).text(".")
+            }
+            Outcome::NotWorthIt { step, price } => {
+                Prose::new("Not worth it.").then(self.estimate(step, price, step)).then(self.also_copied())
+            }
+            Outcome::Refused { step } => self.refused(step).then(self.also_copied()),
+            Outcome::BitcastLeft => self.bitcast_left().then(self.also_copied()),
+            Outcome::NeverCandidate(exclusion) => self.excluded(exclusion),
+            Outcome::NoLog if timeline.stage == Stage::Matched => Prose::new(match time {
+                0 => "Not fused before the pass. The pass keeps no log of its decisions.",
+                _ => "Not fused away by the pass, which keeps no log of its reasons.",
+            }),
+            Outcome::NoLog => Prose::new("This file holds no fusion decisions."),
+            Outcome::Unexplained => Prose::new("Not fused, and no step so far says why."),
+            Outcome::NoEdge => self
+                .names(self.verdict.consumer.as_slice())
+                .text(" doesn't read ")
+                .node(timeline, self.node, time)
+                .text("."),
+        }
+    }
+
+    fn names(&self, nodes: &[NodeId]) -> Prose {
+        Prose::default().nodes(self.timeline, nodes, self.time, LISTED_NAMES)
+    }
+
+    fn described(&self, nodes: &[NodeId]) -> Prose {
+        described(self.timeline, nodes, self.time)
+    }
+
+    /// The users in question: the edge's consumer, or all of them.
+    fn users(&self) -> Vec<NodeId> {
+        self.verdict
+            .consumer
+            .map_or_else(|| self.timeline.users(self.node, self.time).collect(), |it| vec![it])
+    }
+
+    fn fused(&self, into: NodeId, copy: Absorption) -> Prose {
+        let timeline = self.timeline;
+        let prose = match self.verdict.consumer {
+            Some(_) => self.copies("Fused into ", &[into], copy),
+            None => self.earlier_copies("Fused into "),
+        };
+        let round = timeline.round_of(copy.at).and_then(|round| timeline.rounds.get(round));
+        let why = match (copy.cause, round.map(|round| (round.kind, round))) {
+            (Cause::Constant, _) => Prose::new(" XLA fuses scalar constants last, and doesn't log it."),
+            (Cause::Matched, _) | (_, None) => Prose::default(),
+            (_, Some((RoundKind::Bitcast, _))) => Prose::new(" Bitcasts cost nothing, so they go first."),
+            (_, Some((RoundKind::MultiOutput, _))) => {
+                Prose::new(" Its other users read it as an extra output of that fusion").inferred().text(".")
+            }
+            (_, Some((_, round))) => {
+                match round.priced_at.and_then(|step| Some((step, timeline.price(step)?))) {
+                    Some((step, price)) => self.estimate(step, price, round.start),
+                    None => Prose::new(" The log has no price for it."),
+                }
+            }
+        };
+        let holder = timeline.holder(into, self.time);
+        if holder == into {
+            return prose.then(why);
+        }
+        let which = if self.verdict.consumer.is_none() && timeline.absorbers(self.node).nth(1).is_some() {
+            " One copy is now in "
+        } else {
+            " It is now in "
+        };
+        prose.then(why).text(which).then(self.names(&[holder])).text(".")
+    }
+
+    /// `Fused into a and b in round 3.` The consumers have the names that they got then.
+    fn copies(&self, opening: &str, consumers: &[NodeId], last: Absorption) -> Prose {
+        let timeline = self.timeline;
+        let prose = Prose::new(opening).nodes(timeline, consumers, last.at, LISTED_NAMES);
+        let first = timeline.absorbers(self.node).map(|(_, copy)| copy.at).min().unwrap_or(last.at);
+        let prose = match (last.cause, timeline.round_of(first), timeline.round_of(last.at)) {
+            (Cause::Logged, Some(first), Some(round)) if first != round && consumers.len() > 1 => prose
+                .text(" between ")
+                .then(round_link(timeline, first))
+                .text(" and ")
+                .then(round_link(timeline, round)),
+            (Cause::Logged, _, Some(round)) => prose.text(" in ").then(round_link(timeline, round)),
+            (Cause::Constant, ..) => prose.text(" after ").then(step_link(last.at)).inferred(),
+            _ => prose.inferred(),
+        };
+        prose.text(".")
+    }
+
+    /// Where the node's copies have gone so far; nothing if it has none.
+    fn earlier_copies(&self, opening: &str) -> Prose {
+        let copies = || self.timeline.absorbers(self.node).filter(|(_, copy)| copy.at <= self.time);
+        let consumers: Vec<_> = copies().map(|(consumer, _)| consumer).collect();
+        let last = copies().map(|(_, &copy)| copy).max_by_key(|copy| copy.order);
+        last.map_or(Prose::default(), |last| self.copies(opening, &consumers, last))
+    }
+
+    fn also_copied(&self) -> Prose {
+        self.earlier_copies(" It was also fused into ")
+    }
+
+    /// What XLA expected of fusing the node into the users that it had at `time`.
+    fn estimate(&self, step: Time, price: Price, time: Time) -> Prose {
+        let users = self.timeline.users(self.node, time);
+        let into = match users.filter(|&user| !is_lone_bitcast(self.timeline, user, time)).count() {
+            0 | 1 => String::new(),
+            2 => " into both users".to_owned(),
+            users => format!(" into all {}", plural(users, "user")),
+        };
+        let estimate = format!(" XLA estimated that fusing it{into} {}", saving(&price));
+        let prose = Prose::new(" At ").then(step_link(step)).text(estimate);
+        if price.incremental { prose.text(", by running totals").inferred() } else { prose }.text(".")
+    }
+
+    fn waiting_unpriced(&self, until: Time) -> Prose {
+        let timeline = self.timeline;
+        match timeline.round_of(until).filter(|_| !timeline.program.is_scalar_constant(self.node)) {
+            Some(round) => Prose::new("Waiting. A bitcast needs no price, and this one is fused in ")
+                .then(round_link(timeline, round)),
+            None => Prose::new("Waiting. XLA fuses scalar constants last, after ")
+                .then(step_link(until))
+                .inferred(),
+        }
+        .text(".")
+    }
+
+    fn refused(&self, step: Time) -> Prose {
+        let timeline = self.timeline;
+        let reason = self.verdict.reason(timeline).unwrap_or_default();
+        let mut prose = Prose::new("Refused at ").then(step_link(step)).text(": “").code(reason);
+        prose = prose.text(if reason.ends_with('.') { "”" } else { "”." });
+        if let Some(meaning) = explain_reason(reason) {
+            prose = prose.text(format!(" {meaning}"));
+        }
+        if has_extra_outputs(timeline, self.node, step) {
+            let cause = " It has several outputs, and its users read them through ";
+            return prose.text(cause).code("get-tuple-element").inferred().text(".");
+        }
+        if !timeline.users(self.node, self.time).all(|user| is_lone_bitcast(timeline, user, self.time)) {
+            return prose.then(self.blockers());
+        }
+        if rules::is_fusible(&timeline.program, self.node) {
+            return prose.then(self.bitcast_users());
+        }
+        prose
+            .text(" But ")
+            .then(self.described(&[self.node]))
+            .text(" can't be fused in any case")
+            .inferred()
+            .text(".")
+    }
+
+    /// Who caused a refusal, and for another user's edge, why that matters to it.
+    fn blockers(&self) -> Prose {
+        let (timeline, blockers) = (self.timeline, self.verdict.blockers(self.timeline));
+        let is_blocker = self.verdict.consumer.is_some_and(|consumer| blockers.contains(&consumer));
+        if is_blocker {
+            return Prose::new(" Blocked by this user, ")
+                .then(self.described(&self.users()))
+                .inferred()
+                .text(".");
+        }
+        if blockers.is_empty() {
+            return Prose::default();
+        }
+        let prose = Prose::new(" Blocked by ").then(self.described(&blockers)).inferred().text(".");
+        match self.verdict.consumer {
+            None => prose,
+            Some(user)
+                if rules::is_fusible(&timeline.program, user)
+                    && !is_lone_bitcast(timeline, user, self.time) =>
+            {
+                let rule = " XLA fuses a producer into all its users or none, so ";
+                prose.text(rule).then(self.names(&[user])).text(" doesn't get it either.")
+            }
+            Some(_) => prose.then(self.unwilling_users()),
+        }
+    }
+
+    /// Where a bitcast user leads, since that is what keeps the value in memory.
+    fn bitcast_users(&self) -> Prose {
+        let (timeline, time) = (self.timeline, self.time);
+        let Some(&bitcast) = self.users().first().filter(|&&user| is_lone_bitcast(timeline, user, time))
+        else {
+            return Prose::default();
+        };
+        let readers: Vec<_> = timeline.users(bitcast, time).collect();
+        let prose = Prose::new(" Its user ").node(timeline, bitcast, time);
+        match Verdict::of_node(timeline, bitcast, time).outcome {
+            Outcome::BitcastLeft => {
+                prose.text(" stays in place for ").then(self.described(&readers)).text(".")
+            }
+            Outcome::WaitingUnpriced { until } => {
+                prose.text(" is fused at ").then(step_link(until)).text(".")
+            }
+            Outcome::NeverCandidate(Exclusion::Result) => prose.text(" is the computation's result."),
+            _ => Prose::default(),
+        }
+    }
+
+    fn bitcast_left(&self) -> Prose {
+        let prose = Prose::new("A bitcast left in place. It moves no data, and XLA logs no reason.");
+        prose.then(self.unwilling_users())
+    }
+
+    /// Why users can't take the node, where a rule tells.
+    fn unwilling_users(&self) -> Prose {
+        let (timeline, program, users) = (self.timeline, &self.timeline.program, self.users());
+        let causes: [(&dyn Fn(NodeId) -> bool, &str); 3] = [
+            (&|user| !rules::is_fusible(program, user), " can't be part of a fusion"),
+            (&|user| rules::scattered_operand(program, user) == Some(self.node), " would update it in place"),
+            (&|user| is_lone_bitcast(timeline, user, self.time), " can't take it, being a lone bitcast"),
+        ];
+        causes.iter().fold(Prose::default(), |prose, (applies, cause)| {
+            match &users.iter().copied().filter(|&user| applies(user)).collect::<Vec<_>>()[..] {
+                [] => prose,
+                users => prose.text(" ").then(self.described(users)).text(*cause).inferred().text("."),
+            }
+        })
+    }
+
+    fn excluded(&self, exclusion: Exclusion) -> Prose {
+        let (timeline, program) = (self.timeline, &self.timeline.program);
+        let opcode = || Prose::default().code(program.opcode(self.node));
+        let why = match exclusion {
+            Exclusion::Parameter => Prose::new("a parameter is an input, with nothing to compute"),
+            Exclusion::Tuple if program.instructions[self.node].kind == Kind::Tuple => {
+                Prose::new("a tuple only groups values that are in memory")
+            }
+            Exclusion::Tuple => opcode().text(" only names a value that is in memory"),
+            Exclusion::Result => Prose::new("it is its computation's result, which has to be in memory"),
+            Exclusion::DeadCode => Prose::new("nothing calls its computation"),
+            Exclusion::Unused => Prose::new("nothing reads it"),
+            Exclusion::LargeConstant => Prose::new("XLA fuses only constants of one element"),
+            Exclusion::ConstantLeft => {
+                let prose =
+                    Prose::new("Never priced: XLA copies a scalar constant into each user that can take it.");
+                return prose.then(self.unwilling_users()).then(self.also_copied());
+            }
+            Exclusion::Embedded(caller) => Prose::new("the pass doesn't enter the computation that ")
+                .node(timeline, caller, 0)
+                .text(" calls"),
+            Exclusion::NotFusible => {
+                Prose::new("XLA can't fuse this ").then(opcode()).text(", and logs no step for it")
+            }
+        };
+        Prose::new("Never a candidate: ").then(why).inferred().text(".")
+    }
+}

@@ -1,0 +1,125 @@
+//! Answers as Markdown, to paste into a bug report. Text from a file stays text, and mentions nobody.
+
+use crate::analysis::summary::Summary;
+use crate::analysis::why::findings;
+use crate::analysis::{Block, Cell, Piece, Prose, Section, Table};
+use crate::replay::Timeline;
+use crate::units::plural;
+
+/// How many rows of each table a bug report has.
+const REPORTED_ROWS: usize = 10;
+
+/// The module's summary and the top of its findings.
+pub fn bug_report(timeline: &Timeline) -> String {
+    let mut sections = Summary::of(timeline).sections();
+    // The findings have the summary's table of refusals in more detail.
+    sections.iter_mut().for_each(|section| section.blocks.retain(|block| !matches!(block, Block::Table(_))));
+    sections.extend(findings::sections(timeline));
+    let footer = concat!(
+        "Made with fusionscope ",
+        env!("CARGO_PKG_VERSION"),
+        ". Times are estimates, not measurements.\n"
+    );
+    markdown(&sections, REPORTED_ROWS) + "\n" + footer
+}
+
+/// Sections as GitHub-flavoured Markdown, with at most `most_rows` rows of each table.
+pub fn markdown(sections: &[Section], most_rows: usize) -> String {
+    let mut parts = Vec::new();
+    for section in sections {
+        parts.push(format!("### {}\n", escaped(&section.title)));
+        parts.extend(section.blocks.iter().map(|it| block(it, most_rows)));
+    }
+    parts.join("\n")
+}
+
+fn block(block: &Block, most_rows: usize) -> String {
+    match block {
+        Block::Paragraph(text) => line(text) + "\n",
+        Block::Fields(fields) => fields
+            .iter()
+            .map(|(label, value)| format!("- **{}:** {}\n", escaped(label), line(value)))
+            .collect(),
+        Block::List(items) => items.iter().map(|item| format!("- {}\n", line(item))).collect(),
+        Block::Code(text) => {
+            let fence = fence(text, 3);
+            let lines: String = text.lines().map(|line| one_line(line) + "\n").collect();
+            format!("{fence}\n{lines}{fence}\n")
+        }
+        Block::Table(rows) => table(rows, most_rows),
+    }
+}
+
+fn table(table: &Table, most_rows: usize) -> String {
+    let shown = &table.rows[..table.rows.len().min(most_rows)];
+    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let rule = |column| {
+        let is_numeric = shown.iter().any(|row| row.get(column).and_then(Cell::number).is_some());
+        if is_numeric { "--:" } else { "---" }.to_owned()
+    };
+    let cell = |cell: &Cell| match cell {
+        // A bar ends the cell even inside a code span.
+        Cell::Text(text) => inline(text).replace('|', "\\|"),
+        number => number.to_string(),
+    };
+    let mut out = row(table.columns.iter().map(|column| escaped(column)).collect());
+    out += &row((0..table.columns.len()).map(rule).collect());
+    out.extend(shown.iter().map(|cells| row(cells.iter().map(cell).collect())));
+    if shown.len() < table.rows.len() {
+        out += &format!("\n… and {}\n", plural(table.rows.len() - shown.len(), "more row"));
+    }
+    out
+}
+
+/// Prose that starts a block, where a leading `-` or `1.` would start a list.
+fn line(prose: &Prose) -> String {
+    let text = inline(prose);
+    let text = text.trim_start();
+    let (number, rest) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
+    let is_marker = match number {
+        "" => rest.starts_with(['-', '+', '=']),
+        _ => rest.starts_with(". ") || rest.starts_with(") "),
+    };
+    format!("{number}{}{rest}", if is_marker { "\\" } else { "" })
+}
+
+fn inline(prose: &Prose) -> String {
+    let piece = |piece: &Piece| match piece {
+        Piece::Text(text) | Piece::Step(text, _) | Piece::OtherStep(text, _) => escaped(text),
+        Piece::Node(text, _) | Piece::OtherNode(text, _) | Piece::Code(text) => code(text),
+        Piece::Inferred => " *(inferred)*".to_owned(),
+    };
+    prose.0.iter().map(piece).collect()
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Backslashes stop markup, but not GitHub's links from addresses, `@name` and `#123`. A code span does.
+fn escaped(text: &str) -> String {
+    let word = |word: &str| {
+        if word.contains(['@', '#']) || word.contains("://") || word.contains("www.") {
+            return code(word);
+        }
+        word.chars().fold(String::new(), |mut out, character| {
+            out.extend("\\`*_[]<>&~$".contains(character).then_some('\\').into_iter().chain([character]));
+            out
+        })
+    };
+    one_line(text).split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn code(text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
+    let (fence, padding) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{padding}{}{padding}{fence}", one_line(text))
+}
+
+/// More backticks than the text has in a row, and at least `least`.
+fn fence(text: &str, least: usize) -> String {
+    let longest = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}

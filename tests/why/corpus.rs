@@ -1,0 +1,87 @@
+use fusionscope::analysis::why::scopes::{By, Grouping};
+use fusionscope::analysis::why::{
+    Outcome, Verdict, VerdictKind, explain_reason, findings, queue, story, traffic,
+};
+use fusionscope::program::NodeId;
+use fusionscope::replay::{RoundKind, Time, Timeline};
+
+use crate::lines;
+use crate::support::{cases, entries, file_of, in_repository, timeline};
+
+/// Each edge that there has been up to a time, with its verdict and whether it is still there.
+fn edges(timeline: &Timeline, time: Time) -> impl Iterator<Item = (Verdict, bool)> {
+    timeline.program.instructions.keys().flat_map(move |node| {
+        let links = timeline.user_links(node).iter().filter(move |link| link.from <= time);
+        links.map(move |link| (Verdict::of_edge(timeline, node, link.node, time), link.exists_at(time)))
+    })
+}
+
+fn check_end_state(timeline: &Timeline) {
+    for (verdict, exists) in edges(timeline, timeline.end()) {
+        let context = || {
+            format!(
+                "{} in {}: {verdict:?}",
+                timeline.program.name_of(verdict.producer),
+                timeline.program.name
+            )
+        };
+        assert!(!matches!(verdict.kind(), VerdictKind::Unknown | VerdictKind::Waiting), "{}", context());
+        assert!(!exists || !matches!(verdict.outcome, Outcome::Fused { .. }), "{}", context());
+    }
+    for node in timeline.program.instructions.keys() {
+        let verdict = Verdict::of_node(timeline, node, timeline.end());
+        let Some(reason) = verdict.reason(timeline) else { continue };
+        assert!(explain_reason(reason).is_some(), "{reason}");
+        // These reasons are about one user, and the graph always shows which.
+        if ["consumer is not", "contain a reduce", "into the in-place", "budget"]
+            .iter()
+            .any(|it| reason.contains(it))
+        {
+            let prose = verdict.prose(timeline).to_string();
+            assert!(
+                prose.contains("Blocked by") || prose.contains("several outputs"),
+                "{}: {prose}",
+                timeline.program.name
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_edge_of_every_end_state_has_a_verdict() {
+    cases().iter().for_each(|case| check_end_state(&timeline(&file_of(case, "dump"))));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn totals_by_scope_add_up() {
+    for case in cases() {
+        let timeline = timeline(&file_of(&case, "before"));
+        for by in [By::Scope, By::SourceLine] {
+            let grouped: usize =
+                Grouping::new(&timeline, by).groups().iter().map(|it| it.kernels_after).sum();
+            assert_eq!(grouped, traffic::kernels(&timeline, 0).count());
+        }
+    }
+}
+
+#[test]
+fn the_examples_have_an_answer_at_every_step() {
+    for example in entries(&in_repository("static/examples")) {
+        let timeline = timeline(&file_of(&example, "dump"));
+        check_end_state(&timeline);
+        assert!(!lines(&findings::sections(&timeline), "Kernels").is_empty());
+        let stride = timeline.end() as usize / 100 + 1;
+        for time in (0..=timeline.end()).step_by(stride) {
+            let unknown = edges(&timeline, time).find(|(verdict, _)| verdict.kind() == VerdictKind::Unknown);
+            assert_eq!(unknown, None, "{}", example.display());
+            let node: NodeId = timeline.effect(time).producer().unwrap_or_default();
+            assert!(!lines(&story::sections(&timeline, node, time, &|_, _| None), "Verdict")[0].is_empty());
+        }
+        for round in timeline.rounds.iter().filter(|round| round.kind == RoundKind::TopOfQueue) {
+            let top = &lines(&queue::sections(&timeline, round.start), "Queue")[1];
+            assert!(top.contains(&format!("| {} ·", timeline.name(round.producer, round.start))), "{top}");
+        }
+    }
+}
