@@ -1,0 +1,91 @@
+//! The first decision that the two runs of the pass took differently.
+//!
+//! A decision is what finally happens to a producer. When it happens, and how often the producer was priced on the
+//! way, leaves no trace in the result, so neither is compared.
+
+use serde::{Deserialize, Serialize};
+
+use super::flow::Role;
+use super::matching::Matching;
+use super::side::{Both, Side};
+use super::{Change, Comparison};
+use crate::program::NodeId;
+use crate::replay::{Round, RoundKind, Stage, Timeline};
+
+/// A producer that the two sides treat differently.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    pub producers: Both<Option<NodeId>>,
+    /// How many producers that both sides have end differently. If none does, `producers` is one that a side
+    /// lacks, with the fusion or library call that has its work there, if any.
+    pub count: usize,
+}
+
+/// How a fused producer differs on the other side, the most telling first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Contrast {
+    /// It is there too, and stays a kernel or is fused another way.
+    OtherOutcome,
+    MissingWork,
+    MissingGlue,
+}
+
+struct Search<'a> {
+    comparison: &'a Comparison,
+    timelines: Both<&'a Timeline>,
+    matching: &'a Matching,
+}
+
+/// Finds the most telling contrast that comes in the earliest round of either side.
+pub fn first(comparison: &Comparison, timelines: Both<&Timeline>, matching: &Matching) -> Option<Decision> {
+    if timelines.a.stage != Stage::Replayed || timelines.b.stage != Stage::Replayed {
+        return None;
+    }
+    let search = Search { comparison, timelines, matching };
+    let mut found = Vec::new();
+    for side in Side::BOTH {
+        for (index, round) in timelines[side].rounds.iter().enumerate() {
+            if let Some((contrast, twin)) = search.contrast(side, round) {
+                let producers = Both::from_fn(|it| if it == side { Some(round.producer) } else { twin });
+                found.push((contrast, index, producers));
+            }
+        }
+    }
+    let &(.., producers) = found.iter().min_by_key(|&&(contrast, round, _)| (contrast, round))?;
+    Some(Decision { producers, count: found.iter().filter(|it| it.0 == Contrast::OtherOutcome).count() })
+}
+
+impl Search<'_> {
+    /// Whether the node ends in a kernel that differs.
+    fn ends_differently(&self, side: Side, node: NodeId) -> bool {
+        let kernel = self.timelines[side].holder(node, self.timelines[side].end());
+        self.comparison.change(side, kernel).is_some_and(|change| change != Change::Same)
+    }
+
+    /// How the round's producer differs on the other side, with the instruction that has its value there.
+    fn contrast(&self, side: Side, round: &Round) -> Option<(Contrast, Option<NodeId>)> {
+        let (matching, other_side) = (self.matching, side.other());
+        let (timeline, other) = (self.timelines[side], self.timelines[other_side]);
+        if round.kind == RoundKind::Bitcast
+            || !round.fusion_steps().contains(&timeline.gone_at(round.producer))
+        {
+            return None;
+        }
+        let op = matching.flows[side].op_of[round.producer]?;
+        let twin = matching.counterpart(side, op).map(|op| matching.op(other_side, op).outer);
+        // What an earlier pass put into a fusion or a library call on one side is not this pass's to decide.
+        let is_same_producer = |&twin: &NodeId| {
+            matching.flows[other_side].op_of[twin] == matching.partners[side][op]
+                && other.program.opcode(twin) == timeline.program.opcode(round.producer)
+        };
+        let Some(twin) = twin.filter(is_same_producer) else {
+            let is_work = matching.op(side, op).role == Role::Work;
+            let contrast = if is_work { Contrast::MissingWork } else { Contrast::MissingGlue };
+            return self.ends_differently(side, round.producer).then_some((contrast, twin));
+        };
+        let is_other_outcome = other.exists(twin, other.end())
+            || round.kind == RoundKind::MultiOutput && other.output_of(twin).is_none();
+        (is_other_outcome && self.ends_differently(other_side, twin))
+            .then_some((Contrast::OtherOutcome, Some(twin)))
+    }
+}

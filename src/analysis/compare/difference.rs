@@ -1,0 +1,226 @@
+//! Groups of kernels, sorted by how they differ, with repeats folded.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::flow::{OpId, Role};
+use super::kernels::Kernel;
+use super::label::{self, mix};
+use super::matching::Matching;
+use super::side::{Both, Side};
+use crate::program::{FusionKind, Kind, NodeId};
+use crate::replay::Timeline;
+
+/// What became of a group of kernels, going from A to B.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    /// One kernel on each side, with the same ops and the same bytes.
+    Same,
+    /// As many kernels, with other ops, bytes or emitter.
+    Changed,
+    /// B has more kernels for the work.
+    Split,
+    /// B has fewer, or has one library call for several of A's.
+    Merged,
+    OnlyA,
+    OnlyB,
+}
+
+impl Change {
+    pub const ALL: [Self; 6] =
+        [Self::Same, Self::Changed, Self::Split, Self::Merged, Self::OnlyA, Self::OnlyB];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Changed => "changed",
+            Self::Split => "split",
+            Self::Merged => "merged",
+            Self::OnlyA => "only in A",
+            Self::OnlyB => "only in B",
+        }
+    }
+}
+
+/// One way in which the end states differ, with each place where it occurs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub change: Change,
+    /// The kernels of each occurrence, the largest first. There is at least one.
+    pub occurrences: Vec<Both<Vec<NodeId>>>,
+    /// The bytes that one occurrence moves.
+    pub bytes: Both<u64>,
+    /// How many more of each operation B has in one occurrence, or fewer. Copies count once.
+    pub ops: Vec<(String, i32)>,
+    /// The instruction of the first occurrence whose source best says where this is.
+    pub witness: (Side, NodeId),
+}
+
+impl Difference {
+    /// How many more bytes B moves in all the occurrences.
+    pub fn growth(&self) -> i64 {
+        self.bytes.growth().saturating_mul(self.occurrences.len() as i64)
+    }
+
+    /// The witness's name stack without the op's own name, such as `layer_3/attention`.
+    pub fn scope(&self, timelines: Both<&Timeline>) -> Option<String> {
+        let (side, node) = self.witness;
+        let program = &timelines[side].program;
+        let mut parts: Vec<_> =
+            label::scope_parts(&program.strings[program.instructions[node].origin.op_name]).collect();
+        parts.pop();
+        (!parts.is_empty()).then(|| parts.join("/"))
+    }
+
+    /// The witness's file and line, such as `model.py:31`.
+    pub fn source(&self, timelines: Both<&Timeline>) -> Option<String> {
+        let (side, node) = self.witness;
+        let program = &timelines[side].program;
+        let frame = program.stack(program.instructions[node].origin.frame).next()?;
+        Some(format!("{}:{}", program.strings[frame.file].rsplit(['/', '\\']).next()?, frame.line))
+    }
+}
+
+/// Kernels that belong together.
+pub struct Group<'a> {
+    pub timelines: Both<&'a Timeline>,
+    pub matching: &'a Matching,
+    pub kernels: Both<Vec<&'a Kernel>>,
+}
+
+impl Group<'_> {
+    fn bytes(&self) -> Both<u64> {
+        Both::from_fn(|side| self.kernels[side].iter().fold(0, |sum: u64, it| sum.saturating_add(it.bytes)))
+    }
+
+    fn largest_first(&self, side: Side) -> Vec<NodeId> {
+        let mut sized: Vec<_> =
+            self.kernels[side].iter().map(|it| (!it.bytes, usize::from(it.node))).collect();
+        sized.sort_unstable();
+        sized.into_iter().map(|(_, node)| node.into()).collect()
+    }
+
+    /// A side's ops, each once, without those that cost nothing.
+    fn ops(&self, side: Side) -> Vec<OpId> {
+        let instructions = &self.timelines[side].program.instructions;
+        let is_free =
+            |op| matches!(instructions[self.matching.op(side, op).node].kind, Kind::Bitcast | Kind::Constant);
+        let all = self.kernels[side].iter().flat_map(|kernel| &kernel.ops);
+        let mut ops: Vec<_> = all.copied().filter(|&op| !is_free(op)).collect();
+        ops.sort_unstable();
+        ops.dedup();
+        ops
+    }
+
+    /// A hash of the operations that B has and A lacks, and the reverse; 0 if there are none.
+    fn ops_digest(&self) -> u64 {
+        let digest = |side| {
+            let operations = self.ops(side).into_iter().map(|op| self.matching.op(side, op).label.operation);
+            operations.fold(0, u64::wrapping_add)
+        };
+        digest(Side::B).wrapping_sub(digest(Side::A))
+    }
+
+    pub fn change(&self) -> Change {
+        match (&self.kernels.a[..], &self.kernels.b[..]) {
+            (_, []) => Change::OnlyA,
+            ([], _) => Change::OnlyB,
+            ([a], [b])
+                if a.bytes == b.bytes && !is_other_emitter(a.kind, b.kind) && self.ops_digest() == 0 =>
+            {
+                Change::Same
+            }
+            (a, b) if a.len() < b.len() => Change::Split,
+            (a, b) if a.len() > b.len() => Change::Merged,
+            _ if self.has_replaced_kernels(Side::A) => Change::Merged,
+            _ if self.has_replaced_kernels(Side::B) => Change::Split,
+            _ => Change::Changed,
+        }
+    }
+
+    /// Whether one op of the other side does what two kernels of this side write.
+    fn has_replaced_kernels(&self, side: Side) -> bool {
+        let stand_in =
+            |kernel: &&Kernel| kernel.outputs.iter().find_map(|&op| self.matching.stand_ins[side][op]);
+        let mut stand_ins: Vec<_> = self.kernels[side].iter().filter_map(stand_in).collect();
+        stand_ins.sort_unstable();
+        stand_ins.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
+    /// Operations that a side lacks altogether come first, and glue last.
+    fn op_changes(&self) -> Vec<(String, i32)> {
+        let mut counts: BTreeMap<_, (bool, Both<i32>)> = BTreeMap::new();
+        for side in Side::BOTH {
+            for op in self.ops(side).into_iter().map(|op| self.matching.op(side, op)) {
+                let entry =
+                    counts.entry(label::operation(&self.timelines[side].program, op.node)).or_default();
+                entry.0 = op.role == Role::Glue;
+                entry.1[side] += 1;
+            }
+        }
+        let mut ranks: [Vec<_>; 3] = Default::default();
+        for (name, (is_glue, Both { a, b })) in counts.into_iter().filter(|(_, (_, it))| it.a != it.b) {
+            let rank = if is_glue { 2 } else { usize::from(a > 0 && b > 0) };
+            ranks[rank].push((name.to_owned(), b - a));
+        }
+        ranks.into_iter().flatten().collect()
+    }
+
+    /// Work that only one side does, or else a result of the smallest kernel; either with a source if possible.
+    fn witness(&self) -> Option<(Side, NodeId)> {
+        let kernels =
+            Side::BOTH.into_iter().flat_map(|side| self.kernels[side].iter().map(move |it| (side, it)));
+        let ops = kernels.flat_map(|(side, kernel)| kernel.ops.iter().map(move |&op| (side, kernel, op)));
+        let (side, _, op) = ops.min_by_key(|&(side, kernel, id)| {
+            let op = self.matching.op(side, id);
+            let is_new_work = op.role == Role::Work && self.matching.partners[side][id].is_none();
+            let is_written = kernel.outputs.contains(&id);
+            (op.label.scope == label::UNKNOWN, !is_new_work, !is_written, kernel.ops.len())
+        })?;
+        Some((side, self.matching.op(side, op).node))
+    }
+}
+
+/// Old dumps don't say which custom fusions are Triton's, and no dump gives a new fusion's kind.
+fn is_other_emitter(a: Option<FusionKind>, b: Option<FusionKind>) -> bool {
+    let coarse = |kind| if kind == FusionKind::Triton { FusionKind::Custom } else { kind };
+    a.zip(b).is_some_and(|(a, b)| coarse(a) != coarse(b))
+}
+
+/// Collects groups that differ, and folds those that differ in the same way.
+#[derive(Default)]
+pub struct Folder {
+    differences: Vec<Difference>,
+    by_key: HashMap<u64, usize>,
+}
+
+impl Folder {
+    pub fn add(&mut self, group: &Group, change: Change) {
+        let nodes = Both::from_fn(|side| group.largest_first(side));
+        let (bytes, counts) = (group.bytes(), Both::from_fn(|side| nodes[side].len() as u64));
+        let key = mix(&[change as u64, counts.a, counts.b, bytes.a, bytes.b, group.ops_digest()]);
+        let index = *self.by_key.entry(key).or_insert(self.differences.len());
+        if index == self.differences.len() {
+            let side = if change == Change::OnlyB { Side::B } else { Side::A };
+            let witness = group.witness().unwrap_or((side, nodes[side][0]));
+            self.differences.push(Difference {
+                change,
+                occurrences: Vec::new(),
+                bytes,
+                ops: group.op_changes(),
+                witness,
+            });
+        }
+        self.differences[index].occurrences.push(nodes);
+    }
+
+    /// The largest change in bytes first; where that is equal, the largest kernels.
+    pub fn ranked(mut self) -> Vec<Difference> {
+        self.differences.sort_by_key(|it| Reverse((it.growth().unsigned_abs(), it.bytes.a)));
+        self.differences
+    }
+}
