@@ -85,3 +85,22 @@ fn the_examples_have_an_answer_at_every_step() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn kernels_and_bytes_agree_with_the_module_after_the_pass() {
+    let totals = |timeline: Timeline| {
+        let end = timeline.end();
+        let kernels = traffic::kernels(&timeline, end).map(|node| traffic::Traffic::of(&timeline, node, end));
+        kernels.fold([0u64; 3], |[kernels, read, written], it| {
+            [kernels + 1, read + it.read(), written + it.written]
+        })
+    };
+    let differing = cases().into_iter().filter_map(|case| {
+        let [ours, theirs] = ["dump", "after"].map(|stem| totals(timeline(&file_of(&case, stem))));
+        // XLA's module wraps an asynchronous slice in a computation, which has a repeated index as two parameters.
+        let agrees = (ours[0], ours[2]) == (theirs[0], theirs[2]) && ours[1].abs_diff(theirs[1]) <= 32;
+        (!agrees).then(|| format!("{}: {ours:?}, {theirs:?}", case.display()))
+    });
+    assert_eq!(differing.collect::<Vec<_>>(), [""; 0]);
+}

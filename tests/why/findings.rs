@@ -152,3 +152,10 @@ fn groups_total_and_filter() {
         [vec![0], vec![0, 2], vec![4]]
     );
 }
+
+#[test]
+fn a_dump_without_its_module_still_has_refusals() {
+    let sections = findings::sections(&Timeline::without_module(fused_layers().log));
+    assert_eq!(sections.len(), 1);
+    assert_eq!(lines(&sections, "Refusals")[1], "– | 4 | not fusing because there are only bitcast users");
+}

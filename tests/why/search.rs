@@ -1,6 +1,7 @@
 use fusionscope::analysis::why::search::{search, suggestions};
 
 use crate::findings::fused_layers;
+use crate::read;
 
 fn names(query: &str) -> Vec<String> {
     search(&fused_layers(), query, 20).unwrap().hits.into_iter().map(|hit| hit.name).collect()
@@ -41,5 +42,31 @@ fn regular_expressions_work_with_and_without_slashes() {
 fn misspelt_names_get_suggestions() {
     assert_eq!(suggestions(&fused_layers(), "sacle.1")[0], "scale.1");
     assert_eq!(suggestions(&fused_layers(), "fusion_21")[0], "fusion.21");
+    assert_eq!(suggestions(&fused_layers(), "custom-call.7"), ["gemm.0", "gemm.1"]);
     assert_eq!(suggestions(&fused_layers(), "zzzzzzzz"), [""; 0]);
+}
+
+#[test]
+fn shortcuts_find_what_the_plain_engine_finds() {
+    let names: Vec<_> =
+        (0..400).map(|number| format!("{}.{number}", ["add", "mul", "Mull"][number % 3])).collect();
+    let lines: String = names.iter().map(|name| format!("{name} = token[] after-all()\n")).collect();
+    let timeline = read(&format!("ENTRY main {{\n{lines}}}"));
+    let expressions = [
+        r"\.[2-6]+$",
+        r"l\.\d7",
+        r"\.[^3]{2}$",
+        r"\.\x35",
+        r"\.[\x32-\x34]$",
+        "mull?.1",
+        r"^.*ul{2}\.",
+        r"\.[!-4]$|9",
+    ];
+    for expression in expressions {
+        let plain = regex_lite::Regex::new(&format!("(?i){expression}")).unwrap();
+        let expected: Vec<_> = names.iter().filter(|name| plain.is_match(name)).collect();
+        let found = search(&timeline, &format!("/{expression}/"), names.len()).unwrap().hits;
+        assert!(!expected.is_empty());
+        assert_eq!(found.iter().map(|hit| &hit.name).collect::<Vec<_>>(), expected, "{expression}");
+    }
 }

@@ -1,6 +1,7 @@
 //! Why something is or is not fused, and what a kernel holds. `docs/findings.md` explains the answers.
 
 pub mod explanation;
+mod expression;
 pub mod findings;
 mod kernels;
 mod outcome;

@@ -1,14 +1,11 @@
 //! Finds instructions by name, opcode, shape, reason or scope, whether or not they have been fused away.
 
-use regex_lite::{Regex, RegexBuilder};
+use super::expression::{Expression, REGEX_CHARACTERS, required_text};
 
 use super::phrases::operation;
 use crate::program::{NodeId, Step, Strings, Sym};
 use crate::replay::Timeline;
 
-const REGEX_CHARACTERS: [char; 12] = ['\\', '.', '+', '*', '?', '(', ')', '|', '[', '{', '^', '$'];
-/// Bytes of a compiled regular expression. Matching takes time in proportion.
-const REGEX_SIZE: usize = 1 << 16;
 const MOST_SUGGESTIONS: usize = 5;
 /// Longer names are not compared for spelling, which takes quadratic time.
 const LONGEST_SUGGESTION: usize = 200;
@@ -50,14 +47,15 @@ pub fn search(timeline: &Timeline, query: &str, limit: usize) -> Result<Hits, St
     Ok(pattern.flatten().map_or(hits, |pattern| find(timeline, &pattern, limit)))
 }
 
-/// The names that are spelt most like this one, closest first, or failing that some that contain it.
+/// The names that are spelt most like this one, closest first, or else what a search for it without its suffix finds.
 pub fn suggestions(timeline: &Timeline, misspelt: &str) -> Vec<String> {
     let names = |node| [timeline.program.name_of(node), timeline.name(node, timeline.end())];
     let close = closest(&mut timeline.program.instructions.keys().flat_map(names), misspelt);
     if !close.is_empty() {
         return close;
     }
-    let hits = search(timeline, misspelt, MOST_SUGGESTIONS).unwrap_or_default().hits;
+    let stem = misspelt.split('.').next().unwrap_or(misspelt);
+    let hits = search(timeline, stem, MOST_SUGGESTIONS).unwrap_or_default().hits;
     hits.into_iter().map(|hit| hit.name).collect()
 }
 
@@ -80,12 +78,12 @@ pub fn closest(names: &mut dyn Iterator<Item = &str>, misspelt: &str) -> Vec<Str
 struct Pattern {
     /// In lower case. Every match contains it.
     text: String,
-    regex: Option<Regex>,
+    regex: Option<Expression>,
 }
 
 impl Pattern {
     fn regex(expression: &str) -> Result<Self, regex_lite::Error> {
-        let regex = RegexBuilder::new(expression).case_insensitive(true).size_limit(REGEX_SIZE).build()?;
+        let regex = Expression::new(expression)?;
         Ok(Self { text: required_text(expression).to_ascii_lowercase(), regex: Some(regex) })
     }
 
@@ -97,18 +95,6 @@ impl Pattern {
             text.as_bytes().windows(wanted.len()).any(is_it)
         });
         has_text && self.regex.as_ref().is_none_or(|regex| regex.is_match(text))
-    }
-}
-
-/// Plain text that every match of an expression contains. Looking for it first spares the slow engine most strings.
-fn required_text(expression: &str) -> &str {
-    let rest = expression.trim_start_matches('^').trim_start_matches(".*");
-    let (plain, after) = rest.split_at(rest.find(REGEX_CHARACTERS).unwrap_or(rest.len()));
-    match after.chars().next() {
-        _ if expression.contains('|') => "",
-        // These can make the last character optional.
-        Some('?' | '*' | '{') => &plain[..plain.char_indices().last().map_or(0, |(at, _)| at)],
-        _ => plain,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::analysis::why::scopes::{By, Group, Grouping};
 use crate::analysis::why::traffic::{Traffic, is_kernel, launched_computations};
 use crate::analysis::{Cell, Prose};
 use crate::program::{CompId, NodeId};
-use crate::replay::{Stage, Timeline};
+use crate::replay::{Stage, Time, Timeline};
 use crate::units::{count, micros};
 
 struct Total {
@@ -17,6 +17,8 @@ struct Total {
     before: usize,
     after: usize,
     saved: f64,
+    /// The last step in it, if it has any.
+    last_step: Option<Time>,
 }
 
 fn totals(timeline: &Timeline) -> Vec<Total> {
@@ -27,10 +29,18 @@ fn totals(timeline: &Timeline) -> Vec<Total> {
         saved[program.instructions[round.producer].computation] +=
             price.map_or(0.0, |price| price.priority());
     }
+    let mut last_steps: TiVec<CompId, _> = vec![None; program.computations.len()].into();
+    timeline.visits.iter().for_each(|visit| last_steps[visit.computation] = Some(visit.end));
     let total = |computation| {
         let kernels =
             |time| timeline.nodes(computation, time).filter(|&node| is_kernel(timeline, node, time)).count();
-        Total { computation, before: kernels(0), after: kernels(timeline.end()), saved: saved[computation] }
+        Total {
+            computation,
+            before: kernels(0),
+            after: kernels(timeline.end()),
+            saved: saved[computation],
+            last_step: last_steps[computation],
+        }
     };
     let totals = launched_computations(program).into_iter().map(total).filter(|it| it.before + it.after > 0);
     ranked(ranked(totals.collect(), |total| total.after as f64), |total| total.saved)
@@ -41,9 +51,9 @@ pub fn computations(timeline: &Timeline) -> Listing {
     let (has_pass, has_prices) = (timeline.stage != Stage::Still, timeline.stage == Stage::Replayed);
     let row = |total: &Total| {
         let name = program.computation_name(total.computation);
-        let link = match (timeline.visits.iter().find(|it| it.computation == total.computation), has_prices) {
-            (Some(visit), true) => Prose::default().step(name, visit.end),
-            _ => Prose::default().code(name),
+        let link = match total.last_step {
+            Some(step) => Prose::default().step(name, step),
+            None => Prose::default().code(name),
         };
         let (before, saved) = (has_pass.then_some(total.before), has_prices.then_some(total.saved));
         let cells = [
