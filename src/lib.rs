@@ -9,6 +9,10 @@ pub mod formats;
 pub mod input;
 pub mod layout;
 pub mod limits;
+pub mod picture;
 pub mod program;
 pub mod replay;
+#[cfg(target_arch = "wasm32")]
+pub mod ui;
 pub mod units;
+pub mod view;

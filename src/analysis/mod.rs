@@ -4,6 +4,7 @@ pub mod companions;
 pub mod compare;
 pub mod describe;
 pub mod narrate;
+pub mod overview;
 mod prose;
 mod report;
 pub mod summary;

@@ -174,3 +174,18 @@ fn constants(timeline: &Timeline, time: Time) -> Prose {
         users => Prose::new(format!(" Last, scalar constants go into {}", plural(users, "user"))).inferred(),
     }
 }
+
+/// A fusion's commonest opcodes: `add ×4, multiply ×2, tanh, …`.
+pub fn ops(timeline: &Timeline, node: NodeId, time: Time, most: usize) -> String {
+    let mut ops = Vec::from_iter(timeline.ops(node, time));
+    ops.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+    let word = |&(opcode, times): &(&str, usize)| {
+        if times == 1 { opcode.to_owned() } else { format!("{opcode} ×{}", count(times)) }
+    };
+    ops.iter()
+        .take(most)
+        .map(word)
+        .chain((ops.len() > most).then(|| "…".to_owned()))
+        .collect::<Vec<_>>()
+        .join(", ")
+}

@@ -45,6 +45,21 @@ impl Section {
     }
 }
 
+impl Table {
+    /// The rows by a column, descending or not; without an order, as they are. Empty cells come last.
+    pub fn sorted(&self, order: Option<(usize, bool)>) -> Vec<&Vec<Cell>> {
+        let Some((column, is_descending)) = order else { return self.rows.iter().collect() };
+        let key = |cell: &Cell| (*cell == Cell::Empty, cell.number().unwrap_or(0.0), cell.to_string());
+        let mut rows: Vec<_> =
+            self.rows.iter().map(|row| (key(row.get(column).unwrap_or(&Cell::Empty)), row)).collect();
+        rows.sort_by(|(a, _), (b, _)| {
+            let ascending = a.1.total_cmp(&b.1).then_with(|| a.2.cmp(&b.2));
+            a.0.cmp(&b.0).then(if is_descending { ascending.reverse() } else { ascending })
+        });
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+}
+
 impl Cell {
     /// The value of a numeric cell.
     pub fn number(&self) -> Option<f64> {

@@ -48,14 +48,24 @@ pub struct Fusion<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(timeline: &'a Timeline) -> Self {
-        let (program, log) = (&timeline.program, &timeline.log);
+        let program = &timeline.program;
         let live = program.live_computations();
         let end_state = |id| EndState {
             name: program.computation_name(id),
             live: live[id],
             fusions: fusions(timeline, id),
         };
-        let computations: Vec<_> = program.outer_computations().into_iter().map(end_state).collect();
+        Self {
+            computations: program.outer_computations().into_iter().map(end_state).collect(),
+            ..Self::counts(timeline)
+        }
+    }
+
+    /// Everything but `computations`, which takes longest.
+    pub fn counts(timeline: &'a Timeline) -> Self {
+        let (program, log, end) = (&timeline.program, &timeline.log, timeline.end());
+        let live = program.live_computations();
+        let live_nodes = live.keys().filter(|&id| live[id]).flat_map(|id| timeline.nodes(id, end));
         Self {
             module: &program.name,
             device: log.device.as_ref().map(|device| device.title.as_str()),
@@ -64,12 +74,8 @@ impl<'a> Summary<'a> {
             rounds: RoundCounts::of(timeline),
             reasons: reasons(timeline),
             contradictions: &timeline.contradictions,
-            fusions_after: computations
-                .iter()
-                .filter(|state| state.live)
-                .map(|state| state.fusions.len())
-                .sum(),
-            computations,
+            fusions_after: live_nodes.filter(|&node| timeline.is_fusion(node, end)).count(),
+            computations: Vec::new(),
         }
     }
 }

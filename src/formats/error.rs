@@ -58,6 +58,9 @@ pub enum Error {
     CutOff(Position),
     #[error("it is past the limit of {0}. Dump a smaller module.")]
     Limit(String),
+    /// A known kind of file that we don't read. The text says what it is and what to do.
+    #[error("{0}")]
+    Unsupported(&'static str),
     /// The position counts within the embedded text.
     #[error("in the module that it holds, {0}")]
     Embedded(Box<Error>),

@@ -40,6 +40,12 @@ impl Rect {
         (self.x..=self.right()).contains(&point.x) && (self.y..=self.bottom()).contains(&point.y)
     }
 
+    /// Whether all of `other` is inside or on the border.
+    pub fn holds(self, other: Rect) -> bool {
+        self.contains(Point { x: other.x, y: other.y })
+            && self.contains(Point { x: other.right(), y: other.bottom() })
+    }
+
     /// Whether the two overlap or touch.
     pub fn intersects(self, other: Rect) -> bool {
         self.x <= other.right()

@@ -1,0 +1,112 @@
+//! The chart's axes, as plotters coordinates.
+
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+
+use crate::units;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Scale {
+    Log,
+    /// Logarithmic on both sides of zero, and linear near it, for values that can be negative.
+    Signed,
+    Steps,
+}
+
+/// An axis whose ends are on its own scale: decades for times, plain numbers for steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Axis {
+    scale: Scale,
+    low: f64,
+    high: f64,
+}
+
+/// The room beyond the last value, in decades. Infinite values sit at its far end.
+const PADDING: f64 = 0.15;
+
+impl Scale {
+    fn position(self, value: f64) -> f64 {
+        match self {
+            Self::Log => value.log10(),
+            Self::Signed => value.signum() * (1.0 + value.abs()).log10(),
+            Self::Steps => value,
+        }
+    }
+}
+
+impl Axis {
+    /// An axis for times in µs.
+    pub fn for_times(values: impl Iterator<Item = f64>) -> Self {
+        let finite = values.filter(|value| value.is_finite());
+        let (least, most) =
+            finite.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
+        let (least, most) = if least > most { (1.0, 100.0) } else { (least, most) };
+        let scale = if least > 0.0 { Scale::Log } else { Scale::Signed };
+        let (low, high) = (scale.position(least), scale.position(most));
+        Self {
+            scale,
+            low: low.min(high - 1.0).max(low.floor()) - PADDING,
+            high: high.max(low.floor() + 1.0) + PADDING,
+        }
+    }
+
+    pub fn for_steps(steps: u32) -> Self {
+        Self { scale: Scale::Steps, low: 0.0, high: f64::from(steps.max(1)) * 1.02 }
+    }
+
+    /// Where a value lies, from 0 to 1.
+    pub fn share(&self, value: f64) -> f64 {
+        ((self.scale.position(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+    }
+
+    /// Round values on the axis, with `mantissas` in each decade.
+    fn round_values(&self, mantissas: &[f64]) -> Vec<f64> {
+        let decades = if self.scale == Scale::Log { -12..39 } else { 1..39 };
+        let positive: Vec<_> =
+            decades.flat_map(|decade| mantissas.iter().map(move |it| it * 10f64.powi(decade))).collect();
+        let all = positive.iter().rev().map(|value| -value).chain([0.0]).chain(positive.iter().copied());
+        all.filter(|&value| (self.low..=self.high).contains(&self.scale.position(value))).collect()
+    }
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
+        start + (self.share(*value) * f64::from(end - start)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        let most = hint.max_num_points();
+        if most == 0 {
+            return Vec::new();
+        }
+        if self.scale == Scale::Steps {
+            let mut spacings = (0..10).flat_map(|decade| [1.0, 2.0, 5.0].map(|it| it * 10f64.powi(decade)));
+            let spacing = spacings.find(|spacing| self.high / spacing < most as f64).unwrap_or(self.high);
+            return (0..=(self.high / spacing) as u32).map(|index| f64::from(index) * spacing).collect();
+        }
+        let fine = self.round_values(&[1.0, 3.0]);
+        let values = if fine.len() <= most { fine } else { self.round_values(&[1.0]) };
+        let (stride, zero) =
+            (values.len().div_ceil(most).max(1), values.iter().position(|&it| it == 0.0).unwrap_or(0));
+        values.into_iter().skip(zero % stride).step_by(stride).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        // `map` pins these to the two ends.
+        if self.scale == Scale::Log { 0.0..f64::INFINITY } else { f64::NEG_INFINITY..f64::INFINITY }
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, value: &f64) -> String {
+        match self.scale {
+            Scale::Steps => units::count(*value as usize),
+            _ if *value == 0.0 => "0".to_owned(),
+            _ => units::micros(*value),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The frames between two frames.
+
+use foldhash::{HashMap, HashSet};
+
+use super::frame::{Card, Frame, Wire};
+use super::path::{self, eased};
+use super::scene::Key;
+use crate::layout::{Point, Rect};
+
+/// When the parts of a fusion happen, as shares of its time.
+const LIGHT_UP: (f32, f32) = (0.0, 0.2);
+const TRAVEL: (f32, f32) = (0.2, 0.78);
+const FADE: (f32, f32) = (0.25, 0.6);
+const NOTES: (f32, f32) = (0.8, 1.0);
+/// The consumer's label changes as the copy sinks into it.
+const ARRIVAL: f32 = 0.72;
+
+fn during(progress: f32, (start, end): (f32, f32)) -> f32 {
+    eased(progress, start, end)
+}
+
+/// A copy going from a producer into a consumer.
+pub type Flight = (Key, Key);
+
+impl Frame {
+    pub fn shifted(mut self, by: Point) -> Self {
+        let shift = |rect: Rect| Rect { x: rect.x + by.x, y: rect.y + by.y, ..rect };
+        self.area = shift(self.area);
+        self.cards.iter_mut().for_each(|card| card.rect = shift(card.rect));
+        self.wires
+            .iter_mut()
+            .flat_map(|wire| &mut wire.points)
+            .for_each(|point| *point = path::shifted(*point, by));
+        self
+    }
+}
+
+/// What both frames have moves to its new place; the rest fades out or in.
+pub fn rearranging(from: &Frame, to: &Frame, progress: f32) -> Frame {
+    let timing = Timing {
+        moved: eased(progress, 0.0, 1.0),
+        gone: eased(progress, 0.0, 0.45),
+        come: eased(progress, 0.5, 1.0),
+        is_new: progress > 0.5,
+    };
+    blended(from, to, &timing, &HashMap::default())
+}
+
+/// The producers and consumers light up, copies travel with their edges, and then the new prices show.
+pub fn fusing(from: &Frame, to: &Frame, flights: &[Flight], progress: f32) -> Frame {
+    let travelled = during(progress, TRAVEL);
+    let timing = Timing {
+        moved: travelled,
+        gone: during(progress, FADE),
+        come: during(progress, NOTES),
+        is_new: progress > ARRIVAL,
+    };
+    let mut producers_of: HashMap<Key, Vec<Key>> = HashMap::default();
+    flights.iter().for_each(|&(producer, consumer)| producers_of.entry(consumer).or_default().push(producer));
+    let mut frame = blended(from, to, &timing, &producers_of);
+
+    let (lit, settled) = (during(progress, LIGHT_UP), during(progress, NOTES));
+    let taking_part: HashSet<Key> =
+        flights.iter().flat_map(|&(producer, consumer)| [producer, consumer]).collect();
+    for card in &mut frame.cards {
+        let share = if timing.is_new { settled } else { 1.0 - lit };
+        let own = if taking_part.contains(&card.key) { lit * (1.0 - settled) } else { 0.0 };
+        (card.glow, card.note_opacity) = ((card.glow * share + own).min(1.0), share);
+    }
+    let flying: HashSet<&Flight> = flights.iter().collect();
+    for wire in frame.wires.iter_mut().filter(|wire| flying.contains(&wire.ends)) {
+        (wire.glow, wire.opacity) = (lit, 1.0 - eased(progress, 0.55, TRAVEL.1));
+    }
+    if travelled > 0.0 && travelled < 1.0 {
+        frame.cards.extend(copies(from, flights, travelled));
+    }
+    frame
+}
+
+fn copies(from: &Frame, flights: &[Flight], travelled: f32) -> Vec<Card> {
+    let cards: HashMap<_, _> = from.cards.iter().map(|card| (card.key, card)).collect();
+    let copy = |(producer, consumer): &Flight| {
+        let (producer, consumer) = (*cards.get(producer)?, cards.get(consumer)?);
+        let centre = path::between(producer.rect.center(), consumer.rect.center(), travelled);
+        Some(Card {
+            rect: path::centred(centre, producer.rect.width, producer.rect.height),
+            pills: [].into(),
+            opacity: 1.0 - eased(travelled, 0.8, 1.0),
+            glow: 1.0,
+            note_opacity: 0.0,
+            ..producer.clone()
+        })
+    };
+    flights.iter().filter_map(copy).collect()
+}
+
+/// How far each kind of change has come, from 0 to 1.
+struct Timing {
+    moved: f32,
+    gone: f32,
+    come: f32,
+    /// Whether cards show their new labels.
+    is_new: bool,
+}
+
+fn blended(from: &Frame, to: &Frame, timing: &Timing, producers_of: &HashMap<Key, Vec<Key>>) -> Frame {
+    let mut frame = Frame { area: to.area, detail: to.detail, ..Frame::default() };
+
+    let old_cards: HashMap<_, _> = from.cards.iter().map(|card| (card.key, card)).collect();
+    let new_cards: HashSet<_> = to.cards.iter().map(|card| card.key).collect();
+    let leaving = from.cards.iter().filter(|card| !new_cards.contains(&card.key));
+    frame.cards.extend(leaving.map(|card| Card { opacity: 1.0 - timing.gone, ..card.clone() }));
+    frame.cards.extend(to.cards.iter().map(|new| match old_cards.get(&new.key) {
+        None => Card { opacity: timing.come, ..new.clone() },
+        Some(&old) => {
+            let centre = path::between(old.rect.center(), new.rect.center(), timing.moved);
+            let shown = if timing.is_new { new } else { old };
+            Card { rect: path::centred(centre, new.rect.width, new.rect.height), ..shown.clone() }
+        }
+    }));
+
+    let old_wires: HashMap<_, _> = from.wires.iter().map(|wire| (wire.ends, wire)).collect();
+    let mut continued = HashSet::default();
+    for new in &to.wires {
+        // An edge that the consumer inherits starts out as the edge into the producer.
+        let producers = producers_of.get(&new.ends.1).map_or(&[][..], Vec::as_slice);
+        let inherited = || producers.iter().find_map(|&producer| old_wires.get(&(new.ends.0, producer)));
+        frame.wires.push(match old_wires.get(&new.ends).or_else(inherited) {
+            None => Wire { opacity: timing.come, ..new.clone() },
+            Some(old) => {
+                continued.insert(old.ends);
+                match old.points == new.points {
+                    true => new.clone(),
+                    false => Wire {
+                        points: path::morphed(&old.points, &new.points, timing.moved),
+                        is_curved: false,
+                        ..new.clone()
+                    },
+                }
+            }
+        });
+    }
+    let ending = from.wires.iter().filter(|wire| !continued.contains(&wire.ends));
+    frame.wires.extend(ending.map(|wire| Wire { opacity: 1.0 - timing.gone, ..wire.clone() }));
+    frame
+}

@@ -1,0 +1,121 @@
+//! Which part of a layout is on screen.
+
+use super::path;
+use crate::layout::{Point, Rect};
+
+const MOST_ZOOM: f32 = 2.5;
+/// The room that is kept around what the camera frames, in screen pixels.
+const MARGIN: Point = Point { x: 20.0, y: 30.0 };
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The point of the layout that is in the middle of the screen.
+    pub centre: Point,
+    pub zoom: f32,
+    /// The screen's size.
+    pub width: f32,
+    pub height: f32,
+}
+
+impl Camera {
+    pub fn new(width: f32, height: f32) -> Self {
+        Self { centre: Point::default(), zoom: 1.0, width, height }
+    }
+
+    /// Where the layout's origin is on screen. Whole pixels keep lines and text sharp.
+    pub fn origin(&self) -> Point {
+        let (x, y) =
+            (self.width / 2.0 - self.centre.x * self.zoom, self.height / 2.0 - self.centre.y * self.zoom);
+        Point { x: x.round(), y: y.round() }
+    }
+
+    pub fn world_from_screen(&self, point: Point) -> Point {
+        let origin = self.origin();
+        Point { x: (point.x - origin.x) / self.zoom, y: (point.y - origin.y) / self.zoom }
+    }
+
+    pub fn screen_from_world(&self, rect: Rect) -> Rect {
+        let (origin, zoom) = (self.origin(), self.zoom);
+        Rect {
+            x: rect.x * zoom + origin.x,
+            y: rect.y * zoom + origin.y,
+            width: rect.width * zoom,
+            height: rect.height * zoom,
+        }
+    }
+
+    pub fn visible(&self) -> Rect {
+        path::centred(self.centre, self.width / self.zoom, self.height / self.zoom)
+    }
+
+    /// What is visible, less the margins.
+    fn framed(&self) -> Rect {
+        let inner = |size: f32, margin: f32| (size - 2.0 * margin).max(size / 2.0) / self.zoom;
+        path::centred(self.centre, inner(self.width, MARGIN.x), inner(self.height, MARGIN.y))
+    }
+
+    pub fn can_frame(&self, rect: Rect) -> bool {
+        rect.width <= self.framed().width && rect.height <= self.framed().height
+    }
+
+    /// With all of `bounds` in view, no larger than life.
+    pub fn fitted(self, bounds: Rect) -> Self {
+        let room = Self { zoom: 1.0, ..self }.framed();
+        let zoom = (room.width / bounds.width).min(room.height / bounds.height).clamp(f32::MIN_POSITIVE, 1.0);
+        Self { centre: bounds.center(), zoom, ..self }
+    }
+
+    /// Zoomed about a point on screen, no further out than half of what `bounds` needs.
+    pub fn zoomed(self, factor: f32, about: Point, bounds: Rect) -> Self {
+        let zoom = (self.zoom * factor).clamp((self.fitted(bounds).zoom / 2.0).min(self.zoom), MOST_ZOOM);
+        let fixed = self.world_from_screen(about);
+        Self { centre: path::between(fixed, self.centre, self.zoom / zoom), zoom, ..self }
+    }
+
+    /// Moved by screen pixels, but never so far that `bounds` is lost.
+    pub fn panned(self, by: Point, bounds: Rect) -> Self {
+        let room = self.framed();
+        let x = (self.centre.x - by.x / self.zoom)
+            .clamp(bounds.x - room.width / 2.0, bounds.right() + room.width / 2.0);
+        let y = (self.centre.y - by.y / self.zoom)
+            .clamp(bounds.y - room.height / 2.0, bounds.bottom() + room.height / 2.0);
+        Self { centre: Point { x, y }, ..self }
+    }
+
+    /// Centred on `rect` in each direction in which it is out of the frame.
+    pub fn showing(self, rect: Rect) -> Self {
+        let room = self.framed();
+        let is_within_x = room.x <= rect.x && rect.right() <= room.right();
+        let is_within_y = room.y <= rect.y && rect.bottom() <= room.bottom();
+        let x = if is_within_x { self.centre.x } else { rect.center().x };
+        let y = if is_within_y { self.centre.y } else { rect.center().y };
+        Self { centre: Point { x, y }, ..self }
+    }
+
+    /// Moved so that it shows as little as it can beyond `bounds`.
+    pub fn settled(self, bounds: Rect) -> Self {
+        let settle = |centre: f32, room: f32, start: f32, size: f32| {
+            if size <= room {
+                start + size / 2.0
+            } else {
+                centre.max(start + room / 2.0).min(start + size - room / 2.0)
+            }
+        };
+        let room = self.framed();
+        let x = settle(self.centre.x, room.width, bounds.x, bounds.width);
+        let y = settle(self.centre.y, room.height, bounds.y, bounds.height);
+        Self { centre: Point { x, y }, ..self }
+    }
+
+    /// Partway to another camera. While zooming, the picture seems to grow about one fixed point.
+    pub fn towards(self, goal: Self, share: f32) -> Self {
+        let zoom = self.zoom * (goal.zoom / self.zoom).powf(share);
+        let is_zooming = (goal.zoom / self.zoom - 1.0).abs() > 0.01;
+        let way = if is_zooming {
+            (1.0 / zoom - 1.0 / self.zoom) / (1.0 / goal.zoom - 1.0 / self.zoom)
+        } else {
+            share
+        };
+        Self { centre: path::between(self.centre, goal.centre, way), zoom, ..goal }
+    }
+}

@@ -1,0 +1,81 @@
+//! Keeps the view in the address bar and the browser's history.
+
+use gloo::timers::callback::Timeout;
+use gloo::utils::{history, window};
+use wasm_bindgen::JsValue;
+
+use super::browser;
+use super::files::{Origin, Shelf};
+use crate::analysis::compare::Side;
+use crate::document::Document;
+use crate::view::Link;
+
+/// Changes in quicker succession, such as play or scrubbing, share one entry of the history.
+const BURST_MS: f64 = 350.0;
+/// Browsers refuse a page that rewrites its address more often.
+const LEAST_INTERVAL_MS: u32 = 120;
+
+pub fn current() -> Link {
+    Link::parse(&window().location().hash().unwrap_or_default())
+}
+
+/// What a link calls a local file's content.
+pub fn id(document: &Document) -> String {
+    format!("{:016x}", document.fingerprint())
+}
+
+/// Adds the keys that say what is open. A local file is known by its name, without folders, and its content.
+pub fn identify(link: &mut Link, side: Side, shelf: &Shelf, document: &Document) {
+    let mut add = |key: &str, value: &str| link.add(&Link::key(side, key), Some(value));
+    match &shelf.origin {
+        Origin::Example(example) => add("example", example.id),
+        Origin::Web(address) => add("url", address),
+        Origin::Local(_) => {
+            add("file", document.file.rsplit(['/', '\\']).next().unwrap_or_default());
+            add("id", &id(document));
+        }
+    }
+    if shelf.catalog.modules.len() > 1 {
+        add("module", &shelf.catalog.modules[shelf.module].label);
+    }
+}
+
+#[derive(Default)]
+pub struct Address {
+    last_change: f64,
+    last_write: f64,
+    postponed: Option<Timeout>,
+}
+
+impl Address {
+    /// Shows a link. Unless it `continues` the last change, it gets its own entry in the history.
+    pub fn show(&mut self, link: &Link, continues: bool) {
+        let (now, fragment) = (browser::now(), link.to_string());
+        let is_new_entry = !continues && now - self.last_change > BURST_MS && current() != *link;
+        self.last_change = now;
+        let write = move || {
+            let write = if is_new_entry {
+                web_sys::History::push_state_with_url
+            } else {
+                web_sys::History::replace_state_with_url
+            };
+            let _ = write(&history(), &JsValue::NULL, "", Some(&fragment));
+        };
+        if is_new_entry || now - self.last_write >= LEAST_INTERVAL_MS.into() {
+            (self.last_write, self.postponed) = (now, None);
+            write();
+        } else {
+            self.postponed = Some(Timeout::new(LEAST_INTERVAL_MS, write));
+        }
+    }
+
+    /// Makes the next change a new entry, however soon it comes.
+    pub fn end_burst(&mut self) {
+        self.last_change = f64::NEG_INFINITY;
+    }
+
+    /// Drops a write that is still to come, since the user has gone elsewhere.
+    pub fn forget(&mut self) {
+        self.postponed = None;
+    }
+}

@@ -1,0 +1,392 @@
+//! The root component: what is open, what is being opened, and what went wrong.
+
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::{document, document_element, window};
+use wasm_bindgen::JsCast;
+use yew::prelude::*;
+
+use super::dialogs::CompareDialog;
+use super::files::{self, Event as JobEvent, Files, Goal, Job, Origin, Shelf, Status};
+use super::notices::{Notices, Request};
+use super::start::Start;
+use super::workbench::Workbench;
+use super::worker::{Glue, Worker};
+use super::{address, browser};
+use crate::analysis::compare::Side;
+use crate::document::Document;
+use crate::export::page::Saved;
+use crate::picture::Theme;
+use crate::view::{Link, Session, Subject};
+
+const THEME_KEY: &str = "fusionscope-theme";
+
+/// What components ask of the app.
+#[derive(Clone, PartialEq)]
+pub enum Command {
+    Open(Side, Origin),
+    /// Another module of the files that are open as the first side.
+    OpenModule(Side, usize),
+    /// Shows the picker for files, or for a folder.
+    Pick(Side, bool),
+    AskCompare(bool),
+    StopComparing,
+    Cancel,
+    Dismiss,
+    Complain(String),
+    ToggleTheme,
+}
+
+pub enum Message {
+    Command(Command),
+    Ready(Option<Glue>),
+    Job(JobEvent),
+    Files(Files),
+    Dragging(bool),
+    Navigated,
+}
+
+pub struct App {
+    glue: Option<Rc<Glue>>,
+    /// Started ahead of time, so that a drop doesn't wait for it.
+    spare: Option<Worker>,
+    job: Option<(Job, Option<Status>)>,
+    session: Option<Session>,
+    /// Where each side came from; none for a saved page.
+    shelves: [Option<Shelf>; 2],
+    /// The keys of a link that say what is open.
+    identity: Rc<Link>,
+    /// The view to take up. The workbench does so whenever this is a new value.
+    view: Rc<Link>,
+    /// A link whose files are not all open yet.
+    awaited: Option<Link>,
+    request: Option<Request>,
+    problems: Vec<String>,
+    is_asking_compare: bool,
+    is_dragging: bool,
+    theme: &'static Theme,
+    /// What came before the reader was ready.
+    early: Vec<Message>,
+    _listeners: Vec<EventListener>,
+}
+
+impl Component for App {
+    type Message = Message;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        context.link().send_future(async { Message::Ready(Glue::load().await) });
+        let stored =
+            window().local_storage().ok().flatten().and_then(|storage| storage.get_item(THEME_KEY).ok()?);
+        let is_dark =
+            stored.map_or_else(|| browser::prefers("(prefers-color-scheme: dark)"), |name| name == "dark");
+        let mut app = Self {
+            glue: None,
+            spare: None,
+            job: None,
+            session: None,
+            shelves: [None, None],
+            identity: Rc::default(),
+            view: Rc::default(),
+            awaited: None,
+            request: None,
+            problems: Vec::new(),
+            is_asking_compare: false,
+            is_dragging: false,
+            theme: &Theme::LIGHT,
+            early: vec![Message::Navigated],
+            _listeners: listen(context),
+        };
+        app.set_theme(is_dark);
+        app.open_saved();
+        app
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        match message {
+            Message::Ready(None) => {
+                self.problems.push("The page could not load its reader. Reload it.".into())
+            }
+            Message::Ready(Some(glue)) => {
+                self.spare = Worker::new(&glue);
+                self.glue = Some(glue.into());
+                context.link().send_message_batch(std::mem::take(&mut self.early));
+            }
+            Message::Dragging(is_dragging) => {
+                return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
+            }
+            early if self.glue.is_none() => self.early.push(early),
+            Message::Command(command) => self.obey(context, command),
+            Message::Job(event) => self.take(context, event),
+            Message::Files(files) => {
+                let side = if self.is_asking_compare { Side::B } else { Side::A };
+                self.obey(context, Command::Open(side, Origin::Local(files)));
+            }
+            Message::Navigated => self.follow(context, address::current()),
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let command = context.link().callback(Message::Command);
+        let onchange = context
+            .link()
+            .callback(|event: Event| Message::Files(files::chosen(&event.target_unchecked_into())));
+        let status = self.job.as_ref().and_then(|(_, status)| status.clone());
+        let has_site = self.glue.as_ref().is_some_and(|glue| !glue.is_inline);
+        html! {
+            <>
+                <input type="file" multiple=true hidden=true {onchange} />
+                if let Some(session) = &self.session {
+                    <Workbench session={session.clone()} shelf={self.shelves[0].clone()} identity={self.identity.clone()}
+                        link={self.view.clone()} theme={self.theme} glue={self.glue.clone()} command={command.clone()} />
+                } else {
+                    <Start {has_site} command={command.clone()} />
+                }
+                if self.is_asking_compare {
+                    <CompareDialog shelf={self.shelves[0].clone()} command={command.clone()} />
+                }
+                <Notices {status} request={self.request.clone()} problems={self.problems.clone()} {command} />
+                if self.is_dragging && !self.is_asking_compare {
+                    <div class="drop-target">{"Drop to open"}</div>
+                }
+            </>
+        }
+    }
+}
+
+fn listen(context: &Context<App>) -> Vec<EventListener> {
+    let on = |kind: &'static str| {
+        let link = context.link().clone();
+        EventListener::new_with_options(
+            &window(),
+            kind,
+            EventListenerOptions::enable_prevent_default(),
+            move |event| {
+                let Some(drag) = event.dyn_ref::<DragEvent>() else {
+                    return link.send_message(Message::Navigated);
+                };
+                let Some(transfer) =
+                    drag.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0))
+                else {
+                    return;
+                };
+                event.prevent_default();
+                link.send_message(Message::Dragging(
+                    kind == "dragover" || kind == "dragleave" && drag.related_target().is_some(),
+                ));
+                if kind == "drop" {
+                    let files = files::dropped(&transfer);
+                    link.send_future(async { Message::Files(files.await) });
+                }
+            },
+        )
+    };
+    ["dragover", "dragleave", "drop", "hashchange"].map(on).into()
+}
+
+impl App {
+    fn set_theme(&mut self, is_dark: bool) {
+        self.theme = if is_dark { &Theme::DARK } else { &Theme::LIGHT };
+        let _ = document_element().set_attribute("style", &self.theme.css());
+    }
+
+    fn open_saved(&mut self) {
+        let Some(text) = document().get_element_by_id("saved").and_then(|element| element.text_content())
+        else {
+            return;
+        };
+        let Some(Saved { first, second, fragment }) = Saved::decode(&text) else {
+            return self
+                .problems
+                .push("The dump that was saved in this page is damaged. Save the page again.".into());
+        };
+        let second = second.map(|(document, comparison)| (Subject::new(document), comparison.into()));
+        self.session = Some(Session { first: Subject::new(first), second });
+        self.view = Some(address::current())
+            .filter(|link| *link != Link::default())
+            .unwrap_or(Link::parse(&fragment))
+            .into();
+        self.early.clear();
+    }
+
+    fn obey(&mut self, context: &Context<Self>, command: Command) {
+        match command {
+            Command::Open(_, Origin::Local(files)) if files.is_empty() => {
+                self.problems = vec!["There are no files in what was dropped.".into()];
+            }
+            Command::Open(side, origin) => {
+                let module = self
+                    .awaited
+                    .as_ref()
+                    .and_then(|link| link.get(&Link::key(side, "module")))
+                    .map(str::to_owned);
+                self.start(context, side, origin, None, module);
+            }
+            Command::OpenModule(side, module) => {
+                let Some(shelf) = self.shelves[0].clone() else { return };
+                let label = shelf.catalog.modules[module].label.clone();
+                self.start(context, side, shelf.origin.clone(), Some(shelf), Some(label));
+            }
+            Command::Pick(side, is_folder) => {
+                let open = move |files| Message::Command(Command::Open(side, Origin::Local(files)));
+                files::pick(is_folder, context.link().callback(open));
+            }
+            Command::AskCompare(is_asking) => self.is_asking_compare = is_asking,
+            Command::StopComparing => {
+                self.shelves[1] = None;
+                self.show(
+                    self.session.clone().map(|session| Session { second: None, ..session }),
+                    Link::default(),
+                );
+            }
+            Command::Cancel => self.end_job(),
+            Command::Dismiss => {
+                self.problems.clear();
+                (self.request, self.awaited) = (None, None);
+            }
+            Command::Complain(problem) => self.problems = vec![problem],
+            Command::ToggleTheme => {
+                self.set_theme(self.theme != &Theme::DARK);
+                let _ = window()
+                    .local_storage()
+                    .ok()
+                    .flatten()
+                    .map(|storage| storage.set_item(THEME_KEY, self.theme.name));
+            }
+        }
+    }
+
+    fn start(
+        &mut self,
+        context: &Context<Self>,
+        side: Side,
+        origin: Origin,
+        known: Option<Shelf>,
+        module: Option<String>,
+    ) {
+        let Some(worker) = self.spare.take().or_else(|| Worker::new(self.glue.as_deref()?)) else {
+            return self.problems = vec!["The browser would not start the reader. Reload the page.".into()];
+        };
+        let open = self.session.as_ref().map(|session| session.first.clone());
+        let goal = match (side, open) {
+            (Side::B, Some(open)) => Goal::CompareWith(open),
+            (_, open) => Goal::Open(open.filter(|_| known.is_none() && matches!(origin, Origin::Local(_)))),
+        };
+        self.job = Some((
+            Job::start(worker, origin, known, module, goal, context.link().callback(Message::Job)),
+            None,
+        ));
+        (self.problems, self.request, self.is_asking_compare) = (Vec::new(), None, false);
+    }
+
+    fn end_job(&mut self) {
+        self.job = None;
+        self.spare = self.glue.as_deref().and_then(Worker::new);
+    }
+
+    fn take(&mut self, context: &Context<Self>, event: JobEvent) {
+        let Some((_, status)) = &mut self.job else { return };
+        match event {
+            JobEvent::Status(latest) => *status = Some(latest),
+            JobEvent::Opened(document, shelf) => {
+                *status = None;
+                self.problems = document.notices();
+                self.shelves = [Some(shelf), None];
+                let link = self.awaited_view(Side::A, &document);
+                self.show(Some(Session::new(*document)), link);
+            }
+            JobEvent::Joined(document) => {
+                self.problems = document.notices();
+                let Some(session) = &mut self.session else { return };
+                // A comparison is of the module as it was, so it can't outlive the arrival of a missing graph.
+                let is_same_graph = session.first.timeline().stage == document.timeline.stage;
+                session.second = session.second.take().filter(|_| is_same_graph);
+                session.first = Subject::new(*document);
+            }
+            JobEvent::Compared(document, comparison, shelf) => {
+                self.problems = document.notices();
+                self.shelves[1] = Some(shelf);
+                let link = self.awaited_view(Side::B, &document);
+                let second = Some((Subject::new(*document), Rc::from(comparison)));
+                self.show(self.session.clone().map(|session| Session { second, ..session }), link);
+            }
+            JobEvent::Done(problems) => {
+                self.end_job();
+                self.problems.extend(problems);
+                if let Some(link) = self.awaited.take().filter(|_| self.problems.is_empty()) {
+                    self.follow(context, link);
+                }
+            }
+        }
+    }
+
+    /// The view of the link that has been waiting for this side, if the document is the one that it was made from.
+    fn awaited_view(&mut self, side: Side, document: &Document) -> Link {
+        let link = self.awaited.take().unwrap_or_default();
+        let is_local = self.shelves[side as usize]
+            .as_ref()
+            .is_some_and(|shelf| matches!(shelf.origin, Origin::Local(_)));
+        if link.get(&Link::key(side, "id")).is_some_and(|id| id != address::id(document)) {
+            if is_local {
+                let wanted = link.get(&Link::key(side, "file")).unwrap_or("another file");
+                self.problems.push(format!(
+                    "{} is not the file that the link was made from ({wanted}), so it opens at its start.",
+                    document.file
+                ));
+            }
+            return Link::default();
+        }
+        self.awaited = Some(link.clone())
+            .filter(|link| side == Side::A && link.get(&Link::key(Side::B, "step")).is_some());
+        link
+    }
+
+    fn show(&mut self, session: Option<Session>, view: Link) {
+        let mut identity = Link::default();
+        for (session, &side) in
+            session.iter().flat_map(|session| session.sides().iter().map(move |side| (session, side)))
+        {
+            if let Some(shelf) = &self.shelves[side as usize] {
+                address::identify(&mut identity, side, shelf, &session.subject(side).document);
+            }
+        }
+        (self.session, self.identity, self.view) = (session, identity.into(), view.into());
+    }
+
+    /// Goes where a link says: opens or asks for each file that isn't open, and then takes up the view.
+    fn follow(&mut self, context: &Context<Self>, link: Link) {
+        let differs = |side: Side, key: &str| {
+            link.get(&Link::key(side, key))
+                .is_some_and(|value| Some(value) != self.identity.get(&Link::key(side, key)))
+        };
+        let is_missing =
+            |&side: &Side| ["example", "url", "id", "module"].iter().any(|key| differs(side, key));
+        let Some(side) = [Side::A, Side::B].into_iter().find(is_missing) else {
+            self.request = None;
+            match self.session {
+                Some(_) => self.view = link.into(),
+                None => self.awaited = Some(link),
+            }
+            return;
+        };
+        let origin = Origin::of_link(&link, side);
+        let on_shelf = self.shelves[0]
+            .as_ref()
+            .filter(|shelf| origin.as_ref().is_none_or(|origin| *origin == shelf.origin));
+        let module = link.get(&Link::key(side, "module"));
+        let on_shelf = on_shelf
+            .and_then(|shelf| shelf.catalog.modules.iter().position(|it| Some(it.label.as_str()) == module));
+        let file = link.get(&Link::key(side, "file")).unwrap_or("a file").to_owned();
+        self.awaited = Some(link);
+        match (on_shelf, origin) {
+            (Some(module), _) => self.obey(context, Command::OpenModule(side, module)),
+            (None, Some(Origin::Web(address))) if files::foreign_host(&address).is_some() => {
+                self.request = Some(Request::Download(side, address));
+            }
+            (None, Some(origin)) => self.obey(context, Command::Open(side, origin)),
+            (None, None) => self.request = Some(Request::File(side, file)),
+        }
+    }
+}

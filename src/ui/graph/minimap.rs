@@ -1,0 +1,68 @@
+//! The whole scene in small, with a frame around what is on screen.
+
+use web_sys::{HtmlCanvasElement, PointerEvent};
+
+use crate::layout::Point;
+use crate::picture::graph::{Camera, GraphView, Look};
+use crate::picture::{Raster, Stroke, Surface};
+use crate::ui::canvas::{Canvas, pointer};
+
+/// As in the style sheet.
+const SIZE: (f32, f32) = (96.0, 128.0);
+const PADDING: f32 = 6.0;
+
+pub struct Minimap {
+    canvas: Canvas,
+    raster: Raster,
+    /// The camera that `raster` was painted for; `None` when that is out of date.
+    camera: Option<Camera>,
+}
+
+impl Minimap {
+    pub fn new(element: HtmlCanvasElement) -> Self {
+        Self { canvas: Canvas::new(element), raster: Raster::default(), camera: None }
+    }
+
+    pub fn invalidate(&mut self) {
+        self.camera = None;
+    }
+
+    pub fn draw(&mut self, view: &GraphView, look: &Look, main: &Camera) {
+        let (bounds, visible) = (view.scene().layout.bounds(), main.visible());
+        let is_needed = !visible.holds(bounds);
+        if self.canvas.element.hidden() == is_needed {
+            self.canvas.element.set_hidden(!is_needed);
+        }
+        if !is_needed {
+            return;
+        }
+        let density = gloo::utils::window().device_pixel_ratio() as f32;
+        let camera = *self.camera.get_or_insert_with(|| {
+            let zoom =
+                ((SIZE.0 - 2.0 * PADDING) / bounds.width).min((SIZE.1 - 2.0 * PADDING) / bounds.height);
+            let camera = Camera { centre: bounds.center(), zoom, width: SIZE.0, height: SIZE.1 };
+            view.paint_map(
+                &mut self.raster,
+                look,
+                &Camera { zoom: zoom * density, width: SIZE.0 * density, height: SIZE.1 * density, ..camera },
+            );
+            camera
+        });
+        self.canvas.begin(SIZE, look.theme.canvas);
+        self.canvas.raster(&self.raster, 1.0 / f64::from(density));
+        let accent = look.theme.accent;
+        self.canvas.rect(
+            camera.screen_from_world(visible).inflate(1.0),
+            2.0,
+            Some(accent.faded(0.08)),
+            Some(Stroke::solid(accent, 1.0)),
+        );
+    }
+
+    /// The point of the layout that a pressed pointer is on.
+    pub fn pointed_at(&self, event: &PointerEvent) -> Option<Point> {
+        let camera = self.camera.filter(|_| event.buttons() & 1 == 1)?;
+        let _ = self.canvas.element.set_pointer_capture(event.pointer_id());
+        Some(camera.world_from_screen(pointer(event)))
+    }
+}

@@ -1,0 +1,93 @@
+//! The keyboard.
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, KeyboardEvent};
+
+use super::graph::Steering;
+use super::workbench::Message;
+use crate::replay::Time;
+use crate::view::{Action, ChartMode, Extent, Move, Panel, Subject, ViewState, Walk};
+
+/// Keys, with two spaces between them, and what they do.
+pub const HELP: &[(&str, &str)] = &[
+    ("Space", "Play or pause"),
+    ("←  →", "Previous or next round"),
+    (",  .", "Previous or next single step; also Shift with an arrow"),
+    ("Home  End", "Start or end"),
+    ("<  >", "Slower or faster"),
+    ("↑  ↓", "Select an operand or a user"),
+    ("[  ]", "Select the previous or next node"),
+    ("Enter", "Open the selected fusion, loop or branch"),
+    ("Esc", "Leave the fusion, or select nothing"),
+    ("U", "Go up to the computation's caller"),
+    ("W  A  S  D", "Pan"),
+    ("+  −", "Zoom"),
+    ("F  0", "Fit the graph, or show it life size"),
+    ("N", "Whole computation or neighbourhood"),
+    ("1  2  3  4  5", "Panels"),
+    ("C  L", "Chart: by step number; values as logged"),
+    ("/", "Search"),
+    ("T", "Light or dark"),
+    ("?", "This list"),
+];
+
+/// What a key press means, unless it belongs to the control that has the focus.
+pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Option<Message> {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    let is_in = |selector| target.as_ref().is_some_and(|it| it.closest(selector).ok().flatten().is_some());
+    let key = event.key();
+    let is_taken = is_in("dialog, input[type=search], select")
+        || matches!(key.as_str(), " " | "Enter") && is_in("button, summary, input[type=checkbox]")
+        || matches!(key.as_str(), "ArrowUp" | "ArrowDown") && is_in(".panel, .steps");
+    if is_taken || event.ctrl_key() || event.meta_key() || event.alt_key() {
+        return None;
+    }
+    let pane = view.pane(view.active);
+    let act = |action| Some(Message::Act(action));
+    let go = |movement| act(Action::Move(view.active, movement));
+    let steer = |steering| Some(Message::Steer(steering));
+    match key.to_lowercase().as_str() {
+        " " => Some(Message::TogglePlay),
+        "arrowleft" if event.shift_key() => go(Move::BySteps(-1)),
+        "arrowright" if event.shift_key() => go(Move::BySteps(1)),
+        "arrowleft" => go(Move::ByRounds(-1)),
+        "arrowright" => go(Move::ByRounds(1)),
+        "," => go(Move::BySteps(-1)),
+        "." => go(Move::BySteps(1)),
+        "home" => go(Move::Seek(0)),
+        "end" => go(Move::Seek(Time::MAX)),
+        "<" => Some(Message::ChangeSpeed(-1)),
+        ">" => Some(Message::ChangeSpeed(1)),
+        "arrowup" => go(Move::Walk(Walk::Operand)),
+        "arrowdown" => go(Move::Walk(Walk::User)),
+        "[" => go(Move::Walk(Walk::Previous)),
+        "]" => go(Move::Walk(Walk::Next)),
+        "enter" => go(Move::Enter(pane.selection?.node())),
+        "escape" => go(if pane.inside.is_some() { Move::Leave } else { Move::Select(None) }),
+        "u" => go(Move::Leave),
+        "n" => go(Move::SetExtent(if pane.extent(subject) == Extent::Whole {
+            Extent::Neighbourhood
+        } else {
+            Extent::Whole
+        })),
+        "w" => steer(Steering::Pan(0.0, 1.0)),
+        "a" => steer(Steering::Pan(1.0, 0.0)),
+        "s" => steer(Steering::Pan(0.0, -1.0)),
+        "d" => steer(Steering::Pan(-1.0, 0.0)),
+        "+" | "=" => steer(Steering::ZoomIn),
+        "-" => steer(Steering::ZoomOut),
+        "f" => steer(Steering::Fit),
+        "0" => steer(Steering::LifeSize),
+        "1" => act(Action::ShowPanel(Panel::Inspect)),
+        "2" => act(Action::ShowPanel(Panel::Queue)),
+        "3" => act(Action::ShowPanel(Panel::Findings)),
+        "4" => act(Action::ShowPanel(Panel::Source)),
+        "5" => act(Action::ShowPanel(Panel::Compare)),
+        "c" => act(Action::SetChart(ChartMode { by_step: !view.chart.by_step, ..view.chart })),
+        "l" => act(Action::SetChart(ChartMode { as_logged: !view.chart.as_logged, ..view.chart })),
+        "/" => Some(Message::FocusSearch),
+        "t" => Some(Message::ToggleTheme),
+        "?" => Some(Message::Show(Some(super::workbench::Overlay::Help))),
+        _ => None,
+    }
+}

@@ -1,0 +1,72 @@
+//! Totals by name scope or source line, which also colour and filter the graph.
+
+use yew::prelude::*;
+
+use crate::picture::graph::{Look, Tints};
+use crate::ui::widgets::{choice, send, swatch};
+use crate::units::{bytes, count, plural};
+use crate::view::{Action, Colouring, Subject, ViewState};
+
+/// The groups are ranked, so the rest are the smallest.
+const MOST_GROUPS: usize = 400;
+
+pub fn panel(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Action>) -> Html {
+    let option = |label, title, colouring| {
+        (label, title, view.colouring == colouring, send(act, Action::Colour(colouring, None)))
+    };
+    html! {
+        <section>
+            <h2>{"Colour and total by"}</h2>
+            {choice([
+                option("Op family", "Colour by the kind of op", Colouring::Family),
+                option("Name scope", "Colour by the scopes in op_name", Colouring::Scope),
+                option("Source line", "Colour by the innermost frame", Colouring::SourceLine),
+            ])}
+            {groups(subject, view, look, act)}
+        </section>
+    }
+}
+
+fn groups(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Action>) -> Html {
+    let Tints::Groups(grouping, picked) = &look.tints else {
+        return html! { <p class="muted">{"Choose a name scope or a source line to see where the kernels come from."}</p> };
+    };
+    let all = grouping.groups();
+    // The last group holds what has no source.
+    let last = all.len() - 1;
+    let row = |index: usize| {
+        let (group, is_picked) = (&all[index], *picked == Some(index));
+        let line = group
+            .position
+            .as_ref()
+            .and_then(|(file, line)| subject.document.companions.source_line(file, *line));
+        let onclick = send(act, Action::Colour(view.colouring, (!is_picked).then_some(index)));
+        html! {
+            <tr>
+                <td class="number">{bytes(group.bytes_after)}</td>
+                <td class="number">{count(group.kernels_after)}</td>
+                <td class="number">{count(group.instructions)}</td>
+                <td>
+                    <button class="link group" aria-pressed={is_picked.to_string()} {onclick}>
+                        {swatch(look.group_colour((index < last).then_some(index)))}{&group.label}
+                    </button>
+                    {for line.map(|line| html! { <div><code>{line.trim()}</code></div> })}
+                </td>
+            </tr>
+        }
+    };
+    let heading = |title: &'static str| html! { <th class="number">{title}</th> };
+    html! {
+        <>
+            <p class="muted">{match last {
+                0 => "Nothing here has a source. A dump holds none itself: drop the module before the pass, or the whole dump folder.",
+                _ => "At the end of the pass. A kernel counts where most of it comes from. Click a row to pick it out in the graph.",
+            }}</p>
+            <table>
+                <thead><tr>{for ["Moved", "Kernels", "Ops"].map(heading)}<th>{"Source"}</th></tr></thead>
+                <tbody>{for (0..last.min(MOST_GROUPS)).chain([last]).map(row)}</tbody>
+            </table>
+            if last > MOST_GROUPS { <p class="muted">{plural(last - MOST_GROUPS, "smaller group")}{" left out"}</p> }
+        </>
+    }
+}

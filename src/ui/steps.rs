@@ -1,0 +1,175 @@
+//! The list of rounds or steps. Only the rows in view exist.
+
+use std::rc::Rc;
+
+use web_sys::{Element, HtmlInputElement};
+use yew::prelude::*;
+
+use super::widgets::{self, button, choice};
+use super::workbench::Message;
+use crate::replay::Time;
+use crate::units::plural;
+use crate::view::{Move, Row, StepFilter, Subject};
+
+/// As in the style sheet.
+const ROW_HEIGHT: f64 = 42.0;
+/// Browsers can't lay out anything much taller, so a longer list scrolls faster than its scroll bar.
+const TALLEST: f64 = 8e6;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub subject: Rc<Subject>,
+    pub step: Time,
+    pub boxed: Option<Rc<[Time]>>,
+    pub send: Callback<Message>,
+}
+
+pub enum Change {
+    Filter(String),
+    SingleSteps(bool),
+    Scrolled,
+}
+
+pub struct StepList {
+    filter: StepFilter,
+    rows: Vec<Row>,
+    list: NodeRef,
+    /// How far down the rows the view starts, and its height, in pixels.
+    top: f64,
+    height: f64,
+    /// Whether `top` has moved to follow the step, and the element has yet to.
+    is_ahead: bool,
+}
+
+impl StepList {
+    fn full_height(&self) -> f64 {
+        self.rows.len() as f64 * ROW_HEIGHT
+    }
+
+    /// Pixels of rows for each pixel of scrolling.
+    fn gearing(&self) -> f64 {
+        ((self.full_height() - self.height) / (TALLEST - self.height)).max(1.0)
+    }
+
+    fn refilter(&mut self, props: &Props) {
+        self.filter.boxed.clone_from(&props.boxed);
+        self.rows = self.filter.rows(&props.subject);
+        (self.top, self.is_ahead) = (0.0, true);
+    }
+
+    /// Scrolls just enough to keep the step's row clear of the ends.
+    fn follow(&mut self, step: Time) {
+        let row_top = self.rows.partition_point(|row| row.end < step) as f64 * ROW_HEIGHT;
+        let room = (2.0 * ROW_HEIGHT).min(self.height / 3.0);
+        let top = self.top.max(row_top + ROW_HEIGHT + room - self.height).min(row_top - room);
+        let top = top.min(self.full_height() - self.height).max(0.0);
+        self.is_ahead |= top != self.top;
+        self.top = top;
+    }
+}
+
+impl Component for StepList {
+    type Message = Change;
+    type Properties = Props;
+
+    fn create(context: &Context<Self>) -> Self {
+        let mut list = Self {
+            filter: StepFilter::default(),
+            rows: Vec::new(),
+            list: NodeRef::default(),
+            top: 0.0,
+            height: 0.0,
+            is_ahead: false,
+        };
+        list.refilter(context.props());
+        list
+    }
+
+    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
+        if context.props().boxed != old.boxed {
+            self.refilter(context.props());
+        }
+        self.follow(context.props().step);
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, change: Change) -> bool {
+        match change {
+            Change::Filter(text) => self.filter.text = text,
+            Change::SingleSteps(single_steps) => self.filter.single_steps = single_steps,
+            Change::Scrolled => {
+                let Some(list) = self.list.cast::<Element>() else { return false };
+                let (top, height) =
+                    (f64::from(list.scroll_top()) * self.gearing(), f64::from(list.client_height()));
+                if std::mem::replace(&mut self.height, height) != height {
+                    self.follow(context.props().step);
+                    return true;
+                }
+                return (std::mem::replace(&mut self.top, top) - top).abs() > self.gearing();
+            }
+        }
+        self.refilter(context.props());
+        if self.filter.text.is_empty() {
+            self.follow(context.props().step);
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let Props { subject, step, boxed, send } = context.props();
+        let first = ((self.top / ROW_HEIGHT) as usize).saturating_sub(2).min(self.rows.len());
+        // Enough for the tallest window, since the list isn't told when the window grows.
+        let screen = gloo::utils::window().screen().and_then(|screen| screen.height()).map_or(0.0, f64::from);
+        let shown = self.rows[first..].iter().take((self.height.max(screen) / ROW_HEIGHT) as usize + 5);
+        let offset = first as f64 * ROW_HEIGHT - self.top + self.top / self.gearing();
+        let row = |row: &Row| {
+            let label = row.label(subject.timeline(), self.filter.single_steps || boxed.is_some());
+            let is_current = row.start < *step && *step <= row.end;
+            html! {
+                <button key={row.end} class={classes!(label.kind, (row.start >= *step).then_some("later"))} aria-current={is_current.then_some("step")}
+                    onclick={widgets::send(send, Message::Act(Move::Seek(row.end).into()))}>
+                    <span class="number">{label.number}</span><b>{label.title}</b><span class="value">{label.value}</span>
+                    <span class="detail">{label.detail}</span>
+                </button>
+            }
+        };
+        let link = context.link();
+        let oninput = link.callback(|event: InputEvent| {
+            Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value())
+        });
+        let is_single = self.filter.single_steps;
+        html! {
+            <nav class="steps" aria-label="Decisions">
+                <div class="bar">
+                    {choice([
+                        ("Rounds", "A row for each round", !is_single, link.callback(|_| Change::SingleSteps(false))),
+                        ("Steps", "A row for each logged step", is_single, link.callback(|_| Change::SingleSteps(true))),
+                    ])}
+                    <input type="search" aria-label="Filter the list" placeholder="Filter" spellcheck="false" {oninput}
+                        title="Part of a name or reason, or: fused, priced, refused" />
+                </div>
+                if boxed.is_some() {
+                    <p class="boxed">{plural(self.rows.len(), "update")}{" in the box"}{button("link", "Clear", widgets::send(send, Message::Boxed(None)))}</p>
+                } else if self.rows.is_empty() {
+                    <p class="boxed">{if is_single { "No step matches." } else { "No round matches. Reasons are under Steps." }}</p>
+                }
+                <div class="rows" ref={self.list.clone()} onscroll={link.callback(|_| Change::Scrolled)}>
+                    <div style={format!("height:{}px", self.full_height().min(TALLEST))}>
+                        <div style={format!("transform:translateY({offset:.0}px)")}>{for shown.map(row)}</div>
+                    </div>
+                </div>
+            </nav>
+        }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if let Some(list) =
+            self.list.cast::<Element>().filter(|_| std::mem::take(&mut self.is_ahead) && !is_first)
+        {
+            list.set_scroll_top((self.top / self.gearing()) as i32);
+        }
+        if is_first {
+            context.link().send_message(Change::Scrolled);
+        }
+    }
+}

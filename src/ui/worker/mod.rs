@@ -1,0 +1,47 @@
+//! The worker that reads, replays and compares, so that the page never waits.
+//!
+//! It runs the page's own compiled module, which the page hands to it, so the two always match. Each job gets
+//! a new worker: ending one cancels its job, and is the only way to give WebAssembly memory back.
+
+mod blob_file;
+mod client;
+mod server;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::client::{Glue, Worker};
+pub use self::server::serve;
+use crate::analysis::compare::Comparison;
+use crate::document::{Catalog, Document, Progress};
+
+/// A request is posted as an array: this task, the files' names, the files, and for some tasks a document.
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    /// Answered by `Scanned`.
+    Scan,
+    /// Answered by `Opened`, then `Joined` if there are companions, then `Done`.
+    Open(Catalog, usize),
+    /// Tries the files as companions of the document. Answered by `Joined` or `Done`.
+    JoinLater(Catalog),
+    /// Opens a module and compares the document with it. Answered by `Compared`, then `Done`.
+    Compare(Catalog, usize),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Progress(Progress),
+    Scanned(Catalog),
+    Opened(Box<Document>),
+    Joined(Box<Document>),
+    Compared(Box<Document>, Box<Comparison>),
+    /// With any messages for the user.
+    Done(Vec<String>),
+}
+
+fn encode(value: &impl Serialize) -> js_sys::Uint8Array {
+    postcard::to_allocvec(value).expect("messages hold only plain data").as_slice().into()
+}
+
+fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> T {
+    postcard::from_bytes(&js_sys::Uint8Array::from(bytes).to_vec()).expect("page and worker are one program")
+}
