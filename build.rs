@@ -1,13 +1,34 @@
-//! Compiles `proto/` into prost's types, and into the field tables that the protobuf text reader uses.
+//! Compiles `proto/` into prost's types and the text reader's field tables, and takes in the built page.
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use protox::prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    compile_protos(&out)?;
+    copy_viewer(&out)
+}
+
+/// `FUSIONSCOPE_VIEWER` is the page's script in `dist/`, whose name changes with its content. Without it, the
+/// command line is built without a viewer.
+fn copy_viewer(out: &Path) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed=FUSIONSCOPE_VIEWER");
+    let (mut glue, mut wasm) = (Vec::new(), Vec::new());
+    if let Ok(script) = env::var("FUSIONSCOPE_VIEWER") {
+        glue = fs::read(&script)?;
+        let module = fs::File::open(format!("{}_bg.wasm", script.trim_end_matches(".js")))?;
+        flate2::read::GzEncoder::new(module, flate2::Compression::best()).read_to_end(&mut wasm)?;
+    }
+    fs::write(out.join("viewer.js"), glue)?;
+    Ok(fs::write(out.join("viewer.wasm.gz"), wasm)?)
+}
+
+fn compile_protos(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let mut files =
         fs::read_dir("proto")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
@@ -26,7 +47,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let fields: Vec<_> = message.fields().map(|field| field_row(&field)).collect::<Result<_, _>>()?;
         writeln!(tables, "pub static {}: Schema = Schema(&[{}]);", table_name(&message), fields.join(", "))?;
     }
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("tables.rs"), tables)?;
+    fs::write(out.join("tables.rs"), tables)?;
     Ok(())
 }
 

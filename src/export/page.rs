@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use crate::analysis::compare::{Comparison, Side};
 use crate::document::Document;
-use crate::view::{Link, Session};
+use crate::view::{Link, Session, ViewState};
 
 const STYLE: &str = include_str!("../../static/style.css");
 const BOOT: &str = r#"wasm_bindgen({module_or_path:fetch(document.getElementById("wasm").href).then(r=>new Response(r.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer())})"#;
@@ -47,12 +47,6 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 impl Saved {
-    pub fn new(session: &Session, link: &Link, consent: Consent) -> Self {
-        let document = |side| redacted(session.subject(side).document.clone(), consent);
-        let second = session.comparison().map(|comparison| (document(Side::B), comparison.clone()));
-        Self { first: document(Side::A), second, fragment: link.to_string() }
-    }
-
     fn encode(&self) -> String {
         BASE64_STANDARD.encode(gzip(&postcard::to_allocvec(self).expect("a session has only plain data")))
     }
@@ -76,6 +70,15 @@ fn redacted(mut document: Document, consent: Consent) -> Document {
 }
 
 impl Viewer {
+    /// A page that opens on this view of a session.
+    pub fn page_of(&self, session: &Session, view: &ViewState, consent: Consent) -> String {
+        let document = |side| redacted(session.subject(side).document.clone(), consent);
+        let second = session.comparison().map(|comparison| (document(Side::B), comparison.clone()));
+        let mut link = Link::default();
+        view.write(session, &mut link);
+        self.page(Some(&Saved { first: document(Side::A), second, fragment: link.to_string() }))
+    }
+
     /// The whole HTML file. Nothing in it is the user's text: the session is in base64.
     pub fn page(&self, saved: Option<&Saved>) -> String {
         let hash = |script: &str| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(script)));

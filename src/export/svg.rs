@@ -1,10 +1,11 @@
 //! The graph and the chart as SVG.
 
+use crate::analysis::compare::Side;
 use crate::layout::Edges;
 use crate::picture::chart::Chart;
 use crate::picture::graph::{Look, Scene};
 use crate::picture::{Surface, Svg};
-use crate::view::{ChartMode, Pane, Selection, Subject};
+use crate::view::{Pane, Selection, Session, Subject, ViewState};
 
 const CHART_SIZE: (f32, f32) = (720.0, 520.0);
 
@@ -20,10 +21,10 @@ impl<'a> Figure<'a> {
         Self::Graph(subject, pane, Scene::of(subject, &pane, Edges::Tidy).into())
     }
 
-    pub fn chart(subject: &'a Subject, other: Option<&Subject>, pane: Pane, mode: ChartMode) -> Self {
-        let chart =
-            Chart::new(subject.timeline(), other.map(Subject::timeline), mode, CHART_SIZE.0, CHART_SIZE.1);
-        Self::Chart(subject, pane, chart.into())
+    /// One side's chart, with the other run of a comparison on it.
+    pub fn chart(session: &'a Session, side: Side, view: &ViewState) -> Self {
+        let chart = Chart::new(session, side, view.chart, CHART_SIZE.0, CHART_SIZE.1);
+        Self::Chart(session.subject(side), view.pane(side), chart.into())
     }
 
     pub fn size(&self) -> (f32, f32) {

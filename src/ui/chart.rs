@@ -133,9 +133,8 @@ impl Component for ChartPanel {
         });
         let timeline = session.subject(*side).timeline();
         let chart = self.chart.get_or_insert_with(|| {
-            let other = session.second.as_ref().map(|_| session.subject(side.other()).timeline());
             let (width, height) = canvas.size();
-            Chart::new(timeline, other, *mode, width, height)
+            Chart::new(session, *side, *mode, width, height)
         });
         canvas.begin(chart.size(), theme.surface);
         chart.draw(canvas, theme, timeline, pane.step, pane.selection.map(Selection::node));

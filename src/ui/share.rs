@@ -10,12 +10,11 @@ use super::browser;
 use super::canvas::Canvas;
 use super::widgets::{CopyButton, Dialog, button, checkbox};
 use super::worker::Glue;
-use crate::analysis::compare::Side;
-use crate::export::page::{self, Consent, Saved, Viewer};
+use crate::export::page::{self, Consent, Viewer};
 use crate::export::svg::Figure;
 use crate::export::{self, Data};
 use crate::picture::graph::Look;
-use crate::view::{Link, Session, Subject, ViewState};
+use crate::view::{Session, Subject, ViewState};
 
 /// What browsers allow a canvas: pixels along a side, and in all.
 const LARGEST_PNG: (f64, f64) = (16_000.0, 1e8);
@@ -83,7 +82,7 @@ pub fn ShareDialog(props: &Props) -> Html {
             <h3>{"Text"}</h3>
             <div class="row">
                 <CopyButton label="Copy a link to this view" text={address} />
-                <CopyButton label="Copy a Markdown summary" text={move |()| for_report.report()} />
+                <CopyButton label="Copy a Markdown summary" text={move |()| export::summary(&for_report.session)} />
             </div>
             <h3>{"Pictures and data"}</h3>
             <dl class="exports">{for ITEMS.into_iter().filter(|it| has_steps || matches!(it.0, Item::Graph | Item::Data(Data::Findings))).map(row)}</dl>
@@ -101,15 +100,6 @@ impl Props {
         self.onclose.emit(());
     }
 
-    fn report(&self) -> String {
-        const ROWS: usize = 10;
-        let (first, second) = (self.session.first.timeline(), self.session.subject(Side::B).timeline());
-        match self.session.comparison() {
-            Some(comparison) => export::markdown(&comparison.sections(first, second), ROWS),
-            None => export::bug_report(first),
-        }
-    }
-
     fn save(&self, item: Item, title: &str, format: &str) {
         let (subject, pane) = (self.subject(), self.view.pane(self.view.active));
         let name =
@@ -120,11 +110,7 @@ impl Props {
             Item::Data(data) if format == "CSV" => return download(data.csv(subject.timeline()), "text/csv"),
             Item::Data(data) => return download(data.json(subject.timeline()), "application/json"),
             Item::Graph => Figure::graph(subject, pane),
-            Item::Chart => {
-                let other =
-                    self.session.second.as_ref().map(|_| &**self.session.subject(self.view.active.other()));
-                Figure::chart(subject, other, pane, self.view.chart)
-            }
+            Item::Chart => Figure::chart(&self.session, self.view.active, &self.view),
         };
         if format == "SVG" {
             download(figure.svg(&self.look), "image/svg+xml")
@@ -163,9 +149,7 @@ impl Props {
             glue: glue.text.clone(),
             gzipped_wasm: if glue.is_inline { wasm } else { page::gzip(&wasm) },
         };
-        let mut link = Link::default();
-        self.view.write(&self.session, &mut link);
-        let html = viewer.page(Some(&Saved::new(&self.session, &link, consent)));
+        let html = viewer.page_of(&self.session, &self.view, consent);
         browser::download(
             &format!("{}.html", self.session.first.title()),
             &browser::blob(html.as_bytes(), "text/html"),

@@ -1,11 +1,108 @@
 //! `fusionscope export`.
 
+use std::path::PathBuf;
+
+use fusionscope::analysis::compare::Side;
+use fusionscope::export::page::Consent;
+use fusionscope::export::svg::Figure;
+use fusionscope::export::{self, Data};
+use fusionscope::picture::Theme;
+use fusionscope::picture::graph::Look;
+use fusionscope::view::{Extent, Pane};
+
+use crate::viewer::{self, Selection};
 use crate::{Result, Status};
 
+/// Writes a page, a picture, a table or a summary.
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub struct Args {}
+pub struct Args {
+    /// The file to write. Its extension decides the format: .html, .svg, .csv, .json or .md.
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// What goes in the file. The default is `graph` for .svg, and `steps` for .csv and .json.
+    #[arg(long)]
+    what: Option<What>,
+    /// Put the lines of source files in a page.
+    #[arg(long)]
+    with_source: bool,
+    /// Put directory names in a page.
+    #[arg(long)]
+    with_directories: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
 
-pub fn run(_: &Args) -> Result<Status> {
-    Err("this version has no `export` command".into())
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum What {
+    Graph,
+    Chart,
+    Steps,
+    Updates,
+    Findings,
+}
+
+enum Output {
+    Page,
+    Summary,
+    Graph,
+    Chart,
+    Csv(Data),
+    Json(Data),
+}
+
+impl Args {
+    fn output(&self) -> Result<Output> {
+        let extension = self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let data = match self.what {
+            None | Some(What::Steps) => Some(Data::Steps),
+            Some(What::Updates) => Some(Data::Updates),
+            Some(What::Findings) => Some(Data::Findings),
+            Some(What::Graph | What::Chart) => None,
+        };
+        Ok(match (extension.as_str(), self.what, data) {
+            ("html", None, _) => Output::Page,
+            ("md", None, _) => Output::Summary,
+            ("svg", None | Some(What::Graph), _) => Output::Graph,
+            ("svg", Some(What::Chart), _) => Output::Chart,
+            ("csv", _, Some(data)) => Output::Csv(data),
+            ("json", _, Some(data)) => Output::Json(data),
+            ("html" | "md" | "svg" | "csv" | "json", ..) => {
+                return Err("--what takes graph or chart for .svg, and steps, updates or findings for .csv and .json.".into());
+            }
+            _ => {
+                return Err(format!(
+                    "{}: the name must end in .html, .svg, .csv, .json or .md.",
+                    self.output.display()
+                )
+                .into());
+            }
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let output = args.output()?;
+    if args.selection.reads(&args.output) {
+        return Err(format!("{}: that would overwrite the input.", args.output.display()).into());
+    }
+    let viewer = matches!(output, Output::Page).then(viewer::built_in).transpose()?;
+    // A page opens at the start, ready to play; a picture shows the result.
+    let (session, view) = args.selection.open(viewer.is_none())?;
+    let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
+    let text = match (output, viewer) {
+        (_, Some(viewer)) => viewer.page_of(
+            &session,
+            &view,
+            Consent { source_text: args.with_source, directories: args.with_directories },
+        ),
+        (Output::Graph, _) => {
+            Figure::graph(first, Pane { chosen_extent: Some(Extent::Whole), ..pane }).svg(&look)
+        }
+        (Output::Chart, _) => Figure::chart(&session, Side::A, &view).svg(&look),
+        (Output::Csv(data), _) => data.csv(first.timeline()),
+        (Output::Json(data), _) => data.json(first.timeline()),
+        (Output::Page | Output::Summary, _) => export::summary(&session),
+    };
+    std::fs::write(&args.output, text).map_err(|error| format!("{}: {error}", args.output.display()))?;
+    Ok(Status::Success)
 }

@@ -5,8 +5,10 @@ mod explain;
 mod export;
 mod files;
 mod findings;
+mod open;
 mod summary;
 mod terminal;
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,9 @@ enum Command {
     Findings(findings::Args),
     Diff(diff::Args),
     Export(export::Args),
+    Open(open::Args),
+    /// Prints the viewer as one HTML file, with nothing open.
+    Viewer,
 }
 
 /// How a command ended. The numbers are its exit status.
@@ -41,6 +46,8 @@ fn main() -> ExitCode {
         Command::Findings(args) => findings::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Open(args) => open::run(&args),
+        Command::Viewer => open::print_viewer(),
     };
     let status = result.unwrap_or_else(|error| {
         terminal::complain(&error);

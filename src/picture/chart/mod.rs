@@ -13,10 +13,11 @@ use self::backend::Backend;
 pub use self::points::Times;
 use self::points::{Dots, Series};
 use super::{Align, Colour, Font, Surface, Text, Theme};
+use crate::analysis::compare::Side;
 use crate::layout::{Point, Rect};
 use crate::program::NodeId;
 use crate::replay::{Time, Timeline};
-use crate::view::ChartMode;
+use crate::view::{ChartMode, Session};
 
 const MARGIN: u32 = 12;
 const LEFT_LABELS: u32 = 58;
@@ -31,6 +32,7 @@ type Drawn = Result<(), plotters::drawing::DrawingAreaErrorKind<std::convert::In
 
 /// A chart of one size, for one or two runs. Making it visits every update; drawing it only every dot.
 pub struct Chart {
+    side: Side,
     mode: ChartMode,
     size: (u32, u32),
     area: Rect,
@@ -54,13 +56,9 @@ fn plotters_colour(Colour([red, green, blue, alpha]): Colour) -> RGBAColor {
 }
 
 impl Chart {
-    pub fn new(
-        timeline: &Timeline,
-        other: Option<&Timeline>,
-        mode: ChartMode,
-        width: f32,
-        height: f32,
-    ) -> Self {
+    pub fn new(session: &Session, side: Side, mode: ChartMode, width: f32, height: f32) -> Self {
+        let timeline = session.subject(side).timeline();
+        let other = session.second.as_ref().map(|_| session.subject(side.other()).timeline());
         let size = (width.max(160.0) as u32, height.max(100.0) as u32);
         let runs = || [timeline].into_iter().chain(other);
         let times = runs()
@@ -75,7 +73,15 @@ impl Chart {
             height: (size.1 - 2 * MARGIN - BOTTOM_LABELS - 1) as f32,
         };
         let dots = |run| Dots::new(run, mode, axes, area);
-        Self { mode, size, area, axes, dots: dots(timeline), other: other.map(dots).unwrap_or_default() }
+        Self {
+            side,
+            mode,
+            size,
+            area,
+            axes,
+            dots: dots(timeline),
+            other: other.map(dots).unwrap_or_default(),
+        }
     }
 
     pub fn size(&self) -> (f32, f32) {
@@ -201,7 +207,13 @@ impl Chart {
             label("fusing saves time", right, bottom, theme.gain, Align::End);
         }
         if !self.other.dots.is_empty() {
-            label("● A   ○ B", left, top + 15.0, theme.muted, Align::Start);
+            label(
+                if self.side == Side::A { "● A   ○ B" } else { "○ A   ● B" },
+                left,
+                top + 15.0,
+                theme.muted,
+                Align::Start,
+            );
         }
     }
 

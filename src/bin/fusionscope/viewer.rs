@@ -1,0 +1,86 @@
+//! What `export` and `open` share: the built-in page, and the options that say what to show.
+
+use std::path::{Path, PathBuf};
+
+use fusionscope::analysis::compare::{Comparison, Side};
+use fusionscope::export::page::Viewer;
+use fusionscope::replay::Time;
+use fusionscope::units::count;
+use fusionscope::view::{Action, Move, Session, Subject, ViewState};
+
+use crate::{Result, files};
+
+/// The page that `build.rs` was given, if any.
+pub fn built_in() -> Result<Viewer> {
+    let glue = String::from(include_str!(concat!(env!("OUT_DIR"), "/viewer.js")));
+    if glue.is_empty() {
+        return Err("this build has no viewer in it, since Cargo alone can't make one. Use the fusionscope from a \
+                    release archive, or clone the repository and run `./dev build` for target/release/fusionscope."
+            .into());
+    }
+    Ok(Viewer { glue, gzipped_wasm: include_bytes!(concat!(env!("OUT_DIR"), "/viewer.wasm.gz")).to_vec() })
+}
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// The module to use, if PATH has several. The default is the one with the most work.
+    #[arg(long, value_name = "NAME")]
+    module: Option<String>,
+    /// The computation to show.
+    #[arg(long, value_name = "NAME")]
+    computation: Option<String>,
+    /// The step to show. The default is the start for a page, and the end for a picture.
+    #[arg(long, value_name = "N")]
+    step: Option<Time>,
+    /// Compare with this dump or module.
+    #[arg(long, value_name = "PATH")]
+    compare: Option<PathBuf>,
+    /// A dump, module, folder or archive.
+    path: PathBuf,
+}
+
+impl Selection {
+    /// Whether the path is one of the inputs.
+    pub fn reads(&self, path: &Path) -> bool {
+        let is_input = |path| {
+            [&self.path]
+                .into_iter()
+                .chain(&self.compare)
+                .any(|it| it.canonicalize().is_ok_and(|it| it == path))
+        };
+        path.canonicalize().is_ok_and(is_input)
+    }
+
+    /// `at_end` is where the view is without `--step`.
+    pub fn open(&self, at_end: bool) -> Result<(Session, ViewState)> {
+        let mut session = Session::new(files::open_one(&self.path, self.module.as_deref())?);
+        if let Some(path) = &self.compare {
+            let second = files::open_one(path, self.module.as_deref())?;
+            let comparison = Comparison::new(session.first.timeline(), &second.timeline);
+            session.second = Some((Subject::new(second), comparison.into()));
+        }
+        let (timeline, mut view) = (session.first.timeline(), ViewState::opening(&session));
+        let opening = view.pane(Side::A).computation.filter(|_| self.step.is_none());
+        let mut go = |movement| view.apply(&session, Action::Move(Side::A, movement));
+        match self.step.or(at_end.then(|| timeline.end())) {
+            Some(step) if step > timeline.end() => {
+                return Err(format!(
+                    "--step {step} is past the last step, {}.",
+                    count(timeline.end() as usize)
+                )
+                .into());
+            }
+            Some(step) => go(Move::Seek(step)),
+            None => {}
+        }
+        let named = |name: &str| {
+            timeline
+                .program
+                .find_computation(name)
+                .ok_or(format!("{} has no computation `{name}`.", timeline.program.name))
+        };
+        let computation = self.computation.as_deref().map(named).transpose()?.or(opening.filter(|_| at_end));
+        computation.into_iter().for_each(|computation| go(Move::ShowComputation(computation)));
+        Ok((session, view))
+    }
+}

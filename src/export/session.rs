@@ -1,0 +1,16 @@
+//! What is open, as text to paste into a bug report.
+
+use super::{bug_report, markdown};
+use crate::analysis::compare::Side;
+use crate::view::Session;
+
+/// How many rows of each of a comparison's tables go in.
+const ROWS: usize = 10;
+
+/// The comparison if there is one, or else the findings, in Markdown.
+pub fn summary(session: &Session) -> String {
+    let (first, second) = (session.first.timeline(), session.subject(Side::B).timeline());
+    session
+        .comparison()
+        .map_or_else(|| bug_report(first), |comparison| markdown(&comparison.sections(first, second), ROWS))
+}
