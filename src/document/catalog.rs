@@ -14,7 +14,8 @@ use crate::units;
 /// How many files get a message of their own.
 const MOST_MESSAGES: usize = 10;
 const NO_DUMP: &str = "There is no priority-fusion dump among these files. XLA writes one when it compiles for a \
-    GPU with XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_pass_re=priority-fusion\".";
+    GPU with XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_pass_re=priority-fusion\". For a CPU, \
+    --xla_dump_hlo_pass_re=^fusion$ gives the modules around the pass instead.";
 
 /// What a scan found. Its methods take the same files again, in the same order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

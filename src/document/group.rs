@@ -94,7 +94,10 @@ fn without_dump(listed: &[Listed], files: Vec<usize>, is_one_compilation: bool) 
     let [befores, afters, finals] =
         [Moment::BeforeFusion, Moment::AfterFusion, Moment::Final].map(|it| Vec::from_iter(at(it)));
     let is_clear = is_one_compilation || befores.len() == 1 && afters.len() == 1;
-    match (befores.first(), afters.first()) {
+    // Two final modules under such names are two versions of a program, and no pass lies between them.
+    let is_unscheduled =
+        |&&index: &&usize| matches!(listed[index].kind, Kind::Hlo { is_scheduled: false, .. });
+    match (befores.first().filter(is_unscheduled), afters.first()) {
         (Some(&main), Some(&after)) if is_clear => {
             let companions = Vec::from_iter(finals.first().copied());
             let is_separate = |index: &usize| {

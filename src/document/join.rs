@@ -3,10 +3,11 @@
 use super::load::Loaded;
 use super::scan::Listed;
 use super::{Catalog, Document, Phase, Progress, group, resume};
-use crate::analysis::companions::Sources;
+use crate::analysis::companions::{Candidate, Sources};
+use crate::input::names::{self, Moment};
 use crate::input::{self, File, Kind};
 use crate::program::Program;
-use crate::replay::Stage;
+use crate::replay::{Stage, Timeline};
 
 /// How joining went.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Catalog {
         let may_belong = |file: &Listed| match (timeline.stage, &file.kind) {
             (Stage::Still, _) => false,
             (Stage::LogOnly, Kind::Hlo { module, .. }) => {
-                input::names::dumped_module(&document.file).is_none_or(|name| module.as_deref() == Some(name))
+                names::dumped_module(&document.file).is_none_or(|name| module.as_deref() == Some(name))
             }
             (_, Kind::Hlo { module, .. }) => {
                 module.as_ref().is_none_or(|name| *name == timeline.program.name)
@@ -80,52 +81,65 @@ impl Catalog {
 
     pub(super) fn join_modules(
         &self,
-        candidates: &[usize],
+        files: &[usize],
         loaded: &mut Loaded,
         document: &mut Document,
     ) -> Outcome {
-        let mut outcome = Outcome::default();
-        let mut pending = Vec::new();
-        for file in candidates.iter().map(|&index| &self.listed[index]) {
-            match loaded.take_program(&file.entry) {
-                Ok(module) => pending.push((file, module)),
-                Err(failure) => outcome.problems.push(failure.to_string()),
+        let (mut candidates, mut problems) = (Vec::new(), Vec::new());
+        for Listed { entry, kind, .. } in files.iter().map(|&index| &self.listed[index]) {
+            let is_scheduled = matches!(kind, Kind::Hlo { is_scheduled: true, .. });
+            match loaded.take_program(entry, 0) {
+                Ok(module) => candidates.push(Candidate {
+                    file: &entry.name,
+                    module: Timeline::still(module),
+                    is_scheduled,
+                }),
+                Err(failure) => problems.push(failure.to_string()),
             }
         }
-        // Nothing else can join a cut-off dump until it has its module, which may come last.
-        for _ in 0..if document.timeline.stage == Stage::LogOnly { 2 } else { 1 } {
-            let before = pending.len();
-            pending.retain(|(file, module)| !document.join_module(file, module));
-            outcome.has_joined |= pending.len() < before;
+        let offered = candidates.len();
+        document.resume(&candidates);
+        let is_whole = document.has_all_steps();
+        if document.timeline.stage != Stage::LogOnly {
+            document.companions.join_modules(&mut document.timeline, &mut candidates, is_whole);
         }
-        // Files of several compilations can share a folder, and then the others are no cause for complaint.
-        pending.retain(|(file, _)| {
-            !document.companions.has_like(file.is_scheduled()) && document.timeline.stage != Stage::LogOnly
-        });
-        outcome.problems.extend(pending.iter().map(|(file, module)| {
-            format!(
-                "{}: it is not joined, since its module `{}` is not from the same compilation and pass as {}.",
-                file.entry.name, module.name, document.file
-            )
-        }));
-        outcome
-    }
-}
-
-impl Listed {
-    fn is_scheduled(&self) -> bool {
-        matches!(self.kind, Kind::Hlo { is_scheduled: true, .. })
+        problems.extend(candidates.iter().filter_map(|candidate| document.refusal(candidate)));
+        Outcome { has_joined: candidates.len() < offered, problems }
     }
 }
 
 impl Document {
-    fn join_module(&mut self, file: &Listed, module: &Program) -> bool {
-        if self.timeline.stage == Stage::LogOnly {
-            let Some(timeline) = resume::resume(&self.timeline.log, module) else { return false };
-            self.timeline = timeline;
-            self.companions.before = Some(file.entry.name.clone());
-            return true;
+    /// Gives a cut-off dump the first module that its steps fit.
+    fn resume(&mut self, candidates: &[Candidate]) {
+        for Candidate { file, module, .. } in candidates {
+            if self.timeline.stage == Stage::LogOnly
+                && let Some(timeline) = resume::resume(&self.timeline.log, &module.program)
+            {
+                self.timeline = timeline;
+                self.companions.before = Some((*file).to_owned());
+            }
         }
-        self.companions.join_module(&mut self.timeline, &file.entry.name, module, file.is_scheduled())
     }
+
+    /// Why a module is not joined. Nothing needs saying if another file has taken its place.
+    fn refusal(&self, Candidate { file, module, is_scheduled }: &Candidate) -> Option<String> {
+        let joined = &self.companions;
+        let is_missed = match names::moment(file) {
+            Moment::BeforeFusion => joined.before.is_none(),
+            _ if self.timeline.stage == Stage::LogOnly || !self.has_all_steps() => false,
+            Moment::NearFusion => false,
+            _ if *is_scheduled => joined.last.is_none(),
+            Moment::AfterFusion => joined.verification.is_none(),
+            _ => joined.before.is_none() || joined.verification.is_none(),
+        };
+        is_missed.then(|| stranger(file, &module.program, &self.file))
+    }
+}
+
+/// The message for a file whose module doesn't belong with the one in `main`.
+pub fn stranger(file: &str, module: &Program, main: &str) -> String {
+    let name = &module.name;
+    format!(
+        "{file}: it is not joined, because its module `{name}` is from another compilation or pass than {main}."
+    )
 }

@@ -2,7 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::{Catalog, Document, Failure, Module, Phase, Progress};
+use super::{Catalog, Document, Failure, Module, Phase, Progress, join};
+use crate::analysis::companions::is_descendant;
+use crate::analysis::describe::match_pass;
 use crate::formats::Content;
 use crate::input::{self, Entry, File, Opened, Problem};
 use crate::program::Program;
@@ -29,16 +31,18 @@ impl Loaded {
         found.unwrap_or(Err(Problem::Changed)).map_err(|problem| Failure::new(&entry.name, problem))
     }
 
-    /// The first module of a file that has no log.
-    pub fn take_program(&mut self, entry: &Entry) -> Result<Program, Failure> {
-        program(self.take(entry)?, 0, entry)
-    }
-}
-
-fn program(content: Content, part: usize, entry: &Entry) -> Result<Program, Failure> {
-    match content {
-        Content::Programs(mut programs) if part < programs.len() => Ok(programs.swap_remove(part)),
-        _ => Err(Failure::new(&entry.name, Problem::Changed)),
+    /// One module of a file that has no log. The file's other modules stay.
+    pub fn take_program(&mut self, entry: &Entry, part: usize) -> Result<Program, Failure> {
+        match self.take(entry)? {
+            Content::Programs(mut programs) if part < programs.len() => {
+                let program = std::mem::take(&mut programs[part]);
+                if programs.len() > 1 {
+                    self.0.insert(entry.place.clone(), Ok(Content::Programs(programs)));
+                }
+                Ok(program)
+            }
+            _ => Err(Failure::new(&entry.name, Problem::Changed)),
+        }
     }
 }
 
@@ -102,13 +106,28 @@ impl Catalog {
         progress: &dyn Fn(Progress),
     ) -> Result<Document, Failure> {
         let main = &self.listed[module.files.main].entry;
-        let content = loaded.take(main)?;
-        Phase::Replaying.reporter(progress)(main.bytes, main.bytes);
-        let program = match content {
-            Content::Dump(dump) => return Document::of_dump(&main.name, *dump),
-            content => program(content, module.files.part, main)?,
+        let replaying = || Phase::Replaying.reporter(progress)(main.bytes, main.bytes);
+        if module.is_dump {
+            let Content::Dump(dump) = loaded.take(main)? else {
+                return Err(Failure::new(&main.name, Problem::Changed));
+            };
+            replaying();
+            return Document::of_dump(&main.name, *dump);
+        }
+        let before = loaded.take_program(main, module.files.part)?;
+        let Some(after) = module.files.after.map(|index| &self.listed[index].entry) else {
+            return Ok(Document::new(&main.name, Timeline::still(before)));
         };
-        Ok(Document::new(&main.name, Timeline::still(program)))
+        let problem = match loaded.take_program(after, 0) {
+            Ok(later) if is_descendant(&before, &later) => {
+                replaying();
+                let timeline = match_pass(before, &later).map_err(|limit| Failure::new(&main.name, limit))?;
+                return Ok(Document::new(&main.name, timeline));
+            }
+            Ok(later) => join::stranger(&after.name, &later, &main.name),
+            Err(failure) => failure.to_string(),
+        };
+        Ok(Document { missing_half: Some(problem), ..Document::new(&main.name, Timeline::still(before)) })
     }
 }
 

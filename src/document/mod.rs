@@ -30,6 +30,8 @@ pub struct Document {
     /// Where a dump that has lost its module ends. It stays set when another file supplies the module.
     pub cut_off: Option<Position>,
     pub companions: Companions,
+    /// Why the module before a pass is shown without the one after it.
+    missing_half: Option<String>,
 }
 
 /// A file that could not be opened.
@@ -67,7 +69,13 @@ impl Document {
     }
 
     fn new(file: &str, timeline: Timeline) -> Self {
-        Self { file: file.to_owned(), timeline, cut_off: None, companions: Companions::default() }
+        Self {
+            file: file.to_owned(),
+            timeline,
+            cut_off: None,
+            companions: Companions::default(),
+            missing_half: None,
+        }
     }
 
     fn of_dump(file: &str, Dump { log, module }: Dump) -> Result<Self, Failure> {
@@ -79,6 +87,11 @@ impl Document {
         })
     }
 
+    /// XLA writes the device after the last step.
+    fn has_all_steps(&self) -> bool {
+        self.cut_off.is_none() || self.timeline.log.device.is_some()
+    }
+
     /// What the user has to know before trusting what is shown.
     pub fn notices(&self) -> Vec<String> {
         let notice = |end| {
@@ -86,14 +99,14 @@ impl Document {
             let consequence = if self.timeline.stage == Stage::LogOnly {
                 "XLA writes the module last, so there is no graph. Add the module before the pass \
                  (`….before_priority-fusion.txt`) to replay the steps, or copy the dump again."
-            } else if self.timeline.log.device.is_some() {
+            } else if self.has_all_steps() {
                 "All its steps are there, and are replayed on the module before the pass."
             } else {
                 "They are replayed on the module before the pass. XLA may have taken more."
             };
             format!("{}: it is cut off at {end}, after {steps}. {consequence}", self.file)
         };
-        Vec::from_iter(self.cut_off.map(notice))
+        self.cut_off.map(notice).into_iter().chain(self.missing_half.clone()).collect()
     }
 
     /// Identifies the dump, whatever its encoding, compression and companions, and on any platform.

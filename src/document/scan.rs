@@ -104,6 +104,9 @@ fn list(entry: &Entry, opened: Opened) -> Result<Listed, Problem> {
             if let Content::Programs(programs) = opened.read()? {
                 listed.module_names = programs.into_iter().map(|program| program.name).collect();
             }
+            if listed.module_names.is_empty() {
+                return Err(Problem::Unrelated);
+            }
         }
         _ => {}
     }

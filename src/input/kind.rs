@@ -48,7 +48,7 @@ impl<'a> Opened<'a> {
                 let (module, is_scheduled) = survey::header(&head).unzip();
                 Kind::Hlo { module, is_scheduled: is_scheduled.unwrap_or_default() }
             }
-            #[allow(unreachable_patterns)]
+
             _ => Kind::Modules,
         };
         Ok(Self { kind, format, content: Box::new(Cursor::new(head).chain(text)) })
@@ -59,10 +59,10 @@ impl<'a> Opened<'a> {
         Ok(self.format.read(&mut self.content)?)
     }
 
-    /// Runs through a dump without parsing it. `None` for any other file, and for one that can't be read.
+    /// Runs through a dump without parsing it. `None` for any other file.
     pub fn survey(mut self) -> Option<Survey> {
         let Format::Dump(encoding) = self.format else { return None };
-        Survey::of(&mut self.content, encoding).ok()
+        Some(Survey::of(&mut self.content, encoding))
     }
 }
 

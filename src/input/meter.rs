@@ -41,12 +41,15 @@ pub struct Allowance {
 impl Allowance {
     pub fn take_entries(&self, count: usize) -> Result<(), Problem> {
         self.entries.set(self.entries.get().saturating_add(count));
-        if self.entries.get() > limits::ARCHIVE_ENTRIES { Err(Problem::TooManyEntries) } else { Ok(()) }
+        self.check()
     }
 
-    /// Whether a limit has been passed, after which no further entry is worth trying.
-    pub fn is_spent(&self) -> bool {
-        self.bytes.get() > limits::FILE_BYTES || self.entries.get() > limits::ARCHIVE_ENTRIES
+    /// Fails once a limit has been passed, after which no further entry is worth trying.
+    pub fn check(&self) -> Result<(), Problem> {
+        if self.entries.get() > limits::ARCHIVE_ENTRIES {
+            return Err(Problem::TooManyEntries);
+        }
+        Ok(self.passed(0)?)
     }
 }
 
@@ -98,8 +101,8 @@ mod tests {
         allowance.passed(limits::FILE_BYTES - 4).unwrap();
         let mut stream = Metered { source: io::repeat(b' '), listener: &allowance };
         stream.read_exact(&mut [0; 4]).unwrap();
-        assert!(!allowance.is_spent());
+        assert!(allowance.check().is_ok());
         assert!(matches!(stream.read_exact(&mut [0]).unwrap_err().into(), Problem::TooLarge));
-        assert!(allowance.is_spent());
+        assert!(allowance.check().is_err());
     }
 }

@@ -2,11 +2,6 @@
 
 use memchr::memmem;
 
-use super::Problem;
-
-/// The zip that `--xla_dump_fusion_visualization` writes.
-pub const FUSION_EXPLORER: Problem = Problem::Mistaken("XLA's own fusion viewer (`_fusion.pyz`)");
-
 const MODULE_PROTO: &str = "a module as a protobuf (`.hlo.pb`)";
 const OPENINGS: [(&str, &str); 12] = [
     ("BufferAssignment:", "a buffer assignment"),
@@ -28,6 +23,11 @@ pub fn describe(head: &[u8]) -> Option<&'static str> {
     let text = head.trim_ascii_start();
     let known = OPENINGS.iter().find(|(opening, _)| text.starts_with(opening.as_bytes()));
     known.map(|&(_, what)| what).or_else(|| is_module_proto(head).then_some(MODULE_PROTO))
+}
+
+/// What a file is whose content would pass for any other zip archive.
+pub fn describe_name(path: &str) -> Option<&'static str> {
+    path.ends_with("_fusion.pyz").then_some("XLA's own fusion viewer")
 }
 
 /// `gpu_target_config.pbtxt` starts with the same field as a dump without steps.

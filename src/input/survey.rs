@@ -20,20 +20,21 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub(super) fn of(source: &mut dyn Read, encoding: Encoding) -> io::Result<Self> {
+    /// Counts up to the end, or up to the first fault, which opening the dump will report.
+    pub(super) fn of(source: &mut dyn Read, encoding: Encoding) -> Self {
         let mut survey = Self::default();
-        let outcome = match encoding {
+        match encoding {
             Encoding::Text => survey.text(source),
-            Encoding::Binary => survey.binary(&mut BufReader::with_capacity(CHUNK_BYTES, source)),
-        };
-        match outcome {
-            Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(error),
-            _ => Ok(survey),
+            Encoding::Binary => {
+                let mut source = BufReader::with_capacity(CHUNK_BYTES, source);
+                while survey.binary_field(&mut source).is_ok() {}
+            }
         }
+        survey
     }
 
     /// Each step names one producer, however the steps are listed.
-    fn text(&mut self, source: &mut dyn Read) -> io::Result<()> {
+    fn text(&mut self, source: &mut dyn Read) {
         const PRODUCER: &str = "producer_name";
         let mut text = Vec::with_capacity(CHUNK_BYTES + HEADER_BYTES);
         loop {
@@ -46,33 +47,31 @@ impl Survey {
                 self.module = header(&text).map(|(name, _)| name);
             }
             if is_last {
-                return Ok(());
+                return;
             }
             text.drain(..settled);
         }
     }
 
-    /// Every outermost field is a key, a length and that many bytes.
-    fn binary(&mut self, source: &mut dyn BufRead) -> io::Result<()> {
+    /// Each of the dump's own fields is a key, a length and that many bytes.
+    fn binary_field(&mut self, source: &mut dyn BufRead) -> io::Result<()> {
         const STEP_KEY: u64 = 0x0a;
         const MODULE_KEY: u64 = 0x1a;
         const HAS_LENGTH: u64 = 2;
-        loop {
-            let key = varint(source)?;
-            if key & 7 != HAS_LENGTH {
-                return Ok(());
-            }
-            let length = varint(source)?;
-            let mut content = source.take(length);
-            if key == MODULE_KEY {
-                self.module =
-                    header(&super::unpack::head_of(&mut content, HEADER_BYTES)?).map(|(name, _)| name);
-            }
-            while let length @ 1.. = content.fill_buf()?.len() {
-                content.consume(length);
-            }
-            self.steps += usize::from(key == STEP_KEY && content.limit() == 0);
+        let key = varint(source)?;
+        if key & 7 != HAS_LENGTH {
+            return Err(ErrorKind::InvalidData.into());
         }
+        let length = varint(source)?;
+        let mut content = source.take(length);
+        if key == MODULE_KEY {
+            self.module = header(&super::unpack::head_of(&mut content, HEADER_BYTES)?).map(|(name, _)| name);
+        }
+        while let length @ 1.. = content.fill_buf()?.len() {
+            content.consume(length);
+        }
+        self.steps += usize::from(key == STEP_KEY && content.limit() == 0);
+        Ok(())
     }
 }
 

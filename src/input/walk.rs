@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::meter::{Allowance, Gauge, Metered};
 use super::unpack::{Container, LAYERS, Unpacked, unpack};
-use super::{File, Problem, Stream, others};
+use super::{File, Problem, Stream, names, others};
 use crate::limits;
 
 /// A file, loose or in an archive.
@@ -38,9 +38,9 @@ impl Entry {
         }
     }
 
-    /// macOS keeps each file's attributes in a second one.
+    /// macOS keeps each file's attributes in a second one, which a zip has under `__MACOSX`.
     fn is_clutter(&self) -> bool {
-        self.name.contains("__MACOSX/") || self.name.contains("/._")
+        names::split(&self.name).1.starts_with("._")
     }
 }
 
@@ -101,9 +101,12 @@ impl Walker<'_, '_> {
         if entry.is_clutter() || self.wanted.is_some_and(|places| !places.contains_key(&entry.place[..])) {
             return;
         }
-        if let Err(problem) =
-            if entry.bytes > limits::FILE_BYTES { Err(Problem::TooLarge) } else { read(self) }
-        {
+        let outcome = match others::describe_name(&entry.name) {
+            Some(what) => Err(Problem::Mistaken(what)),
+            None if entry.bytes > limits::FILE_BYTES => Err(Problem::TooLarge),
+            None => read(self),
+        };
+        if let Err(problem) = outcome {
             (self.visit)(entry, Err(problem));
         }
     }
@@ -129,7 +132,7 @@ impl Walker<'_, '_> {
     fn streamed(&mut self, entry: &Entry, mut unpacked: Unpacked) -> Result<(), Problem> {
         match unpacked.container {
             Container::None => (self.visit)(entry, Ok(&mut unpacked.content)),
-            Container::Zip if entry.name.ends_with(".pyz") => return Err(others::FUSION_EXPLORER),
+
             Container::Zip => return Err(Problem::Packed("a zip archive that is packed again")),
             Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
             Container::Tar => self.tar(entry, tar::Archive::new(unpacked.content).entries()?, false)?,
@@ -141,9 +144,7 @@ impl Walker<'_, '_> {
         let mut zip = zip::ZipArchive::new(stream)?;
         let allowance = self.allowance;
         allowance.take_entries(zip.len())?;
-        if archive.name.ends_with(".pyz") || zip.index_for_name("__main__.py").is_some() && zip.len() <= 2 {
-            return Err(others::FUSION_EXPLORER);
-        }
+
         for index in 0..zip.len() {
             let listed = zip.by_index_data(index)?;
             let entry =
@@ -154,9 +155,7 @@ impl Walker<'_, '_> {
                     walker.streamed(&entry, unpack(&mut content, allowance)?)
                 });
             }
-            if allowance.is_spent() {
-                return Err(Problem::TooLarge);
-            }
+            allowance.check()?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use fusionscope::analysis::companions::{Companions, Verification};
 use fusionscope::analysis::summary::Summary;
 use fusionscope::document::Document;
 
@@ -26,17 +27,40 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(status)
 }
 
+/// The summary, and how it compares with XLA's module after the pass if that is there.
+#[derive(serde::Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary<'a>,
+    matches_xla: Option<bool>,
+    differences: &'a [String],
+}
+
 fn summarise(document: &Document, as_json: bool) -> Result<Status> {
     /// One wrong step can make thousands more fail.
     const SHOWN_CONTRADICTIONS: usize = 10;
-    let summary = Summary::of(&document.timeline);
+    let (summary, companions) = (Summary::of(&document.timeline), &document.companions);
+    let verification = companions.verification.as_ref();
+    let differences = verification.map_or(&[][..], |it| &it.differences);
     if as_json {
-        terminal::print_json(&summary)
+        terminal::print_json(&Json {
+            summary: &summary,
+            matches_xla: verification.map(Verification::matches),
+            differences,
+        })?;
     } else {
-        terminal::print_sections(&summary.sections(), usize::MAX)
-    }?;
+        let mut sections = summary.sections();
+        if *companions != Companions::default() {
+            sections.extend(companions.sections(&document.timeline));
+        }
+        terminal::print_sections(&sections, usize::MAX)?;
+    }
     for contradiction in summary.contradictions.iter().take(SHOWN_CONTRADICTIONS) {
         terminal::complain(&format!("{}: {contradiction}", document.file));
     }
-    Ok(if summary.contradictions.is_empty() { Status::Success } else { Status::CheckFailed })
+    Ok(if summary.contradictions.is_empty() && differences.is_empty() {
+        Status::Success
+    } else {
+        Status::CheckFailed
+    })
 }

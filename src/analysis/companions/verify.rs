@@ -1,0 +1,245 @@
+//! Holds our end state against the module that XLA printed after the pass.
+
+use foldhash::{HashMap, HashSet};
+use typed_index_collections::TiVec;
+
+use super::lineage::{lineage, shape_text, without_number};
+use super::members;
+use crate::program::{CompId, Kind, NodeId};
+use crate::replay::Timeline;
+
+/// How many operands a difference names.
+const LISTED_OPERANDS: usize = 4;
+
+/// What a comparison found.
+#[derive(Default)]
+pub struct Comparison {
+    pub differences: Vec<String>,
+    /// Our fusions that XLA has too, with their partners.
+    pub agreed: Vec<(NodeId, NodeId)>,
+    /// Whether XLA's module has any fusion that the log names, as one from before the pass would not.
+    pub has_logged_fusion: bool,
+}
+
+/// A value: an instruction's result, or an element of that.
+type Value<'a> = (NodeId, Option<&'a str>);
+
+/// One end state, in which `get-tuple-element`s are part of the edges: XLA adds some and prints others as operands.
+struct Side<'a> {
+    timeline: &'a Timeline,
+    values: TiVec<NodeId, Value<'a>>,
+}
+
+impl<'a> Side<'a> {
+    fn new(timeline: &'a Timeline) -> Self {
+        let (program, end) = (&timeline.program, timeline.end());
+        let mut values: TiVec<NodeId, Value> = program.instructions.keys().map(|node| (node, None)).collect();
+        for (node, instruction) in program.instructions.iter_enumerated() {
+            if instruction.kind == Kind::GetTupleElement
+                && let Some(tuple) = timeline.operands(node, end).next()
+            {
+                // The log doesn't say in which order a fusion's outputs come.
+                let source = values[tuple].0;
+                values[node] =
+                    (source, program.attribute(node, "index").filter(|_| !timeline.is_fusion(source, end)));
+            }
+        }
+        Self { timeline, values }
+    }
+
+    fn nodes(&self, computation: CompId) -> Vec<NodeId> {
+        self.timeline
+            .nodes(computation, self.timeline.end())
+            .filter(|&node| self.values[node].0 == node)
+            .collect()
+    }
+
+    fn name(&self, node: NodeId) -> &'a str {
+        self.timeline.name(node, self.timeline.end())
+    }
+
+    fn operands(&self, node: NodeId) -> impl Iterator<Item = Value<'a>> {
+        self.timeline.operands(node, self.timeline.end()).map(|operand| self.values[operand])
+    }
+
+    fn root(&self, computation: CompId) -> Option<Value<'a>> {
+        let root = self.timeline.program.computations[computation].root?;
+        Some(self.values[self.timeline.holder(root, self.timeline.end())])
+    }
+
+    fn is_fusion(&self, node: NodeId) -> bool {
+        self.timeline.is_fusion(node, self.timeline.end())
+    }
+}
+
+struct Comparer<'a> {
+    ours: Side<'a>,
+    theirs: Side<'a>,
+    /// For each of our nodes, XLA's.
+    partners: TiVec<NodeId, Option<NodeId>>,
+    found: Comparison,
+}
+
+/// Compares each fusion's members, the wiring between kernels, and names where the log has them.
+pub fn compare(ours: &Timeline, theirs: &Timeline) -> Comparison {
+    let program = &ours.program;
+    let partners = vec![None; program.instructions.len()].into();
+    let mut comparer =
+        Comparer { ours: Side::new(ours), theirs: Side::new(theirs), partners, found: Comparison::default() };
+    let by_name = super::computations_by_name(&theirs.program);
+    let live = program.live_computations();
+    let visited: HashSet<_> = ours.visits.iter().map(|visit| visit.computation).collect();
+    for computation in program.outer_computations() {
+        let name = program.computation_name(computation);
+        // One without caller or steps may be a former fusion body, which XLA leaves alone.
+        let is_used =
+            live[computation] || ours.caller(computation).is_some() || visited.contains(&computation);
+        match by_name.get(name) {
+            Some(&partner) if is_used => comparer.computation(computation, partner),
+            None if live[computation] => {
+                comparer.differ(format!("XLA's output lacks the computation {name}."))
+            }
+            _ => {}
+        }
+    }
+    comparer.found
+}
+
+impl<'a> Comparer<'a> {
+    fn differ(&mut self, difference: String) {
+        self.found.differences.push(difference);
+    }
+
+    fn computation(&mut self, ours: CompId, theirs: CompId) {
+        let (our_nodes, their_nodes) = (self.ours.nodes(ours), self.theirs.nodes(theirs));
+        let left = self.pair_by_name(&our_nodes, their_nodes);
+        self.pair_others(&our_nodes, &left);
+        for &node in &our_nodes {
+            match self.partners[node] {
+                Some(partner) => self.node(node, partner),
+                None => self.differ(format!("XLA's output lacks {}.", self.ours.name(node))),
+            }
+        }
+        let paired: HashSet<_> = our_nodes.iter().filter_map(|&node| self.partners[node]).collect();
+        for node in left.into_iter().filter(|node| !paired.contains(node)) {
+            let theirs = self.theirs.timeline;
+            // XLA leaves the constants that it has fused in the module.
+            if theirs.program.instructions[node].kind != Kind::Constant || !theirs.user_links(node).is_empty()
+            {
+                self.differ(format!("Only XLA's output has {}.", self.theirs.name(node)));
+            }
+        }
+        if self
+            .ours
+            .root(ours)
+            .and_then(|root| self.translated(root))
+            .is_some_and(|root| Some(root) != self.theirs.root(theirs))
+        {
+            self.differ(format!(
+                "{} has another root in XLA's output.",
+                self.ours.timeline.program.computation_name(ours)
+            ));
+        }
+    }
+
+    /// Gives XLA's nodes that are left without a partner.
+    fn pair_by_name(&mut self, ours: &[NodeId], mut theirs: Vec<NodeId>) -> Vec<NodeId> {
+        let timeline = self.ours.timeline;
+        let mut unpaired: HashMap<_, _> = theirs.iter().map(|&node| (self.theirs.name(node), node)).collect();
+        for &node in ours.iter().filter(|&&node| !timeline.is_unnamed_fusion(node, timeline.end())) {
+            let name = self.ours.name(node);
+            self.partners[node] = unpaired.remove(name);
+            self.found.has_logged_fusion |=
+                self.partners[node].is_some() && name != timeline.program.name_of(node);
+        }
+        theirs.retain(|&node| unpaired.contains_key(self.theirs.name(node)));
+        theirs
+    }
+
+    /// Pairs nodes whose names aren't logged, such as the constant phase's fusions, by root and then by operands.
+    fn pair_others(&mut self, ours: &[NodeId], theirs: &[NodeId]) {
+        let timeline = self.ours.timeline;
+        let (our_program, their_program) = (&timeline.program, &self.theirs.timeline.program);
+        let mut by_root: HashMap<_, Vec<_>> = HashMap::default();
+        for &node in theirs.iter().rev() {
+            let root = their_program.fusion_body(node).and_then(|body| their_program.computations[body].root);
+            by_root.entry(root_key(their_program.name_of(root.unwrap_or(node)))).or_default().push(node);
+        }
+        for &node in ours {
+            let is_logged = !timeline.is_unnamed_fusion(node, timeline.end())
+                && timeline.log.strings.find(self.ours.name(node)).is_some();
+            let is_open = self.partners[node].is_none() && !is_logged;
+            let Some(candidates) = by_root.get_mut(root_key(our_program.name_of(node))).filter(|_| is_open)
+            else {
+                continue;
+            };
+            let fits = |&partner: &NodeId| {
+                shape_text(our_program, node) == shape_text(their_program, partner)
+                    && self.other_operands(node, partner).is_empty()
+            };
+            let fitting = candidates.iter().rev().take(super::MOST_ALTERNATIVES).position(fits).unwrap_or(0);
+            self.partners[node] =
+                candidates.len().checked_sub(fitting + 1).map(|index| candidates.remove(index));
+        }
+    }
+
+    fn translated(&self, (node, element): Value<'a>) -> Option<Value<'a>> {
+        Some((self.partners[node]?, element))
+    }
+
+    /// XLA's names for the values that only one of the two reads. One without a partner has a difference of its own.
+    fn other_operands(&self, ours: NodeId, theirs: NodeId) -> Vec<&'a str> {
+        let Some(our_operands) =
+            self.ours.operands(ours).map(|it| self.translated(it)).collect::<Option<Vec<_>>>()
+        else {
+            return Vec::new();
+        };
+        let their_operands: Vec<_> = self.theirs.operands(theirs).collect();
+        let mut others = Vec::new();
+        for (one, other) in [(&our_operands, &their_operands), (&their_operands, &our_operands)] {
+            let other: HashSet<_> = other.iter().collect();
+            others.extend(
+                one.iter().filter(|value| !other.contains(value)).map(|&(node, _)| self.theirs.name(node)),
+            );
+        }
+        others
+    }
+
+    fn node(&mut self, ours: NodeId, theirs: NodeId) {
+        let known = self.found.differences.len();
+        let name = self.theirs.name(theirs);
+        let (timeline, their_timeline, end) =
+            (self.ours.timeline, self.theirs.timeline, self.ours.timeline.end());
+        let (our_opcode, their_opcode) = (timeline.opcode(ours, end), their_timeline.program.opcode(theirs));
+        if !super::is_same_opcode(our_opcode, their_opcode) {
+            self.differ(format!("{name} is {their_opcode} in XLA's output, and {our_opcode} in the replay."));
+        } else if self.ours.is_fusion(ours)
+            && let Some(members) = members::difference([(timeline, ours), (their_timeline, theirs)])
+        {
+            self.differ(format!("{name} has other members: {members}."));
+        }
+        let (our_shape, their_shape) =
+            (shape_text(&timeline.program, ours), shape_text(&their_timeline.program, theirs));
+        let has_extra_outputs =
+            timeline.absorptions(ours, end).iter().any(|it| timeline.output_of(it.producer).is_some());
+        if our_shape != their_shape && !has_extra_outputs {
+            self.differ(format!("{name} is {their_shape} in XLA's output, and {our_shape} in the replay."));
+        }
+        let mut operands = self.other_operands(ours, theirs);
+        operands.truncate(LISTED_OPERANDS);
+        if !operands.is_empty() {
+            self.differ(format!(
+                "{name} has other operands: only one of the two reads {}.",
+                operands.join(", ")
+            ));
+        }
+        if self.found.differences.len() == known && self.theirs.is_fusion(theirs) {
+            self.found.agreed.push((ours, theirs));
+        }
+    }
+}
+
+/// What a name has in common with its copy's, also when that gets a new first number.
+fn root_key(name: &str) -> &str {
+    if lineage(name) == name { without_number(name) } else { lineage(name) }
+}

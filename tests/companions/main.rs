@@ -1,0 +1,18 @@
+//! What the modules around the pass, the final module and source files add to a dump.
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../files/drops.rs"]
+pub mod drops;
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod corpus;
+mod examples;
+
+use fusionscope::document::Document;
+
+/// The differences from XLA's output, which must have been joined.
+#[track_caller]
+fn differences(document: &Document) -> &[String] {
+    &document.companions.verification.as_ref().expect("the module after the pass is joined").differences
+}

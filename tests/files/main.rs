@@ -1,0 +1,24 @@
+//! Files as people really have them: packed, renamed, damaged or mistaken.
+#![cfg(not(target_arch = "wasm32"))]
+
+pub mod drops;
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod damaged;
+mod folders;
+mod limits;
+mod variants;
+
+use drops::{Dropped, Named, run};
+
+/// Asserts that the library and the program both refuse the files, with these words.
+#[track_caller]
+fn assert_refused(files: &[Named], words: &[&str]) {
+    let message = Dropped::new(files).open(0).map(drop).unwrap_err();
+    let run = run(&["summary"], files);
+    assert_eq!((run.status, run.output.as_str()), (Some(2), ""), "{run:?}");
+    for word in words {
+        assert!(message.contains(word) && run.errors.contains(word), "no `{word}` in {message} or {run:?}");
+    }
+}
