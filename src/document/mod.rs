@@ -1,6 +1,7 @@
 //! A module with everything that is known about it, and how files become one.
 
 mod catalog;
+mod directories;
 mod group;
 mod join;
 mod load;

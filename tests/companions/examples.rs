@@ -2,6 +2,7 @@
 
 use fusionscope::analysis::Block;
 use fusionscope::document::Document;
+use fusionscope::program::Frame;
 use regex_lite::Regex;
 
 use crate::differences;
@@ -150,4 +151,42 @@ fn a_kernel_that_several_fusions_fit_is_ambiguous() {
     let document = Dropped::new(&[named("dump.txt", dump), named("final.hlo", last)]).clean(0);
     let prose = document.companions.find_kernel("wrapped_abs").unwrap().prose(&document.timeline).to_string();
     assert!(prose.contains("ambiguous") && prose.contains("a and b"), "{prose}");
+}
+
+#[test]
+fn a_document_can_forget_every_directory() {
+    let paths = ["/home/secret/a/models.py", r"C:\\secret\\b\\models.py"];
+    let before = example("layer-norm", "before.hlo")
+        .replacen("\"models.py\"", &format!("\"{}\"\n99 \"{}\"", paths[0], paths[1]), 1)
+        .replacen("file_name_id=1 ", "file_name_id=99 ", 4)
+        .replacen("parameter(0)", &format!(r#"parameter(0), backend_config="loc(\"{}\":3)""#, paths[0]), 1);
+    let sources =
+        ["a", "b"].map(|it| named(&format!("secret/{it}/models.py"), format!("in {it}\n").repeat(999)));
+    let mut with_dump = example_files("layer-norm", "secret/");
+    with_dump[1].1 = before.clone().into();
+    with_dump.push(named(
+        "secret/final.hlo",
+        example("layer-norm", "after.hlo").replacen(", ", ", is_scheduled=true, ", 1),
+    ));
+    let broken_pair =
+        vec![named("secret/before.hlo", before), named("secret/after.hlo", "HloModule jit_norm_gelu, ?")];
+    for files in [with_dump, broken_pair] {
+        let mut document = Dropped::new(&[&files[..], &sources].concat()).open(0).unwrap().0;
+        let is_secret = |document: &Document| {
+            String::from_utf8_lossy(&postcard::to_allocvec(document).unwrap()).contains("secret")
+        };
+        let lines = |Document { timeline, companions, .. }: &Document| {
+            let line = |it: &Frame| {
+                companions.source_line(&timeline.program.strings[it.file], it.line).map(str::to_owned)
+            };
+            Vec::from_iter(timeline.program.frames.iter().map(line))
+        };
+        let (expected, fingerprint) = (lines(&document), document.fingerprint());
+        assert!(
+            is_secret(&document) && ["in a", "in b"].iter().all(|&it| expected.contains(&Some(it.into())))
+        );
+        document.forget_directories();
+        assert!(!is_secret(&document));
+        assert_eq!((lines(&document), document.fingerprint()), (expected, fingerprint));
+    }
 }

@@ -16,6 +16,7 @@ pub(crate) use lineage::{is_descendant, without_number};
 use serde::{Deserialize, Serialize};
 pub(crate) use sources::Sources;
 
+use crate::input::names;
 use crate::program::{CompId, Kind, NodeId, Program};
 use crate::replay::{Stage, Timeline};
 
@@ -139,7 +140,18 @@ impl Companions {
         self.source_lines.clear();
     }
 
-    /// The kernel with this name, as the final module or a profiler spells it.
+    /// Leaves only the names of the joined files, and files each source line under its frame's new path.
+pub(crate) fn shorten_paths(&mut self, new_paths: &HashMap<String, String>) {
+let after = self.verification.as_mut().map(|it| &mut it.file);
+for file in [self.before.as_mut(), after, self.last.as_mut()].into_iter().flatten() {
+*file = names::split(file).1.to_owned();
+}
+for (path, lines) in std::mem::take(&mut self.source_lines) {
+if let Some(path) = new_paths.get(&path) { self.source_lines.insert(path.clone(), lines); }
+}
+}
+
+/// The kernel with this name, as the final module or a profiler spells it.
     pub fn find_kernel(&self, name: &str) -> Option<KernelMatch> {
         let is_spelled_alike = |it: &&KernelMatch| kernels::profiler_spelling(&it.name).eq(name.bytes());
         let exact = self.kernels.iter().filter(|it| it.name == name && !is_spelled_alike(it));
