@@ -16,7 +16,7 @@ pub(crate) use lineage::{is_descendant, without_number};
 use serde::{Deserialize, Serialize};
 pub(crate) use sources::Sources;
 
-use crate::input::names;
+use crate::input::names::{self, Moment};
 use crate::program::{CompId, Kind, NodeId, Program};
 use crate::replay::{Stage, Timeline};
 
@@ -107,7 +107,9 @@ impl Companions {
     /// Compares the end state with a module, unless that is from before the pass.
     fn verify(&mut self, timeline: &mut Timeline, Candidate { file, module, .. }: &Candidate) -> bool {
         let comparison = verify::compare(timeline, module);
-        if !comparison.differences.is_empty() && !comparison.has_logged_fusion {
+        // A pass that fuses nothing leaves no mark, so there the name has to decide.
+        let is_after = comparison.has_logged_fusion || names::moment(file) == Moment::AfterFusion;
+        if !is_after && !comparison.differences.is_empty() {
             return false;
         }
         for (ours, theirs) in comparison.agreed {
@@ -141,17 +143,19 @@ impl Companions {
     }
 
     /// Leaves only the names of the joined files, and files each source line under its frame's new path.
-pub(crate) fn shorten_paths(&mut self, new_paths: &HashMap<String, String>) {
-let after = self.verification.as_mut().map(|it| &mut it.file);
-for file in [self.before.as_mut(), after, self.last.as_mut()].into_iter().flatten() {
-*file = names::split(file).1.to_owned();
-}
-for (path, lines) in std::mem::take(&mut self.source_lines) {
-if let Some(path) = new_paths.get(&path) { self.source_lines.insert(path.clone(), lines); }
-}
-}
+    pub(crate) fn shorten_paths(&mut self, new_paths: &HashMap<String, String>) {
+        let after = self.verification.as_mut().map(|it| &mut it.file);
+        for file in [self.before.as_mut(), after, self.last.as_mut()].into_iter().flatten() {
+            *file = names::split(file).1.to_owned();
+        }
+        for (path, lines) in std::mem::take(&mut self.source_lines) {
+            if let Some(path) = new_paths.get(&path) {
+                self.source_lines.insert(path.clone(), lines);
+            }
+        }
+    }
 
-/// The kernel with this name, as the final module or a profiler spells it.
+    /// The kernel with this name, as the final module or a profiler spells it.
     pub fn find_kernel(&self, name: &str) -> Option<KernelMatch> {
         let is_spelled_alike = |it: &&KernelMatch| kernels::profiler_spelling(&it.name).eq(name.bytes());
         let exact = self.kernels.iter().filter(|it| it.name == name && !is_spelled_alike(it));
