@@ -171,6 +171,11 @@ pub(super) fn named_axes(text: &str) -> Vec<(String, u32)> {
     text.split(',').map_while(axis).take(MOST_AXES + 1).collect()
 }
 
+/// Axes that have only their positions as names.
+pub(super) fn numbered_axes(sizes: Vec<u32>) -> Vec<(String, u32)> {
+    sizes.into_iter().take(MOST_AXES + 1).enumerate().map(|(axis, size)| (axis.to_string(), size)).collect()
+}
+
 /// An attribute's value without MLIR's wrapping: `1` for `1 : ui32`, `sum` for `#ttcore.reduce_type<sum>`.
 fn plain(value: &str) -> &str {
     if value.starts_with(['{', '[', '"']) || value.contains("<=") {

@@ -6,9 +6,11 @@ pub mod dump;
 mod error;
 mod escapes;
 pub mod hlo;
+mod mlir;
 pub mod norm;
 mod proto;
 mod proto_text;
+mod ttnn;
 mod window;
 
 use std::io::Read;
@@ -27,6 +29,10 @@ pub enum Format {
     Dump(dump::Encoding),
     Hlo,
     NormDescriptor(norm::Encoding),
+    Mlir,
+    /// Known only so that the message can say what to do with it.
+    MlirBytecode,
+    Ttnn,
 }
 
 /// What a file holds.
@@ -40,13 +46,25 @@ pub enum Content {
 impl Format {
     /// Tells a file's format by its first bytes.
     pub fn of(head: &[u8]) -> Option<Self> {
+        if ttnn::starts_binary(head) {
+            return Some(Self::Ttnn);
+        }
+        if head.starts_with(mlir::BYTECODE_MAGIC) {
+            return Some(Self::MlirBytecode);
+        }
         if let Some(encoding) = norm::Encoding::of(head) {
             return Some(Self::NormDescriptor(encoding));
         }
         if let Some(encoding) = dump::Encoding::of(head) {
             return Some(Self::Dump(encoding));
         }
-        hlo::starts_module(unfenced(&String::from_utf8_lossy(head))).then_some(Self::Hlo)
+        let text = String::from_utf8_lossy(head);
+        let text = unfenced(&text);
+        if mlir::starts_module(text) {
+            Some(Self::Mlir)
+        } else {
+            hlo::starts_module(text).then_some(Self::Hlo)
+        }
     }
 
     /// Reads a whole file of this format.
@@ -58,6 +76,11 @@ impl Format {
                 backend_config::add_bodies(&mut program);
                 Content::Programs(vec![program])
             }
+            Self::Mlir => {
+                Content::Programs(mlir::parse(unfenced(&String::from_utf8_lossy(&whole(source)?)))?)
+            }
+            Self::MlirBytecode => return Err(Error::Unsupported(mlir::BYTECODE_ADVICE)),
+            Self::Ttnn => Content::Programs(vec![ttnn::read(&whole(source)?)?]),
             Self::NormDescriptor(encoding) => Content::Programs(vec![norm::read(&whole(source)?, encoding)?]),
         })
     }

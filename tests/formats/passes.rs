@@ -6,8 +6,8 @@ use std::path::Path;
 use fusionscope::analysis::describe::{match_pass, module_sections};
 use fusionscope::replay::Timeline;
 
-use crate::samples;
 use crate::support::{entries, file_of, shared, timeline};
+use crate::{one, own, samples};
 
 /// Each node at the end, by computation and name, with its members by opcode and its operands.
 fn end_state(timeline: &Timeline) -> BTreeMap<(&str, &str), String> {
@@ -42,6 +42,36 @@ fn check(before: Timeline, after: &Timeline) {
 
 fn check_case(case: &Path) {
     check(timeline(&file_of(case, "before")), &timeline(&file_of(case, "after")));
+}
+
+#[test]
+fn the_example_is_reproduced() {
+    check(own("cpu/before.hlo"), &own("cpu/after.hlo"));
+}
+
+#[test]
+fn an_instruction_that_was_copied_twice_joins_twice() {
+    let before = "ENTRY main {
+        x = f32[4] parameter(0)
+        shared = f32[4] tanh(x)
+        left = f32[4] sine(shared)
+        right = f32[4] cosine(shared)
+        sum = f32[4] add(left, right)
+    }";
+    let after = "body {
+        p = f32[4] parameter(0)
+        shared.1 = f32[4] tanh(p)
+        shared.2 = f32[4] tanh(p)
+        left.1 = f32[4] sine(shared.1)
+        right.1 = f32[4] cosine(shared.2)
+        sum.1 = f32[4] add(left.1, right.1)
+    }
+    ENTRY main {
+        x = f32[4] parameter(0)
+        fused = f32[4] fusion(x), kind=kLoop, calls=body
+    }";
+    check(one(before), &one(after));
+    check(one(before), &one(after.replace("shared.2 = f32[4] tanh(p)", "").replace("shared.2", "shared.1")));
 }
 
 #[test]

@@ -68,7 +68,9 @@ fn totals_by_scope_add_up() {
 
 #[test]
 fn the_examples_have_an_answer_at_every_step() {
-    for example in entries(&in_repository("static/examples")) {
+    for example in
+        entries(&in_repository("static/examples")).into_iter().filter(|it| it.join("dump.txt.gz").exists())
+    {
         let timeline = timeline(&file_of(&example, "dump"));
         check_end_state(&timeline);
         assert!(!lines(&findings::sections(&timeline), "Kernels").is_empty());

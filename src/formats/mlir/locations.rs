@@ -1,0 +1,140 @@
+//! Source positions: `loc("jit(f)/add"(callsite("f"("model.py":3:4) at #loc2)))`.
+
+use foldhash::HashMap;
+
+use super::syntax::Aliases;
+use super::tokens::{Kind, Lexer};
+use crate::formats::escapes;
+use crate::limits;
+use crate::program::{Frame, FrameId, Origin, Program, Sym};
+
+#[derive(Clone, Default)]
+struct Location {
+    name: Sym,
+    /// Whether the name stands right before a file. It is then a function's, if anything else is around it.
+    names_frame: bool,
+    /// Innermost first, and not yet linked.
+    frames: Vec<Frame>,
+}
+
+impl Location {
+    /// The location as a part of another.
+    fn nested(mut self) -> Self {
+        if let (true, Some(frame)) = (std::mem::take(&mut self.names_frame), self.frames.first_mut()) {
+            frame.function = std::mem::take(&mut self.name);
+        }
+        self
+    }
+}
+
+/// Turns locations into origins. Most are aliases that many ops share.
+pub struct Locations<'a> {
+    aliases: &'a Aliases<'a>,
+    named: HashMap<&'a str, Location>,
+    origins: HashMap<&'a str, Origin>,
+    frames: HashMap<Frame, FrameId>,
+}
+
+impl<'a> Locations<'a> {
+    pub fn new(aliases: &'a Aliases<'a>) -> Self {
+        Self { aliases, named: HashMap::default(), origins: HashMap::default(), frames: HashMap::default() }
+    }
+
+    /// The origin for the text `loc(…)`. What can't be understood is left out.
+    pub fn origin(&mut self, text: &'a str, program: &mut Program) -> Origin {
+        if let Some(&known) = self.origins.get(text) {
+            return known;
+        }
+        let location = self.whole(text, program, limits::NESTING);
+        let frame = location.frames.iter().rev().fold(None, |caller, frame| {
+            let frame = Frame { caller, ..*frame };
+            Some(*self.frames.entry(frame).or_insert_with(|| program.frames.push_and_get_key(frame)))
+        });
+        *self.origins.entry(text).or_insert(Origin { op_name: location.name, frame })
+    }
+
+    fn whole(&mut self, text: &'a str, program: &mut Program, depth: usize) -> Location {
+        self.read(&mut Lexer::new(text.strip_prefix("loc(").unwrap_or_default()), program, depth)
+    }
+
+    fn read(&mut self, lexer: &mut Lexer<'a>, program: &mut Program, depth: usize) -> Location {
+        let Some(depth) = depth.checked_sub(1) else { return Location::default() };
+        let token = lexer.glance();
+        match token.kind {
+            Kind::String => {
+                let name = program.strings.intern(&escapes::unquote(token.text));
+                self.after_string(name, lexer, program, depth)
+            }
+            Kind::Word if token.text.starts_with('#') => self.alias(token.text, program, depth),
+            Kind::Word if token.text == "callsite" => {
+                lexer.glance();
+                let mut callee = self.read(lexer, program, depth).nested();
+                lexer.glance();
+                callee.frames.extend(self.read(lexer, program, depth).nested().frames);
+                callee.frames.truncate(limits::NESTING);
+                lexer.glance();
+                callee
+            }
+            // Of several places, the first stands for all.
+            Kind::Word if token.text.starts_with("fused") => {
+                lexer.glance();
+                let first = self.read(lexer, program, depth);
+                while lexer.glance().is(b',') {
+                    self.read(lexer, program, depth);
+                }
+                first
+            }
+            _ => Location::default(),
+        }
+    }
+
+    fn alias(&mut self, name: &'a str, program: &mut Program, depth: usize) -> Location {
+        if let Some(known) = self.named.get(name) {
+            return known.clone();
+        }
+        // An alias that leads back to itself finds this.
+        self.named.insert(name, Location::default());
+        let location = self.whole(self.aliases.get(name).copied().unwrap_or_default(), program, depth);
+        self.named.insert(name, location.clone());
+        location
+    }
+
+    /// Reads the rest of `"file":3:4 to :9`, `"name"(…)` or `"name"`.
+    fn after_string(
+        &mut self,
+        string: Sym,
+        lexer: &mut Lexer<'a>,
+        program: &mut Program,
+        depth: usize,
+    ) -> Location {
+        match { *lexer }.glance().kind {
+            Kind::Mark(b':') => {
+                lexer.glance();
+                let line = lexer.glance().text.parse().unwrap_or_default();
+                let is_range = |text: &str| matches!(text, ":" | "to") || text.parse::<u32>().is_ok();
+                while is_range({ *lexer }.glance().text) {
+                    lexer.glance();
+                }
+                Location {
+                    frames: vec![Frame { file: string, line, ..Frame::default() }],
+                    ..Location::default()
+                }
+            }
+            Kind::Mark(b'(') => {
+                lexer.glance();
+                let inner = self.read(lexer, program, depth).nested();
+                lexer.glance();
+                // Passes wrap a name in new ones, so the innermost is the source's.
+                let is_named = !inner.name.is_empty();
+                let names_frame =
+                    !is_named && matches!(inner.frames[..], [frame] if frame.function.is_empty());
+                Location {
+                    name: if is_named { inner.name } else { string },
+                    names_frame,
+                    frames: inner.frames,
+                }
+            }
+            _ => Location { name: string, ..Location::default() },
+        }
+    }
+}
