@@ -108,6 +108,10 @@ fn other_models_are_unrelated_and_more_layers_are_not() {
     {
         assert!(!Comparison::new(&transformer, &file(case, "dump")).is_related(), "{case}");
     }
+    assert!(
+        !Comparison::new(&file("triton-multi-output", "dump"), &file("cudnn-norm-forward", "dump"))
+            .is_related()
+    );
     let deeper = Comparison::new(&transformer, &file("transformer-12", "dump"));
     assert!(deeper.is_related() && deeper.count(Change::Same) > 200 && deeper.count(Change::OnlyB) > 900);
 }
@@ -123,6 +127,7 @@ fn library_calls_read_as_merged() {
             "norm/backward.cudnn.priority_fusion_dump.txt",
             "__cudnn$norm",
         ),
+        ("ttnn/groupnorm_decomposed.ttnn", "ttnn/groupnorm_fused.ttnn", "group_norm"),
         ("cpu/block.default.hlo", "cpu/block.onednn.hlo", "__onednn$layernorm"),
     ] {
         let [a, b] = [a, b].map(|path| timeline(&shared().join("formats").join(path)));

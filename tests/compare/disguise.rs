@@ -13,7 +13,7 @@ use regex_lite::{Captures, Regex};
 
 use crate::assert_no_difference;
 use crate::scripted::read;
-use crate::support::{entries, in_repository, timeline};
+use crate::support::{in_repository, timeline};
 
 fn shuffle<T>(items: &mut [T], random: &mut TestRng) {
     for last in (1..items.len()).rev() {
@@ -50,9 +50,8 @@ pub fn disguised(path: &Path, original: &Timeline) -> Timeline {
 
 #[test]
 fn examples_equal_themselves_their_disguises_and_xlas_end_states() {
-    for example in
-        entries(&in_repository("static/examples")).iter().filter(|it| it.join("dump.txt.gz").exists())
-    {
+    for name in ["attention", "layer-norm", "loop", "transformer"] {
+        let example = in_repository("static/examples").join(name);
         let path = example.join("dump.txt.gz");
         let dump = timeline(&path);
         assert_no_difference(&dump, &dump);

@@ -106,6 +106,22 @@ fn dead_code_is_no_kernel_and_twin_kernels_stay_two() {
 }
 
 #[test]
+fn fusions_that_share_a_body_are_compared_by_it() {
+    let shared = |op: &str| {
+        read(&chain_text(&format!("sine cosine abs+{op} abs+{op}")).replace("calls=body4", "calls=body3"))
+    };
+    assert_eq!(counts(&shared("log"), &shared("log")), [4, 0, 0, 0, 0, 0]);
+    assert_eq!(counts(&shared("log"), &shared("tanh"))[0], 2);
+}
+
+#[test]
+fn a_call_around_a_kernel_is_no_difference() {
+    let text = chain_text("abs log tanh").replace("log(k1)", "call(k1), to_apply=wrapped");
+    let wrapped = "wrapped {\np = f32[256] parameter(0)\nl = f32[256] log(p)\n}\nENTRY";
+    assert_no_difference(&chain("abs log tanh"), &read(&text.replace("ENTRY", wrapped)));
+}
+
+#[test]
 fn unrelated_modules_are_called_unrelated() {
     let examples = ["attention", "layer-norm", "loop"];
     let mut all =

@@ -42,17 +42,24 @@ pub fn first(comparison: &Comparison, timelines: Both<&Timeline>, matching: &Mat
         return None;
     }
     let search = Search { comparison, timelines, matching };
-    let mut found = Vec::new();
+    let (mut first, mut count) = (None, 0);
     for side in Side::BOTH {
         for (index, round) in timelines[side].rounds.iter().enumerate() {
-            if let Some((contrast, twin)) = search.contrast(side, round) {
-                let producers = Both::from_fn(|it| if it == side { Some(round.producer) } else { twin });
-                found.push((contrast, index, producers));
+            let Some((contrast, twin)) = search.contrast(side, round) else { continue };
+            let is_shared = contrast == Contrast::OtherOutcome;
+            count += usize::from(is_shared);
+            // Following a producer to its kernel can take long, so that is asked last.
+            if first.is_none_or(|(rank, _)| (contrast, index) < rank)
+                && (is_shared || search.ends_differently(side, round.producer))
+            {
+                first = Some((
+                    (contrast, index),
+                    Both::from_fn(|it| if it == side { Some(round.producer) } else { twin }),
+                ));
             }
         }
     }
-    let &(.., producers) = found.iter().min_by_key(|&&(contrast, round, _)| (contrast, round))?;
-    Some(Decision { producers, count: found.iter().filter(|it| it.0 == Contrast::OtherOutcome).count() })
+    first.map(|(_, producers)| Decision { producers, count })
 }
 
 impl Search<'_> {
@@ -81,7 +88,7 @@ impl Search<'_> {
         let Some(twin) = twin.filter(is_same_producer) else {
             let is_work = matching.op(side, op).role == Role::Work;
             let contrast = if is_work { Contrast::MissingWork } else { Contrast::MissingGlue };
-            return self.ends_differently(side, round.producer).then_some((contrast, twin));
+            return Some((contrast, twin));
         };
         let is_other_outcome = other.exists(twin, other.end())
             || round.kind == RoundKind::MultiOutput && other.output_of(twin).is_none();

@@ -178,7 +178,7 @@ impl Group<'_> {
         let (side, _, op) = ops.min_by_key(|&(side, kernel, id)| {
             let op = self.matching.op(side, id);
             let is_new_work = op.role == Role::Work && self.matching.partners[side][id].is_none();
-            let is_written = kernel.outputs.contains(&id);
+            let is_written = kernel.writes(id);
             (op.label.scope == label::UNKNOWN, !is_new_work, !is_written, kernel.ops.len())
         })?;
         Some((side, self.matching.op(side, op).node))

@@ -23,7 +23,7 @@ pub fn hash(text: &str) -> u64 {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Label {
-    /// What [`operation`] gives.
+    /// What [`operation`] gives, with the members' opcodes for a fusion that wasn't opened.
     pub operation: u64,
     /// The operation with a constant's value, except that all matrix products and library calls are alike.
     pub outline: u64,
@@ -106,7 +106,11 @@ impl<'a> Labeller<'a> {
     pub fn label(&mut self, node: NodeId) -> Label {
         let program = self.program;
         let (instruction, shape) = (&program.instructions[node], program.shape(node));
-        let operation = hash(operation(program, node));
+        let members =
+            program.fusion_body(node).map_or(&[][..], |body| &program.computations[body].instructions);
+        let operation = members.iter().fold(hash(operation(program, node)), |sum, &member| {
+            sum.wrapping_add(self.text(program.instructions[member].opcode))
+        });
         let literal = self.text(instruction.literal);
         let first_part = match &shape.kind {
             ShapeKind::Tuple(parts) => parts.first().map_or(shape, |&part| &program.shapes[part]),

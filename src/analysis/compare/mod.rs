@@ -73,7 +73,7 @@ impl Comparison {
             comparison.add(&Group { timelines, matching: &matching, kernels }, &mut folder);
         }
         comparison.differences = folder.ranked();
-        if comparison.is_related() {
+        if comparison.is_related() && !comparison.is_same() {
             comparison.decision = decision::first(&comparison, timelines, &matching);
         }
         comparison

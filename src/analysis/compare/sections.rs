@@ -155,7 +155,7 @@ fn describe(difference: &Difference, timelines: Both<&Timeline>) -> Prose {
         prose = prose.text(if side == sides[0] { "" } else { " → " }).then(on(side, names));
     }
     if let Some(place) = difference.scope(timelines).or_else(|| difference.source(timelines)) {
-        prose = prose.text(" in ").code(place);
+        prose = prose.text(if difference.occurrences.len() > 1 { ", first in " } else { " in " }).code(place);
     }
     let mut sizes: Vec<_> = sides.iter().map(|&side| bytes(difference.bytes[side])).collect();
     sizes.dedup();

@@ -15,16 +15,23 @@ pub fn find_stand_ins(matching: &mut Matching, side: Side) {
     let other = side.other();
     for library in 0..matching.partners[other].len() {
         let op = matching.op(other, library);
-        let may_replace =
-            op.family == Family::Library || op.is_library && matching.partners[other][library].is_none();
-        if op.role == Role::Work && may_replace {
-            claim_added_operands(matching, side, library);
-            for replaced in replaced_by(matching, side, library).unwrap_or_default() {
-                matching.stand_ins[side][replaced] = Some(library);
-            }
+        let is_unpaired = matching.partners[other][library].is_none();
+        let is_library = op.family == Family::Library || op.is_library && is_unpaired;
+        if op.role != Role::Work || !(is_library || op.family == Family::Reduction && is_unpaired) {
+            continue;
+        }
+        claim_added_operands(matching, side, library);
+        let replaced = replaced_by(matching, side, library).unwrap_or_default();
+        // Some compilers have a norm or softmax as one op. It stands for a reduction and the ops around that.
+        if is_library || replaced.len() > 1 && replaced.iter().any(|&op| is_reduction(matching, side, op)) {
+            replaced.into_iter().for_each(|op| matching.stand_ins[side][op] = Some(library));
         }
     }
     claim_stages(matching, side);
+}
+
+fn is_reduction(matching: &Matching, side: Side, op: OpId) -> bool {
+    matching.op(side, op).family == Family::Reduction
 }
 
 fn is_open(matching: &Matching, side: Side, op: OpId) -> bool {
@@ -51,12 +58,11 @@ fn claim_added_operands(matching: &mut Matching, side: Side, library: OpId) {
 
 /// Compilers split a long reduction into stages. Only the last has a partner, which does the work of all.
 fn claim_stages(matching: &mut Matching, side: Side) {
-    let is_reduction = |matching: &Matching, op| matching.op(side, op).family == Family::Reduction;
     for op in (0..matching.partners[side].len()).rev() {
         if let [next] = matching.op(side, op).users[..]
             && is_open(matching, side, op)
-            && is_reduction(matching, op)
-            && is_reduction(matching, next)
+            && is_reduction(matching, side, op)
+            && is_reduction(matching, side, next)
         {
             matching.stand_ins[side][op] = matching.counterpart(side, next);
         }
@@ -70,6 +76,15 @@ fn replaced_by(matching: &Matching, side: Side, library: OpId) -> Option<Vec<OpI
     // A product that has a partner can only have gained what comes after it.
     let is_start =
         |op| partner(&library).map_or_else(|| is_input(matching, side, op, library), |it| it == op);
+
+    // With a parameter that the other side lacks, it computes something else.
+    if op
+        .inputs
+        .iter()
+        .any(|input| matching.op(other, *input).role == Role::Parameter && partner(input).is_none())
+    {
+        return None;
+    }
 
     let mut region = Vec::new();
     let mut pending = Vec::new();

@@ -1,66 +1,17 @@
-//! A program as one graph of values, whatever was fused.
-//!
-//! Fusion bodies are opened, and the copies that fusion made of an instruction become one op again. A module
-//! therefore gives the same graph before and after the pass.
+//! Makes a program's flow.
 
 use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
-use super::label::{self, Label, Labeller, mix};
+use super::{Flow, Op, OpId, Role, tuple_parts};
+use crate::analysis::compare::label::{self, Label, Labeller, mix};
 use crate::analysis::why::traffic;
 use crate::limits;
 use crate::program::{CompId, Family, Kind, NodeId, Program};
 use crate::replay::Timeline;
 
-/// An index into [`Flow::ops`].
-pub type OpId = usize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Parameter,
-    /// A constant, an iota or another op without operands. Much shares one, so it says little about its users.
-    Literal,
-    /// Only moves, reshapes or converts one value. Compiler versions differ most in these, so edges skip them.
-    Glue,
-    /// Makes or takes apart a tuple, or stands for what a computation returns.
-    Plumbing,
-    Work,
-}
-
-#[derive(Debug)]
-pub struct Op {
-    /// The first instruction that computes it.
-    pub node: NodeId,
-    /// The instruction outside fusion bodies whose result it is, or else the first that holds it.
-    pub outer: NodeId,
-    pub role: Role,
-    pub family: Family,
-    /// Whether it is a matrix product or a library call, or part of one.
-    pub is_library: bool,
-    pub label: Label,
-    /// The operands as written, then the results of the computations that it runs.
-    pub operands: Vec<OpId>,
-    /// The operands' sources.
-    pub inputs: Vec<OpId>,
-    /// The ops other than glue that have this one as an input, sorted.
-    pub users: Vec<OpId>,
-    /// The op itself, or for glue the nearest op above that is none.
-    pub source: OpId,
-    /// A hash of the glue from the source down to here.
-    pub path: u64,
-}
-
-/// The ops of every launched computation, operands first.
-#[derive(Debug)]
-pub struct Flow {
-    pub ops: Vec<Op>,
-    /// The value of each instruction. For a fusion with several outputs, the first.
-    pub op_of: TiVec<NodeId, Option<OpId>>,
-    /// What each computation returns.
-    pub results: TiVec<CompId, Option<OpId>>,
-}
-
 impl Flow {
+    /// The flow of the module before the pass.
     pub fn of(timeline: &Timeline) -> Self {
         let program = &timeline.program;
         let mut builder = Builder {
@@ -72,48 +23,20 @@ impl Flow {
                 results: vec![None; program.computations.len()].into(),
             },
             callers: vec![0; program.computations.len()].into(),
+            is_inlined: vec![false; program.computations.len()].into(),
             known: HashMap::default(),
         };
         program.calls.iter().for_each(|call| builder.callers[call.computation] += 1);
-        callees_first(program).into_iter().for_each(|computation| builder.computation(computation));
+        builder.plan().into_iter().for_each(|computation| builder.computation(computation));
         builder.flow
     }
-
-    /// Whether `user` has `input` among its inputs.
-    pub fn feeds(&self, input: OpId, user: OpId) -> bool {
-        self.ops[input].users.binary_search(&user).is_ok()
-    }
-
-    /// The instruction's values: one, or each output of a fusion.
-    pub fn outputs(&self, program: &Program, node: NodeId) -> Vec<OpId> {
-        let parts = tuple_parts(program, node).unwrap_or_default().iter();
-        parts.chain([&node]).filter_map(|&part| self.op_of[part]).collect()
-    }
 }
 
-/// The operands of a tuple, or of the tuple that a fusion ends in.
-fn tuple_parts(program: &Program, node: NodeId) -> Option<&[NodeId]> {
-    let tuple = program.fusion_body(node).map_or(Some(node), |body| program.computations[body].root)?;
-    (program.instructions[tuple].kind == Kind::Tuple).then(|| program.operands(tuple))
-}
-
-/// The launched computations, each after those that it runs.
-fn callees_first(program: &Program) -> Vec<CompId> {
-    let mut is_due: TiVec<CompId, _> = vec![false; program.computations.len()].into();
-    traffic::launched_computations(program).into_iter().for_each(|computation| is_due[computation] = true);
-    let mut order = Vec::new();
-    let mut pending = Vec::from_iter(program.entry.map(|entry| (entry, false)));
-    while let Some((computation, has_callees_done)) = pending.pop() {
-        if has_callees_done {
-            order.push(computation);
-        } else if std::mem::take(&mut is_due[computation]) {
-            pending.push((computation, true));
-            let calls =
-                program.computations[computation].instructions.iter().flat_map(|&node| program.calls(node));
-            pending.extend(calls.map(|call| (call.computation, false)));
-        }
-    }
-    order
+/// The computation that a plain call runs. Loops, branches and asynchronous starts are no plain calls.
+fn callee(program: &Program, node: NodeId) -> Option<CompId> {
+    let (instruction, &[call]) = (&program.instructions[node], program.calls(node)) else { return None };
+    let is_plain = instruction.family == Family::Control && instruction.kind == Kind::Other;
+    (is_plain && !program.opcode(node).starts_with("async")).then_some(call.computation)
 }
 
 struct Builder<'a> {
@@ -121,32 +44,91 @@ struct Builder<'a> {
     labeller: Labeller<'a>,
     flow: Flow,
     callers: TiVec<CompId, u32>,
+    /// Whether a computation's ops stand in place of its only call.
+    is_inlined: TiVec<CompId, bool>,
     /// The current computation's ops, by a hash of their label and operands.
     known: HashMap<u64, OpId>,
 }
 
 impl Builder<'_> {
+    /// Marks the computations to inline, and gives the other launched ones, each after those that it runs.
+    fn plan(&mut self) -> Vec<CompId> {
+        let program = &self.timeline.program;
+        let mut is_due: TiVec<CompId, _> = vec![false; program.computations.len()].into();
+        traffic::launched_computations(program)
+            .into_iter()
+            .for_each(|computation| is_due[computation] = true);
+        let mut order = Vec::new();
+        // A depth says how many inlined calls deep a computation is. Without one, its callees are done.
+        let mut pending = Vec::from_iter(program.entry.map(|entry| (entry, Some(0))));
+        while let Some((computation, depth)) = pending.pop() {
+            match depth {
+                None => order.push(computation),
+                Some(depth) if std::mem::take(&mut is_due[computation]) => {
+                    self.is_inlined[computation] = depth > 0;
+                    pending.extend((depth == 0).then_some((computation, None)));
+                    for &node in &program.computations[computation].instructions {
+                        let may_inline = callee(program, node).is_some_and(|it| self.callers[it] == 1);
+                        let depth = if may_inline && depth < limits::NESTING { depth + 1 } else { 0 };
+                        pending
+                            .extend(program.calls(node).iter().map(|call| (call.computation, Some(depth))));
+                    }
+                }
+                Some(_) => {}
+            }
+        }
+        order
+    }
+
     fn computation(&mut self, id: CompId) {
-        let (timeline, program) = (self.timeline, &self.timeline.program);
+        let program = &self.timeline.program;
         let computation = &program.computations[id];
         self.labeller.enter(id);
         self.known = HashMap::default();
-        for &node in &computation.instructions {
-            let matters = !timeline.user_links(node).is_empty()
-                || program.is_root(node)
-                || matches!(program.instructions[node].kind, Kind::Parameter(_))
-                || traffic::is_kernel(timeline, node, 0);
-            if matters {
-                self.flow.op_of[node] = self.value(node, node, 0);
-                self.claim_outputs(node);
-            }
-        }
+        self.instructions(id, None);
         if let Some(root) = computation.root {
             let operation =
                 label::hash(if program.entry == Some(id) { "the entry's result" } else { "result" });
             let label = Label { operation, outline: operation, exact: operation, ..Label::default() };
             let operands = Vec::from_iter(self.flow.op_of[root]);
             self.flow.results[id] = Some(self.push(root, root, Role::Plumbing, label, operands));
+        }
+    }
+
+    /// Gives each instruction of a computation its op. An inlined one has its `call`'s operands as parameters.
+    fn instructions(&mut self, computation: CompId, call: Option<NodeId>) {
+        let (timeline, program) = (self.timeline, &self.timeline.program);
+        for &node in &program.computations[computation].instructions {
+            let kind = program.instructions[node].kind;
+            let is_unused = timeline.user_links(node).is_empty() && !program.is_root(node);
+            self.flow.op_of[node] =
+                match (kind, call, callee(program, node).filter(|&it| self.is_inlined[it])) {
+                    (Kind::Parameter(number), Some(call), _) => self.operand(call, number as usize),
+                    (Kind::Parameter(_), ..) => self.value(node, node, 0),
+                    (.., Some(callee)) => {
+                        self.instructions(callee, Some(node));
+                        program.computations[callee].root.and_then(|root| self.flow.op_of[root])
+                    }
+                    _ if is_unused && !traffic::is_kernel(timeline, node, 0) => None,
+                    _ => self.value(node, node, 0),
+                };
+            self.claim_outputs(node);
+        }
+    }
+
+    fn operand(&self, node: NodeId, index: usize) -> Option<OpId> {
+        self.flow.op_of[*self.timeline.program.operands(node).get(index)?]
+    }
+
+    /// The value that a `get-tuple-element` takes, where it is known what was put there.
+    fn selected(&self, node: NodeId) -> Option<OpId> {
+        let program = &self.timeline.program;
+        let (tuple, index) = label::selection(program, node)?;
+        let op = self.flow.op_of[tuple]?;
+        match tuple_parts(program, tuple).or_else(|| tuple_parts(program, self.flow.ops[op].node)) {
+            Some(parts) => self.flow.op_of[*parts.get(index)?],
+            // A library call's body leaves out the scratch buffer that follows its result.
+            None => program.fusion_body(tuple).filter(|_| index == 0).and(Some(op)),
         }
     }
 
@@ -166,23 +148,15 @@ impl Builder<'_> {
             program.fusion_body(node).filter(|&body| self.callers[body] == 1 && depth < limits::NESTING);
         if let Some(body) = body.map(|body| &program.computations[body]) {
             for &inner in &body.instructions {
-                let operand =
-                    |of, index| program.operands(of).get(index).and_then(|&it: &NodeId| self.flow.op_of[it]);
                 self.flow.op_of[inner] = match program.instructions[inner].kind {
-                    Kind::Parameter(number) => operand(node, number as usize),
-                    Kind::Tuple if body.root == Some(inner) => operand(inner, 0),
+                    Kind::Parameter(number) => self.operand(node, number as usize),
+                    Kind::Tuple if body.root == Some(inner) => self.operand(inner, 0),
                     _ => self.value(inner, outer, depth + 1),
                 };
             }
             return self.flow.op_of[body.root?];
         }
-        let selected =
-            label::selection(program, node).and_then(|(tuple, index)| match tuple_parts(program, tuple) {
-                Some(parts) => self.flow.op_of[*parts.get(index)?],
-                // A library call's body leaves out the scratch buffer that follows its result.
-                None => program.fusion_body(tuple).filter(|_| index == 0).and(self.flow.op_of[tuple]),
-            });
-        selected.or_else(|| Some(self.intern(node, outer)))
+        self.selected(node).or_else(|| Some(self.intern(node, outer)))
     }
 
     fn intern(&mut self, node: NodeId, outer: NodeId) -> OpId {
