@@ -44,6 +44,8 @@ pub enum Role {
     Store(u32),
     /// Frees a buffer, and computes nothing.
     Housekeeping,
+    /// Declares or hands out something, such as a device or a token, and touches no tensor's content.
+    Idle,
 }
 
 /// A value that outlives a call.

@@ -192,6 +192,15 @@ fn weights_are_not_kept() {
 }
 
 #[test]
+fn a_first_line_may_be_very_long() {
+    let text = format!(
+        "#w = dense<\"0x{}\"> : tensor<50000xi8>\nml_program.global @g(#w) : tensor<50000xi8>",
+        "00".repeat(50_000)
+    );
+    assert_eq!(one(text).program.annotations.globals.len(), 1);
+}
+
+#[test]
 fn each_module_has_its_own_symbols() {
     let module = "module {\n ml_program.global mutable @g : i32\n}\n";
     let user = "module @user {\n func.func @f() {\n %0 = ml_program.global_load @g : i32\n return\n }\n}\n";

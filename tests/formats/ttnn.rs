@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use fusionscope::analysis::describe::{is_housekeeping, mesh, module_sections, node_sections, problems};
+use fusionscope::analysis::describe::{
+    is_housekeeping, is_idle, mesh, module_sections, node_sections, problems,
+};
 use fusionscope::program::{Family, Kind, NodeId, Program};
 use fusionscope::replay::Timeline;
 use serde_json::{Value, json};
@@ -67,6 +69,17 @@ fn collectives_show_their_fields_and_their_mesh() {
     );
     assert_eq!(picture("mesh_shard.2").caption, "4 shards, each on 1 device, along mesh axis 1");
     assert_eq!(picture("collective_permute.8").arrows, [(0, 1), (1, 2), (2, 3), (3, 0)]);
+}
+
+#[test]
+fn devices_and_deallocations_are_no_work() {
+    let timeline = own(EXAMPLE);
+    let program = &timeline.program;
+    let idle = program.instructions.keys().filter(|&node| is_idle(&timeline, node));
+    assert_eq!(
+        Vec::from_iter(idle.map(|node| program.name_of(node))),
+        ["get_device.0", "deallocate", "deallocate_2", "deallocate_3"]
+    );
 }
 
 #[test]

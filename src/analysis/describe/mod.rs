@@ -74,13 +74,18 @@ pub fn headline(timeline: &Timeline, node: NodeId) -> Option<String> {
         Role::State(_) => Some("constant global".into()),
         Role::Load(index) => global("load", index),
         Role::Store(index) => global("store", index),
-        Role::Plain | Role::Housekeeping => libraries::headline(program, node),
+        Role::Plain | Role::Housekeeping | Role::Idle => libraries::headline(program, node),
     }
 }
 
 /// Whether the node only frees a buffer. Such nodes are about half of a TTNN program.
 pub fn is_housekeeping(timeline: &Timeline, node: NodeId) -> bool {
     timeline.program.annotations.role(node) == Role::Housekeeping
+}
+
+/// Whether the node runs no kernel and moves no bytes: housekeeping, a declaration, or an access to a global.
+pub fn is_idle(timeline: &Timeline, node: NodeId) -> bool {
+    timeline.program.annotations.role(node) != Role::Plain
 }
 
 fn problem_prose(timeline: &Timeline, (node, problem): &(NodeId, String)) -> Prose {

@@ -89,6 +89,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn shape(&mut self, type_text: &'a str) -> ShapeId {
+        /// A type's text is looked up at every use, so it is cut off here. Its shape is then unknown.
+        const LONGEST: usize = 4 << 10;
+        let type_text = &type_text[..type_text.floor_char_boundary(LONGEST)];
         *self.shapes.entry(type_text).or_insert_with(|| {
             let text = expand(type_text, self.aliases);
             let kind = types::shape(&text, &mut self.program.strings);

@@ -2,7 +2,7 @@
 
 use super::tree::Op;
 use crate::formats::hlo::opcodes;
-use crate::program::{Family, Kind};
+use crate::program::{Family, Kind, Role};
 
 /// The names, without dialect, that HLO spells differently or doesn't have.
 const FAMILIES: [(Family, &str); 8] = [
@@ -37,7 +37,7 @@ const FAMILIES: [(Family, &str); 8] = [
     (Family::Control, "if case for forall composite load_cached manual_computation"),
 ];
 
-/// The family of the op with this name.
+/// The family of an op, whatever its dialect.
 pub fn family(op: &Op) -> Family {
     let name = op.short_name();
     let listed = FAMILIES.iter().find(|(_, names)| names.split(' ').any(|listed| listed == name));
@@ -79,7 +79,20 @@ pub fn is_function(op: &Op) -> bool {
     matches!(op.short_name(), "func" | "subgraph") && !op.regions.is_empty() && op.symbol().is_some()
 }
 
-/// Whether an op only frees a buffer.
-pub fn is_deallocation(op: &Op) -> bool {
-    matches!(op.short_name(), "deallocate" | "dealloc") && op.results.is_empty()
+/// Whether an op only declares a symbol.
+pub fn is_declaration(op: &Op) -> bool {
+    matches!(op.short_name(), "global" | "func" | "subgraph" | "mesh" | "device")
+}
+
+/// An op's role, apart from any access to a global.
+pub fn role(op: &Op) -> Role {
+    match op.short_name() {
+        "deallocate" | "dealloc" if op.results.is_empty() => Role::Housekeeping,
+        "get_device" | "open_device" | "close_device" | "token" | "empty" | "alloc" => Role::Idle,
+        "mesh_shard" if op.attribute("shard_type").is_some_and(|kind| kind.contains("identity")) => {
+            Role::Idle
+        }
+        _ if is_declaration(op) => Role::Idle,
+        _ => Role::Plain,
+    }
 }

@@ -72,7 +72,7 @@ fn add_programs<'a>(ops: Vec<Op<'a>>, outer: &Outer, aliases: &Aliases<'a>, prog
     }
     for mut module in modules {
         let ops = module.regions.drain(..).flat_map(|region| region.ops).collect();
-        let name = module.symbol().or(outer.name).map(|name| &name[..name.floor_char_boundary(LONGEST_STEM)]);
+        let name = module.symbol().or(outer.name).map(clipped);
         let inner =
             Outer { name, meshes: module.attribute("ttcore.meshes").or(module.attribute("tt.meshes")) };
         add_programs(ops, &inner, aliases, programs);
@@ -97,8 +97,11 @@ fn mesh(ops: &[Op], outer: &Outer) -> Vec<(String, u32)> {
     }
 }
 
-/// The bytes of a name that other names are derived from. Each of them holds a copy.
-const LONGEST_STEM: usize = 200;
+/// The start of a name that other names are derived from. Each of them holds a copy.
+fn clipped(name: &str) -> &str {
+    const LONGEST: usize = 200;
+    &name[..name.floor_char_boundary(LONGEST)]
+}
 
 /// Hands out names that differ, since MLIR's are only unique within a region.
 #[derive(Default)]

@@ -6,9 +6,9 @@ use super::attributes::{expand, literal};
 use super::builder::Builder;
 use super::globals::States;
 use super::tree::{Argument, Op, Region, Use};
-use super::{LONGEST_STEM, dialects, needs_first};
+use super::{clipped, dialects, needs_first};
 use crate::program::{
-    Attribute, Call, CompId, Computation, Family, Instruction, Kind, NodeId, Role, ShapeId, Span,
+    Attribute, Call, CompId, Computation, Family, Instruction, Kind, NodeId, ShapeId, Span,
 };
 
 /// What a region takes over from the op that holds it.
@@ -37,7 +37,7 @@ struct Scope<'a> {
 impl<'a> Builder<'a> {
     /// Adds the body of a function, or a module's declarations.
     pub fn outermost(&mut self, region: &'a Region<'a>, name: &str, is_graph: bool) -> CompId {
-        let function = &name[..name.floor_char_boundary(LONGEST_STEM)];
+        let function = clipped(name);
         self.region(region, name, Context { function, is_graph, captured: None })
     }
 
@@ -98,13 +98,11 @@ impl<'a> Builder<'a> {
         scope: &Scope<'a>,
         context: &Context,
     ) -> Vec<Call> {
-        let mut calls = Vec::new();
+        let (mut calls, stem) = (Vec::new(), stem(op));
         for (index, region) in op.regions.iter().enumerate() {
             let role = dialects::region_role(op, index);
             let captured = region.captured.iter().map(|&used| self.shape_of(used, around, scope)).collect();
-            let stem = stem(op);
-            let name =
-                format!("{}/{}.{role}", context.function, &stem[..stem.floor_char_boundary(LONGEST_STEM)]);
+            let name = format!("{}/{}.{role}", context.function, clipped(&stem));
             // Only its dialect knows whether an op's region is a graph.
             let inner = Context { function: context.function, is_graph: true, captured: Some(captured) };
             calls.push(Call {
@@ -151,7 +149,7 @@ impl<'a> Builder<'a> {
         }
         let &(op, first) = scope.results.get(used.name)?;
         let whole = scope.added[op]?;
-        if region.ops[op].result_count() == 1 {
+        if matches!(region.ops[op].results[..], [(_, 1)]) {
             return Some(whole);
         }
         let index = first.saturating_add(used.index).to_string();
@@ -163,8 +161,7 @@ impl<'a> Builder<'a> {
             origin: self.program.instructions[whole].origin,
             ..Instruction::default()
         };
-        let whole_name = self.program.name_of(whole);
-        let name = format!("{}#{index}", &whole_name[..whole_name.floor_char_boundary(LONGEST_STEM)]);
+        let name = format!("{}#{index}", clipped(self.program.name_of(whole)));
         let text = format!("{}#{}: {}", used.name, used.index, self.program.shape_label(element.shape));
         let node = self.push([&name, "get-tuple-element", &text], &[whole], element);
         scope.values.insert(used, node);
@@ -197,9 +194,7 @@ impl<'a> Builder<'a> {
             ..Instruction::default()
         };
         let node = self.push([&stem(op), op.name, &op.text], &operands, instruction);
-        if dialects::is_deallocation(op) {
-            self.program.annotations.notes[node].role = Role::Housekeeping;
-        }
+        self.program.annotations.notes[node].role = dialects::role(op);
         if let ("func.call" | "ttcore.load_cached", [callee]) = (op.name, &op.symbols[..])
             && !self.symbols.contains_key(callee)
         {
@@ -235,9 +230,7 @@ impl<'a> Builder<'a> {
 fn stem(op: &Op) -> String {
     match (op.results.first(), op.symbol()) {
         (Some(result), _) => value_name(op.short_name(), result.0),
-        (None, Some(symbol))
-            if matches!(op.short_name(), "global" | "func" | "subgraph" | "mesh" | "device") =>
-        {
+        (None, Some(symbol)) if dialects::is_declaration(op) => {
             format!("@{symbol}")
         }
         (None, _) => op.short_name().to_owned(),

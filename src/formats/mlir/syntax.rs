@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::forms;
 use super::tokens::{Kind, Lexer, Token};
 use super::tree::{Argument, Op, Region};
-use crate::formats::{Error, Result};
+use crate::formats::{Error, HEAD_BYTES, Result};
 use crate::limits;
 
 /// What `#name` and `!name` stand for.
@@ -53,8 +53,13 @@ pub fn starts_module(head: &str) -> bool {
             second.is(b'{') || second.kind == Kind::Symbol || second.text == "attributes"
         }
         Kind::Word if is_alias(&first) => {
+            // A constant or a description of the system can outgrow the head.
+            let is_long = third.kind == Kind::End && head.len() >= HEAD_BYTES;
             second.is(b'=')
-                && (third.kind == Kind::Location || third.text.contains('<') || is_alias_like(third.text))
+                && (is_long
+                    || third.kind == Kind::Location
+                    || third.text.contains('<')
+                    || is_alias_like(third.text))
         }
         Kind::Word => is_op_name(first.text) && names_symbol,
         Kind::String => first.text.contains('.') && second.is(b'('),
