@@ -71,3 +71,19 @@ fn findings_come_as_text_json_and_csv() {
     assert!(run("findings", &["--csv"]).1.contains("\nintermediates,2,fusion.10,main,fusion,f32[256],"));
     assert_eq!(run("findings", &["--csv", "--json"]).0, 2);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn explain_takes_a_kernel_name_from_a_profiler() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fusionscope"));
+    command.args(["explain", "--json", "--module", "jit_train_step"]);
+    let folder = crate::support::shared().join("corpus/whole-dump-dir");
+    let output = command.arg(folder).arg("loop_add_subtract_fusion_1").output().unwrap();
+    let lines = String::from_utf8(output.stdout).unwrap();
+    let answers: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(answers.len() > 1, "a later pass merged several fusions into this kernel");
+    for answer in answers {
+        assert_eq!(answer["kernel"]["name"], "loop_add_subtract_fusion.1");
+        assert!(answer["op_name"].as_str().unwrap().starts_with("jit(train_step)"));
+    }
+}

@@ -1,7 +1,6 @@
+use fusionscope::analysis::why::explanation::Explanation;
 use fusionscope::analysis::why::scopes::{By, Grouping};
-use fusionscope::analysis::why::{
-    Outcome, Verdict, VerdictKind, explain_reason, findings, queue, story, traffic,
-};
+use fusionscope::analysis::why::{Outcome, Verdict, VerdictKind, explain_reason, findings, queue, traffic};
 use fusionscope::program::NodeId;
 use fusionscope::replay::{RoundKind, Time, Timeline};
 
@@ -68,9 +67,10 @@ fn totals_by_scope_add_up() {
 
 #[test]
 fn the_examples_have_an_answer_at_every_step() {
-    for example in
-        entries(&in_repository("static/examples")).into_iter().filter(|it| it.join("dump.txt.gz").exists())
-    {
+    let mut examples = entries(&in_repository("static/examples"));
+    examples.retain(|example| example.join("dump.txt.gz").exists());
+    assert!(!examples.is_empty());
+    for example in examples {
         let timeline = timeline(&file_of(&example, "dump"));
         check_end_state(&timeline);
         assert!(!lines(&findings::sections(&timeline), "Kernels").is_empty());
@@ -79,7 +79,13 @@ fn the_examples_have_an_answer_at_every_step() {
             let unknown = edges(&timeline, time).find(|(verdict, _)| verdict.kind() == VerdictKind::Unknown);
             assert_eq!(unknown, None, "{}", example.display());
             let node: NodeId = timeline.effect(time).producer().unwrap_or_default();
-            assert!(!lines(&story::sections(&timeline, node, time, &|_, _| None), "Verdict")[0].is_empty());
+            let answer =
+                Explanation { timeline: &timeline, node, user: None, time, source_line: &|_, _| None };
+            let sections = answer.sections();
+            assert_eq!(
+                lines(&sections, &sections[0].title)[0],
+                answer.verdict().prose(&timeline).to_string()
+            );
         }
         for round in timeline.rounds.iter().filter(|round| round.kind == RoundKind::TopOfQueue) {
             let top = &lines(&queue::sections(&timeline, round.start), "Queue")[1];

@@ -1,4 +1,5 @@
 use fusionscope::analysis::Piece;
+use fusionscope::analysis::why::explanation::Explanation;
 use fusionscope::analysis::why::{Verdict, explain_reason, queue};
 use fusionscope::replay::{MatchedFusion, Time, Timeline};
 
@@ -208,4 +209,28 @@ fn the_queue_shows_the_next_pick_its_margin_and_ties() {
     );
     let odd = dump(MODULE, &[STEPS[0], STEPS[2], "fuse c shared fusion"]);
     assert!(lines(&queue::sections(&odd, 2), "Next")[1].starts_with("a was ahead by 3 µs"));
+}
+
+#[test]
+fn an_explanation_has_facts_users_members_and_text() {
+    let timeline = dump(MODULE, &STEPS);
+    let sections = |timeline, name| {
+        let (node, time) = (node(timeline, name), Timeline::end(timeline));
+        Explanation { timeline, node, user: None, time, source_line: &|_, _| None }.sections()
+    };
+    let users = [
+        "all (tuple) | blocks it (inferred): user not fusible",
+        "total (fusion) | blocked by another: user not fusible",
+    ];
+    assert_eq!(lines(&sections(&timeline, "shared"), "Users"), users);
+    let grown = sections(&timeline, "costly");
+    assert_eq!(
+        lines(&grown, "Members"),
+        ["1 | costly (tanh) f32[4]", "1 | b (add) f32[4]", "1 | a (negate) f32[4]"]
+    );
+    assert_eq!(lines(&grown, "Text of its root"), ["costly = f32[4] tanh(b)"]);
+    let still = read(MODULE);
+    let old = sections(&still, "old");
+    assert_eq!(lines(&old, "old")[..2], ["Op: fusion · kLoop", "Shape: f32[4] · 16 B"]);
+    assert_eq!(lines(&old, "Users"), ["all (tuple)"]);
 }

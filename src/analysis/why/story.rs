@@ -1,4 +1,4 @@
-//! Everything that there is to tell about one node: its verdict, its steps, and for a fusion how it came to be.
+//! What lies behind a node's verdict: its bytes, its source, its steps, and for a fusion how it came to be.
 
 use foldhash::HashMap;
 
@@ -7,7 +7,7 @@ use super::phrases::{LISTED_NAMES, described, step_link};
 use super::reasons::shortened;
 use super::scopes::{NO_SOURCE, line_label};
 use super::traffic::{self, Traffic};
-use super::verdict::{Verdict, reason_of, steps_around};
+use super::verdict::{reason_of, steps_around};
 use crate::analysis::{Block, Cell, Prose, Section, Table};
 use crate::program::{Frame, NodeId};
 use crate::replay::{Absorption, Body, Cause, Effect, RoundKind, Time, Timeline};
@@ -20,9 +20,8 @@ pub type SourceLine<'a> = &'a dyn Fn(&str, u32) -> Option<String>;
 pub fn sections(timeline: &Timeline, node: NodeId, time: Time, source_line: SourceLine) -> Vec<Section> {
     let last = last_seen(timeline, node, time);
     let body = if timeline.is_fusion(node, last) { timeline.body(node, last) } else { Body::default() };
-    let verdict = Verdict::of_node(timeline, node, time).prose(timeline);
+
     let sections = [
-        ("Verdict", vec![Block::Paragraph(verdict)]),
         (if last < time { "Memory before it was fused" } else { "Memory" }, memory(timeline, node, last)),
         ("Source", source(timeline, node, source_line)),
         ("Source lines of its members", source_lines(timeline, &body, source_line)),
@@ -40,7 +39,7 @@ pub(super) fn last_seen(timeline: &Timeline, node: NodeId, time: Time) -> Time {
 }
 
 /// A table without its empty columns, or nothing if it has no rows.
-fn table(columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Vec<Block> {
+pub(super) fn table(columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Vec<Block> {
     let mut table = Table { columns: columns.to_vec(), rows };
     for column in (0..columns.len()).rev() {
         if table.rows.iter().all(|row| row[column] == Cell::Empty) {

@@ -66,7 +66,9 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     } else {
         let heading = kernel.map(|it| Section::new(&it.name, vec![Block::Paragraph(it.prose(timeline))]));
-        let sections = heading.into_iter().chain(answers.iter().flat_map(Explanation::sections));
+        let sections = heading
+            .into_iter()
+            .chain(answers.iter().flat_map(|it| it.sections().into_iter().chain(it.inner_graph())));
         terminal::print_sections(&sections.collect::<Vec<_>>(), args.rows)?;
     }
     Ok(Status::Success)
