@@ -116,7 +116,7 @@ fn problems(scan: &Scan, modules: &[Module]) -> Vec<String> {
     let file_count = scan.listed.len() + scan.passed_over.len();
     let is_lone_file = file_count == 1;
     let mut failures = Vec::from_iter(&scan.failures);
-    if modules.is_empty() && file_count <= MOST_MESSAGES {
+    if modules.is_empty() && failures.is_empty() && file_count <= MOST_MESSAGES {
         failures.extend(&scan.passed_over);
     }
     let mut problems: Vec<_> = failures.iter().take(MOST_MESSAGES).map(ToString::to_string).collect();

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 
 use super::Problem;
-use crate::limits;
+use crate::{limits, units};
 
 /// A stream that tells how many bytes each read gave, and fails if the listener does.
 pub struct Metered<'a, R> {
@@ -57,6 +57,35 @@ impl Listener for Allowance {
     fn passed(&self, bytes: u64) -> io::Result<()> {
         self.bytes.set(self.bytes.get() + bytes);
         if self.bytes.get() > limits::FILE_BYTES { Err(ErrorKind::FileTooLarge.into()) } else { Ok(()) }
+    }
+}
+
+/// What a tar reader may read before it gives the next entry. It holds long names in memory, whatever their size.
+pub struct Leash(Cell<u64>);
+
+impl Leash {
+    const HEADER_BYTES: u64 = 1 << 20;
+
+    pub fn new() -> Self {
+        Self(Cell::new(Self::HEADER_BYTES))
+    }
+
+    /// Allows an entry's content and the next header.
+    pub fn allow(&self, bytes: u64) {
+        self.0.set(bytes.saturating_add(Self::HEADER_BYTES));
+    }
+}
+
+impl Listener for Leash {
+    fn passed(&self, bytes: u64) -> io::Result<()> {
+        let past = || {
+            io::Error::other(format!(
+                "an entry's header is past the limit of {}",
+                units::bytes(Self::HEADER_BYTES)
+            ))
+        };
+        self.0.set(self.0.get().checked_sub(bytes).ok_or_else(past)?);
+        Ok(())
     }
 }
 

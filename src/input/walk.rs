@@ -5,7 +5,7 @@ use std::io::Read;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::meter::{Allowance, Gauge, Metered};
+use super::meter::{Allowance, Gauge, Leash, Metered};
 use super::unpack::{Container, LAYERS, Unpacked, unpack};
 use super::{File, Problem, Stream, names, others};
 use crate::limits;
@@ -126,7 +126,7 @@ impl Walker<'_, '_> {
         if container == Container::Zip {
             return self.zip(entry, stream);
         }
-        self.tar(entry, tar::Archive::new(stream).entries_with_seek()?, true)
+        self.tar(entry, tar::Archive::new(stream).entries_with_seek()?, None)
     }
 
     fn streamed(&mut self, entry: &Entry, mut unpacked: Unpacked) -> Result<(), Problem> {
@@ -135,7 +135,11 @@ impl Walker<'_, '_> {
 
             Container::Zip => return Err(Problem::Packed("a zip archive that is packed again")),
             Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
-            Container::Tar => self.tar(entry, tar::Archive::new(unpacked.content).entries()?, false)?,
+            Container::Tar => {
+                let leash = Leash::new();
+                let content = Metered { source: unpacked.content, listener: &leash };
+                self.tar(entry, tar::Archive::new(content).entries()?, Some(&leash))?;
+            }
         }
         Ok(())
     }
@@ -160,23 +164,27 @@ impl Walker<'_, '_> {
         Ok(())
     }
 
+    /// A tar that is read as a stream has a leash.
     fn tar(
         &mut self,
         archive: &Entry,
         entries: tar::Entries<impl Read>,
-        can_seek: bool,
+        leash: Option<&Leash>,
     ) -> Result<(), Problem> {
         let allowance = self.allowance;
         for (index, content) in entries.enumerate() {
             allowance.take_entries(1)?;
             let mut content = content?;
             let bytes = content.size();
-            // Passing over it would unpack all of it.
-            if bytes > limits::FILE_BYTES && !can_seek {
-                return Err(Problem::TooLarge);
+            match leash {
+                // Passing over it would unpack all of it.
+                Some(_) if bytes > limits::FILE_BYTES => return Err(Problem::TooLarge),
+                Some(leash) => leash.allow(bytes),
+                None => {}
             }
             if content.header().entry_type().is_file() {
-                let entry = archive.inner(index, &content.path_bytes(), bytes, can_seek.then_some(bytes));
+                let entry =
+                    archive.inner(index, &content.path_bytes(), bytes, leash.is_none().then_some(bytes));
                 self.enter(&entry, &mut |walker| walker.streamed(&entry, unpack(&mut content, allowance)?));
             }
             if self.is_done_after(archive, index) {

@@ -3,14 +3,15 @@
 use std::fmt::Write;
 
 use fusionscope::limits;
+use tar::EntryType;
 
 use crate::assert_refused;
 use crate::drops::{Dropped, example, gzip, named, run, run_on, tar};
 
-fn tar_header(size: u64) -> Vec<u8> {
+fn tar_header(kind: EntryType, size: u64) -> Vec<u8> {
     let mut header = tar::Header::new_gnu();
     header.set_path("folder").unwrap();
-    header.set_entry_type(if size == 0 { tar::EntryType::Directory } else { tar::EntryType::Regular });
+    header.set_entry_type(kind);
     header.set_size(size);
     header.set_cksum();
     header.as_bytes().to_vec()
@@ -22,14 +23,24 @@ fn a_file_that_is_too_large_is_refused_unread() {
     file.as_file().set_len(limits::FILE_BYTES + 1).unwrap();
     let run = run_on(&["summary"], file.path());
     assert!(run.status == Some(2) && run.errors.contains("limit of 8 GiB"), "{run:?}");
-    assert_refused(&[named("a.tar.gz", gzip(&tar_header(limits::FILE_BYTES + 1)))], &["limit of 8 GiB"]);
+    assert_refused(
+        &[named("a.tar.gz", gzip(&tar_header(EntryType::Regular, limits::FILE_BYTES + 1)))],
+        &["limit of 8 GiB"],
+    );
 }
 
 #[test]
 fn an_archive_with_too_many_entries_is_refused() {
-    let thousand = gzip(&tar_header(0).repeat(1000));
+    let thousand = gzip(&tar_header(EntryType::Directory, 0).repeat(1000));
     let run = run(&["summary"], &[named("a.tar.gz", thousand.repeat(limits::ARCHIVE_ENTRIES / 1000 + 1))]);
     assert!(run.status == Some(2) && run.errors.contains("limit of 1,000,000 entries"), "{run:?}");
+}
+
+#[test]
+fn an_endless_name_in_an_archive_is_refused() {
+    let megabytes = gzip(&vec![b'a'; 1 << 20]).repeat(4096);
+    let archive = [gzip(&tar_header(EntryType::GNULongName, 4 << 30)), megabytes].concat();
+    assert_refused(&[named("a.tar.gz", archive)], &["header is past the limit of 1 MiB"]);
 }
 
 #[test]
