@@ -87,7 +87,7 @@ impl Module {
 
 /// Tells modules of one name apart by the shortest detail that does it.
 fn label(modules: &mut [Module], listed: &[Listed]) {
-    let details: [fn(&str, usize) -> String; 4] = [
+    let details: [fn(&str, usize) -> String; 5] = [
         |path, _| {
             names::tag(path)
                 .and_then(|tag| tag.rsplit_once('.'))
@@ -95,6 +95,7 @@ fn label(modules: &mut [Module], listed: &[Listed]) {
                 .to_owned()
         },
         |path, _| names::split(names::split(path).0.trim_end_matches('/')).1.to_owned(),
+        |path, _| names::split(path).1.to_owned(),
         |path, _| path.to_owned(),
         |path, index| format!("{path}, no. {}", index + 1),
     ];
