@@ -1,0 +1,168 @@
+//! `./dev bench`: the page in Chromium and the command line, each beside its peer, as Markdown tables.
+//!
+//! # Method
+//!
+//! - **Inputs.** Every dump under the given folders is unpacked to plain text in a temporary folder, so it is
+//!   read from the page cache. Its binary form is what protoc makes of it, and its gzipped form is at level 6.
+//! - **Peers** run in the same row on the same file: C++ `protoc --encode` with our `proto/`, which only parses,
+//!   and Graphviz's dot with its fastest settings.
+//! - **Times** are wall-clock, and the median of `--runs`. A command's includes the start of its process. Its
+//!   memory is the peak resident set, from GNU time.
+//! - **The page** is headless at 1440 × 900 without a GPU, so the main thread also rasterises the canvases. It
+//!   is loaded afresh for each opening. `opening` and `frames` say what is measured there.
+//! - **Rounding** is always against us: our figures and their ratios go up. Targets are held against the
+//!   unrounded figures. A megabyte is 1,000,000 bytes.
+//! - **Targets** for large dumps apply to every dump of 50 MB or more. A missed target doesn't change the exit
+//!   status, but a row that could not be measured does.
+#![cfg_attr(target_arch = "wasm32", no_main)]
+#![cfg(not(target_arch = "wasm32"))]
+
+mod cases;
+mod commands;
+mod frames;
+#[allow(dead_code, unused_imports, reason = "shared with the browser tests")]
+#[path = "../../tests/browser/harness/mod.rs"]
+mod harness;
+mod layout;
+mod opening;
+mod report;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+use cases::{Case, Dump};
+use report::{Line, Report};
+
+#[derive(Parser)]
+#[command(bin_name = "./dev bench")]
+struct Args {
+    /// Folders with dumps at any depth, or single dumps: text or binary; plain, gzip or xz.
+    #[arg(default_value = "static/examples")]
+    folders: Vec<PathBuf>,
+    /// Only these dumps. A case's name is its folder's, or its file's up to the extension.
+    #[arg(long, value_delimiter = ',', value_name = "NAME")]
+    case: Vec<String>,
+    /// Only these tables. Without --case, most tables take only the dumps of 50 MB or more.
+    #[arg(long, value_delimiter = ',')]
+    row: Vec<Row>,
+    /// How often each time is taken.
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
+    /// Count the main thread's tasks in CPU time, not wall time. For a machine that is busy with other work.
+    #[arg(long)]
+    cpu: bool,
+    /// Cargo passes this.
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
+}
+
+/// A table. Its description is its heading.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+enum Row {
+    /// Drop until graph and chart are on screen, beside protoc
+    Open,
+    /// The same for the binary and the gzipped dump, beside the plain text
+    Variants,
+    /// Cost for each megabyte, beside the next smaller transformer
+    Linearity,
+    /// WebAssembly memory of page and worker
+    Memory,
+    /// Memory after ten openings, beside that after three
+    TenOpens,
+    /// The longest task on the main thread while a dump loads
+    LongestTask,
+    /// `fusionscope summary`, beside protoc
+    Summary,
+    /// A step or a round, drawing included (p95)
+    Step,
+    /// Seek, select, switch computation and search (p95)
+    Seek,
+    /// Main-thread work in a frame, with the whole graph shown (p95)
+    Frames,
+    /// Layout of the largest computation in wasm, beside Graphviz
+    Layout,
+    /// Opening with the modules before and after the pass, beside the dump alone
+    Companions,
+    /// Findings and explanations
+    Why,
+    /// Comparing two dumps, beside opening them
+    Compare,
+    /// The saved page, beside its dump
+    Saved,
+    /// First load of the page, in brotli
+    FirstLoad,
+}
+
+impl Row {
+    fn heading(self) -> String {
+        self.to_possible_value().unwrap().get_help().unwrap().to_string()
+    }
+
+    /// Whether it takes this dump when no cases are named.
+    fn suits(self, dump: &Dump) -> bool {
+        match self {
+            Self::Open | Self::Summary | Self::Step => true,
+            Self::Linearity => opening::SERIES.contains(&dump.name()),
+            Self::Layout => dump.is_large() || dump.name() == layout::COMPARED_CASE,
+            _ => dump.is_large(),
+        }
+    }
+
+    fn measure(self, dump: &Dump, args: &Args, series: &mut opening::Series) -> Vec<Line> {
+        let runs = args.runs;
+        match self {
+            Self::Open => opening::open(dump, runs),
+            Self::Variants => opening::variants(dump, runs),
+            Self::Linearity => series.add(dump, runs),
+            Self::Memory => opening::memory(dump),
+            Self::TenOpens => opening::ten_opens(dump),
+            Self::LongestTask => frames::longest_task(dump, args),
+            Self::Summary => commands::summary(dump, runs),
+            Self::Step => frames::step(dump, args),
+            Self::Seek => frames::seek(dump, args),
+            Self::Frames => frames::whole_graph(dump, args),
+            Self::Layout => layout::layout(dump, runs),
+            Self::Companions => opening::companions(dump, runs),
+            Self::Why => frames::panels(dump, args).into_iter().chain(commands::why(dump, runs)).collect(),
+            Self::Compare => vec![opening::compare(dump, runs), commands::diff(dump, runs)],
+            Self::Saved => opening::saved(dump, runs),
+            Self::FirstLoad => Vec::new(),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let is_wanted = |row: &Row| args.row.is_empty() || args.row.contains(row);
+    let rows: Vec<Row> = Row::value_variants().iter().copied().filter(is_wanted).collect();
+    let mut cases = Case::all_under(&args.folders);
+    if let Some(name) = args.case.iter().find(|&name| cases.iter().all(|case| case.name != *name)) {
+        eprintln!("There is no dump called {name} in these folders.");
+        return ExitCode::FAILURE;
+    }
+    let is_needed = rows.iter().any(|row| *row < Row::FirstLoad);
+    cases.retain(|case| is_needed && (args.case.is_empty() || args.case.contains(&case.name)));
+
+    let (mut report, mut series) = (Report::default(), opening::Series::default());
+    // A row that panics has said why, and must not cost the others.
+    let mut take = |row: Row, input: &str, measure: &mut dyn FnMut() -> Vec<Line>| {
+        eprintln!("{input}: {}", row.heading());
+        report.add(row, input, catch_unwind(AssertUnwindSafe(measure)).ok());
+    };
+    for case in &cases {
+        let dump = case.unpack();
+        for &row in rows.iter().filter(|row| **row < Row::FirstLoad) {
+            if !args.case.is_empty() || row.suits(&dump) {
+                take(row, &dump.label(), &mut || row.measure(&dump, &args, &mut series));
+            }
+        }
+    }
+    if is_wanted(&Row::FirstLoad) {
+        take(Row::FirstLoad, "start screen", &mut opening::first_load);
+    }
+    print!("{report}");
+    if report.is_complete() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

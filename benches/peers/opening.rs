@@ -1,0 +1,176 @@
+//! Opening files in the page: time, memory and size.
+//!
+//! An opening lasts from the time stamp of a real `drop` event to the mark `fusionscope:opened`, which the page
+//! sets after the frame with the graph and the chart. The browser is not polled meanwhile. A saved page's
+//! opening starts with its navigation, and so includes starting the viewer.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::cases::{Dump, megabytes};
+use crate::commands;
+use crate::harness::{DETAILS, Options, Page, site};
+use crate::report::{Line, Target, Unit, median, medians};
+
+/// One model at three depths.
+pub const SERIES: [&str; 3] = ["transformer-2", "transformer-12", "transformer-96"];
+/// What counts as no growth, given the noise.
+const FLAT: Target = Target::Ratio(1.1);
+
+/// Chromium, with `probe.js` in every page.
+pub fn probed(options: Options) -> Page {
+    let page = Page::blank(options);
+    page.instrument(include_str!("probe.js"));
+    page
+}
+
+/// Loads the page afresh, and waits until it has nothing left to do.
+pub fn reload(page: &Page) {
+    page.load("");
+    page.eval("probe.idle()");
+}
+
+/// Drops files, and gives the milliseconds until they are on screen, and until they are fully read.
+pub fn time_drop(page: &Page, paths: &[impl AsRef<Path>]) -> [f64; 2] {
+    page.eval("probe.expectDrop()");
+    page.drop_files(paths);
+    serde_json::from_value(page.eval("probe.opening")).unwrap()
+}
+
+/// The milliseconds that a fresh page takes to show a file.
+pub fn time_opening(page: &Page, path: &Path) -> f64 {
+    reload(page);
+    time_drop(page, &[path])[0]
+}
+
+pub fn open(dump: &Dump, runs: u8) -> Vec<Line> {
+    let page = probed(Options::default());
+    let [ours, protoc] = medians(runs, || {
+        let peer = commands::protoc("--encode", &dump.text, None);
+        [time_opening(&page, &dump.text), peer.milliseconds]
+    });
+    vec![Line::time("text", ours).beside(protoc).target(dump.is_large().then_some(Target::Ratio(0.5)))]
+}
+
+pub fn variants(dump: &Dump, runs: u8) -> Vec<Line> {
+    let (page, forms) = (probed(Options::default()), [&dump.text, &dump.binary(), &dump.gzipped()]);
+    let in_page = medians(runs, || forms.map(|path| time_opening(&page, path)));
+    let summary = medians(runs, || forms.map(|path| commands::ours("summary", path, &[]).milliseconds));
+    let lines = |(place, [text, binary, gzipped]): (&str, [f64; 3])| {
+        [("binary", binary), ("gzipped", gzipped)]
+            .map(|(form, time)| Line::time(format!("{place}, {form}"), time).beside(text))
+    };
+    [("page", in_page), ("`summary`", summary)].into_iter().flat_map(lines).collect()
+}
+
+/// The costs for each megabyte of the last dump of `SERIES`, in the page and on the command line.
+#[derive(Default)]
+pub struct Series(Option<[f64; 2]>);
+
+impl Series {
+    pub fn add(&mut self, dump: &Dump, runs: u8) -> Vec<Line> {
+        let (page, path) = (probed(Options::default()), &dump.text);
+        let times =
+            medians(runs, || [time_opening(&page, path), commands::ours("summary", path, &[]).milliseconds]);
+        let costs = times.map(|time| time / megabytes(path));
+        let smaller = if SERIES.contains(&dump.name()) { self.0.replace(costs) } else { None };
+        let line = |(index, what): (usize, &str)| {
+            let peer = smaller.map(|costs| costs[index]);
+            Line::new(what, costs[index], Unit::MillisecondsPerMegabyte).beside(peer).target(FLAT)
+        };
+        ["page", "`summary`"].into_iter().enumerate().map(line).collect()
+    }
+}
+
+/// WebAssembly memory never shrinks, so its size at the end is its peak.
+pub fn memory(dump: &Dump) -> Vec<Line> {
+    let page = probed(Options::default());
+    reload(&page);
+    time_drop(&page, &[&dump.text]);
+    let [own, worker] = ["probe.pageMemory()", "probe.workerMemory"].map(|bytes| page.number(bytes) / 1e6);
+    assert!(worker > 0.0, "no worker reported its memory");
+    let what = format!("page ({own:.0} MB) and worker ({worker:.0} MB)");
+    vec![Line::new(what, own + worker, Unit::Megabytes).target(Target::Under(400.0))]
+}
+
+/// The page holds two modules for a moment when it opens the next, so its memory settles by the third.
+pub fn ten_opens(dump: &Dump) -> Vec<Line> {
+    let page = probed(Options::default());
+    reload(&page);
+    let [third, tenth] = [3, 7].map(|more| {
+        (0..more).for_each(|_| page.open(&[&dump.text]));
+        page.cdp("HeapProfiler.collectGarbage", json!({}));
+        let heap = page.cdp("Runtime.getHeapUsage", json!({}));
+        let heaps =
+            ["usedSize", "embedderHeapUsedSize", "backingStorageSize"].map(|it| heap[it].as_f64().unwrap());
+        (page.number("probe.pageMemory() + probe.liveWorkerMemory()") + heaps.iter().sum::<f64>()) / 1e6
+    });
+    vec![Line::new("wasm, live workers and script heap", tenth, Unit::Megabytes).beside(third).target(FLAT)]
+}
+
+pub fn companions(dump: &Dump, runs: u8) -> Vec<Line> {
+    let Some(paths) = dump.with_companions() else { return Vec::new() };
+    let page = probed(Options::default());
+    let [alone, shown, joined] = medians(runs, || {
+        let alone = time_opening(&page, &dump.text);
+        reload(&page);
+        let [shown, joined] = time_drop(&page, &paths);
+        page.wait_for_text(DETAILS, "matches XLA's output");
+        [alone, shown, joined]
+    });
+    vec![
+        Line::time("first picture", shown).beside(alone).target(FLAT),
+        Line::time("until it is checked against XLA's output", joined).beside(alone),
+    ]
+}
+
+pub fn compare(dump: &Dump, runs: u8) -> Line {
+    let page = probed(Options::default());
+    let [first, second] = medians(runs, || {
+        let first = time_opening(&page, &dump.text);
+        page.click("Compare");
+        page.eval("probe.idle()");
+        let [second, _] = time_drop(&page, &[&dump.text]);
+        page.wait_for_text("header", "Stop comparing");
+        [first, second]
+    });
+    Line::time("page: its second copy, beside the first", second).beside(first).target(Target::Adds(1000.0))
+}
+
+pub fn saved(dump: &Dump, runs: u8) -> Vec<Line> {
+    let page = probed(Options::default());
+    let of_dump = median(runs, || time_opening(&page, &dump.text));
+    page.click("Share");
+    let file = page.download(|| page.click("Save as HTML"));
+    let of_file = median(runs, || {
+        page.run(page.driver.goto(format!("file://{}", file.display())));
+        let time = page.number("probe.marked('fusionscope:opened', 0)");
+        page.run(page.driver.goto("about:blank"));
+        time
+    });
+    // The target is for dumps of about 100 MB.
+    let size_target = (megabytes(&dump.text) < 150.0).then_some(Target::Under(5.0));
+    vec![
+        Line::new("size", megabytes(&file), Unit::Megabytes).target(size_target),
+        Line::time("opening from `file://`", of_file)
+            .beside(of_dump)
+            .target(dump.is_large().then_some(Target::Ratio(1.0))),
+    ]
+}
+
+/// Every file that the start screen asks the server for, at brotli's best setting.
+pub fn first_load() -> Vec<Line> {
+    let page = probed(Options::default());
+    reload(&page);
+    let paths: BTreeSet<_> = page.server.requests().into_iter().map(|request| request.path).collect();
+    let size = |path: &String| {
+        let (file, packed) =
+            (site().join(if path.is_empty() { "index.html" } else { path }), page.scratch("packed"));
+        commands::run("brotli", &["--best"], Some(&file), Some(&packed));
+        megabytes(&packed) * 1e3
+    };
+    let what = format!("{} files", paths.len());
+    vec![Line::new(what, paths.iter().map(size).sum(), Unit::Kilobytes).target(Target::Under(500.0))]
+}
