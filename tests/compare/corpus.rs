@@ -134,6 +134,15 @@ fn library_calls_read_as_merged() {
         let report = report(&a, &b);
         let mut differences = report["differences"].as_array().unwrap().iter();
         assert_eq!(report["related"], true);
+        assert!(!report.to_string().contains("deallocate"));
         assert!(differences.any(|it| it["change"] == "merged" && it["ops"][library] == 1), "{report}");
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn another_scratch_size_and_calls_around_kernels_change_no_matmul() {
+    let [a, b] = ["block.onednn_2024_05.hlo", "block.onednn.hlo"]
+        .map(|it| timeline(&shared().join("formats/cpu").join(it)));
+    assert_eq!(crate::counts(&a, &b), [14, 0, 0, 2, 0, 0]);
 }

@@ -33,7 +33,9 @@ fn each_kind_of_op_moves_what_it_touches() {
           start = (f32[100], f32[800]) all-gather-start(x), dimensions={0}
           done = f32[800] all-gather-done(start)
           loop = f32[100] while(x), condition=test, body=body
-          ROOT all = (f32[100], f32[800]) tuple(loop, done)
+          unused = f32[100] abs(x)
+          dead_end = f32[100] negate(unused)
+          ROOT all = (f32[100], f32[800], f32[100], f32[100]) tuple(loop, done, put, spread)
         }"#,
     );
     let expected = [

@@ -3,7 +3,7 @@
 use super::flow::{Flow, OpId};
 use crate::analysis::why::traffic::{self, Traffic};
 use crate::program::{FusionKind, Kind, NodeId, Program};
-use crate::replay::{Timeline, rules};
+use crate::replay::Timeline;
 
 /// A fusion, a library call, a collective or an op that stayed alone.
 pub struct Kernel {
@@ -31,22 +31,7 @@ pub fn kernels(timeline: &Timeline, flow: &Flow) -> Vec<Kernel> {
         let bytes = Traffic::of(timeline, node, end).moved();
         Kernel { node, ops, outputs, bytes, kind: timeline.fusion_kind(node, end) }
     };
-    let is_dead = dead_nodes(timeline);
-    traffic::kernels(timeline, end).filter(|&node| !is_dead[usize::from(node)]).map(kernel).collect()
-}
-
-/// Earlier passes can leave ops that nothing uses. They are fused like any other, but never launched.
-fn dead_nodes(timeline: &Timeline) -> Vec<bool> {
-    let (program, end) = (&timeline.program, timeline.end());
-    let mut is_dead = vec![false; program.instructions.len()];
-    for computation in traffic::launched_computations(program) {
-        for &node in program.computations[computation].instructions.iter().rev() {
-            is_dead[usize::from(node)] = timeline.users(node, end).all(|user| is_dead[usize::from(user)])
-                && !program.is_root(node)
-                && rules::is_fusible(program, node);
-        }
-    }
-    is_dead
+    traffic::kernels(timeline, end).map(kernel).collect()
 }
 
 /// Adds a member's op, or those of a nested fusion. The flow opens no body that is nested past the limit.

@@ -2,6 +2,7 @@
 //!
 //! - Parameters, constants, bitcasts, tuples and `get-tuple-element` only name memory. Loops, branches and
 //!   calls do nothing themselves: their bodies count, once.
+//! - Nor is an op a kernel if it only frees or declares a buffer, or is dead code that a later pass removes.
 //! - A kernel reads each operand at most once, and of a sliced or gathered one only the part that it takes.
 //! - A `dynamic-update-slice` or `scatter` that ends a kernel works in place, and moves only the update.
 //! - A multi-output fusion writes every output. A library call's scratch buffer doesn't count.
@@ -10,13 +11,15 @@
 
 use foldhash::HashMap;
 
-use crate::program::{CompId, Family, Kind, NodeId, Program, ShapeId, ShapeKind};
-use crate::replay::{Body, Member, Source, Time, Timeline};
+use crate::program::{CompId, Family, Kind, NodeId, Program, Role, ShapeId, ShapeKind};
+use crate::replay::{Body, Member, Source, Time, Timeline, rules};
 
 /// Ops that only order or label other work.
 const MARKERS: [&str; 4] = ["after-all", "add-dependency", "opt-barrier", "domain"];
 /// Custom calls for which the runtime launches nothing.
 const IDLE_TARGETS: [&str; 3] = ["AllocateBuffer", "CreateBuffer", "NopReturnToken"];
+/// A value that reaches this many ops is taken to be used. Earlier passes only leave short dead ends.
+const MOST_DEAD: usize = 16;
 
 /// The computations whose nodes are launched: the entry, and what it reaches through loops, branches and calls.
 ///
@@ -70,8 +73,24 @@ pub fn is_kernel(timeline: &Timeline, node: NodeId, time: Time) -> bool {
             && !runs_its_body(program, node)
             && !passes_through(program, node)
             && !is_idle_call()
+            && !matches!(program.annotations.role(node), Role::Housekeeping | Role::Idle | Role::State(_))
     };
-    timeline.exists(node, time) && (timeline.is_fusion(node, time) || launches())
+    timeline.exists(node, time)
+        && (timeline.is_fusion(node, time) || launches())
+        && !is_dead(timeline, node, time)
+}
+
+/// Whether the value only reaches fusible ops that nothing uses. The pass fuses such ops like any other.
+fn is_dead(timeline: &Timeline, node: NodeId, time: Time) -> bool {
+    let (program, mut pending) = (&timeline.program, vec![node]);
+    for _ in 0..MOST_DEAD {
+        let Some(next) = pending.pop() else { return true };
+        if program.is_root(next) || !rules::is_fusible(program, next) {
+            return false;
+        }
+        pending.extend(timeline.users(next, time).take(MOST_DEAD));
+    }
+    false
 }
 
 /// The bytes that a kernel reads; 0 for any other node.
@@ -191,7 +210,8 @@ fn written(program: &Program, node: NodeId, body: &Body, results: &[usize]) -> u
     let bytes = results.iter().map(|&index| body.members[index].instruction).map(|member| {
         update(program, member).map_or_else(|| result_size(program, member), |(_, bytes)| bytes)
     });
-    total(bytes).saturating_sub(scratch(program, node))
+    // The body that describes a library call has no scratch buffer to begin with.
+    total(bytes).saturating_sub(if program.fusion_body(node).is_none() { scratch(program, node) } else { 0 })
 }
 
 /// The bytes of a library call's workspace, which XLA appends to its results as a vector of bytes.
