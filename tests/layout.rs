@@ -9,7 +9,6 @@ use fusionscope::layout::{BOX_WIDTH, Chip, Edges, Graph, Layout, Point, Rect, Ro
 use fusionscope::program::{Kind, NodeId};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use support::legibility::{Path, assert_legible, crossings};
 
 fn plain(count: u32, edges: impl IntoIterator<Item = (u32, u32)>) -> Graph {
@@ -65,12 +64,7 @@ fn styles() -> impl Strategy<Value = Edges> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(support::seeded(96))]
 
     #[test]
     fn layouts_are_legible_and_repeatable(graph in dags(), style in styles()) {

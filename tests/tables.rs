@@ -1,8 +1,7 @@
 //! The CSV, JSON and Markdown exports.
 #![cfg(not(target_arch = "wasm32"))]
 
-#[path = "support/scripted.rs"]
-pub mod scripted;
+pub mod support;
 
 use fusionscope::analysis::why::findings;
 use fusionscope::analysis::{Block, Cell, Prose, Section, Table};
@@ -32,7 +31,7 @@ fn sample() -> Timeline {
         &refusal,
         "price fusion.1 inf 3 e",
     ];
-    scripted::dump(module, &steps)
+    support::scripted::dump(module, &steps)
 }
 
 fn parsed(data: Data, timeline: &Timeline) -> Value {

@@ -135,8 +135,10 @@ pub fn step(timeline: &Timeline, time: Time) -> Prose {
             }
         }
         (Step::Update { users, us_fused, us_unfused, .. }, _) => {
-            let prose = producer(prose.text("fusing "))
-                .text(format!(" into its {}", plural(users.count as usize, "user")));
+            let prose = producer(prose.text("fusing ")).text(match users.count {
+                1 => " into its user".to_owned(),
+                users => format!(" into its {} users", count(users as usize)),
+            });
             let as_logged =
                 format!("{} unfused, {} fused", micros(us_unfused.into()), micros(us_fused.into()));
             match timeline.price(time) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Block, Cell, Prose, Section, Table};
+use super::{Block, Cell, Prose, Section, Table, describe};
 use crate::program::{CompId, NodeId, Step, StepCounts};
 use crate::replay::{Contradiction, RoundKind, Timeline};
 use crate::units::count;
@@ -19,6 +19,8 @@ pub struct Summary<'a> {
     pub rounds: RoundCounts,
     pub reasons: BTreeMap<&'a str, usize>,
     pub contradictions: &'a [Contradiction],
+    /// What an importer found wrong with a file that still opens.
+    pub problems: Vec<String>,
     pub fusions_after: usize,
     pub computations: Vec<EndState<'a>>,
 }
@@ -74,6 +76,7 @@ impl<'a> Summary<'a> {
             rounds: RoundCounts::of(timeline),
             reasons: reasons(timeline),
             contradictions: &timeline.contradictions,
+            problems: describe::problems(timeline),
             fusions_after: live_nodes.filter(|&node| timeline.is_fusion(node, end)).count(),
             computations: Vec::new(),
         }
@@ -93,27 +96,27 @@ impl Summary<'_> {
         };
         let (steps, rounds) = (&self.steps, &self.rounds);
         let mut fields = Vec::from_iter(self.device.map(|device| ("GPU", device.to_owned())));
-        fields.extend([
-            ("Instructions", count(self.instructions)),
-            (
-                "Steps",
-                parts(&[
-                    (steps.fusion, "fused"),
-                    (steps.update_priority, "priced"),
-                    (steps.producer_ineligible, "refused"),
-                ]),
-            ),
-            (
-                "Rounds",
-                parts(&[
-                    (rounds.top_of_queue, "top of the queue"),
-                    (rounds.bitcast, "bitcast"),
-                    (rounds.multi_output, "multi-output"),
-                    (rounds.unexplained, "unexplained"),
-                ]),
-            ),
-            ("Fusions at the end", count(self.fusions_after)),
-        ]);
+        fields.push(("Instructions", count(self.instructions)));
+        if self.device.is_some() || *steps != StepCounts::default() {
+            let steps = [
+                (steps.fusion, "fused"),
+                (steps.update_priority, "priced"),
+                (steps.producer_ineligible, "refused"),
+            ];
+            let rounds = [
+                (rounds.top_of_queue, "top of the queue"),
+                (rounds.bitcast, "bitcast"),
+                (rounds.multi_output, "multi-output"),
+                (rounds.unexplained, "unexplained"),
+            ];
+            fields.extend([
+                ("Steps", parts(&steps)),
+                ("Rounds", parts(&rounds)),
+                ("Fusions at the end", count(self.fusions_after)),
+            ]);
+        } else {
+            fields.push(("Fusions", count(self.fusions_after)));
+        }
         if !self.contradictions.is_empty() {
             fields.push(("Steps that contradict the graph", count(self.contradictions.len())));
         }

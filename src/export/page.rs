@@ -64,7 +64,7 @@ fn redacted(mut document: Document, consent: Consent) -> Document {
         document.companions.forget_source_text();
     }
     if !consent.directories {
-        //TEMP document.forget_directories();
+        document.forget_directories();
     }
     document
 }

@@ -12,7 +12,7 @@ const USE_THE_DUMP: &str =
 pub enum Problem {
     #[error("it is empty. Copy it again, or let the job run until XLA has written it.")]
     Empty,
-    #[error("line 1 starts neither a priority-fusion dump nor an HLO module. {USE_THE_DUMP}")]
+    #[error("line 1 starts no priority-fusion dump, HLO, MLIR, TTNN or norm descriptor. {USE_THE_DUMP}")]
     Unrelated,
     /// Another of XLA's files, with what it is.
     #[error("it is {0}, which doesn't hold the fusion decisions. {USE_THE_DUMP}")]

@@ -24,7 +24,7 @@ use layers::Layers;
 use limits::Limits;
 
 /// The width of every node's box.
-pub const BOX_WIDTH: f32 = 184.0;
+pub const BOX_WIDTH: f32 = 200.0;
 /// The height of every node's box.
 pub const BOX_HEIGHT: f32 = 48.0;
 

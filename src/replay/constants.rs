@@ -13,8 +13,10 @@ pub fn fuse_constants(
     visits: &[Visit],
     end: Time,
 ) -> Result<(), TooLarge> {
+    // A dead computation without steps is the body of a fusion that an earlier pass removed, which XLA skips.
+    let visited = rules::visited_computations(program).into_iter().zip(program.live_computations());
     let mut times: TiVec<CompId, _> =
-        rules::visited_computations(program).into_iter().map(|visited| visited.then_some(end)).collect();
+        visited.map(|(visited, live)| (visited && live).then_some(end)).collect();
     for visit in visits {
         times[visit.computation] = Some(visit.end);
     }

@@ -21,6 +21,19 @@ pub fn mark_after_paint(name: &'static str) {
     let _ = window().request_animation_frame(after_frame.unchecked_ref());
 }
 
+/// Records a User Timing measure from `start` until now.
+pub fn measure(name: &str, start: f64) {
+    #[wasm_bindgen]
+    extern "C" {
+        // web-sys has the form with options only among its unstable APIs.
+        #[wasm_bindgen(js_namespace = performance, js_name = measure)]
+        fn record(name: &str, options: &js_sys::Object);
+    }
+    let options = js_sys::Object::new();
+    let _ = js_sys::Reflect::set(&options, &"start".into(), &start.into());
+    record(name, &options);
+}
+
 pub fn prefers(media: &str) -> bool {
     window().match_media(media).ok().flatten().is_some_and(|query| query.matches())
 }

@@ -128,7 +128,7 @@ impl Component for StepList {
             html! {
                 <button key={row.end} class={classes!(label.kind, (row.start >= *step).then_some("later"))} aria-current={is_current.then_some("step")}
                     onclick={widgets::send(send, Message::Act(Move::Seek(row.end).into()))}>
-                    <span class="number">{label.number}</span><b>{label.title}</b><span class="value">{label.value}</span>
+                    <span class="number">{label.number}</span><b title={label.title.clone()}>{label.title}</b><span class="value">{label.value}</span>
                     <span class="detail">{label.detail}</span>
                 </button>
             }

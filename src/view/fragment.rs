@@ -96,11 +96,16 @@ impl Pane {
         let program = &subject.timeline().program;
         let key = |name: &str| Link::key(side, name);
         let name = |node: NodeId| program.name_of(node);
-        let mut following = Self::opening(subject);
-        following.apply(subject, Move::Seek(self.step));
+        let mut implied = Self::opening(subject);
+        implied.apply(subject, Move::Seek(self.step));
+        self.selection
+            .into_iter()
+            .for_each(|selection| implied.apply(subject, Move::Reveal(selection.node())));
+        let is_implied =
+            implied.computation == self.computation && (implied.inside.is_none() || self.inside.is_some());
 
         link.add(&key("step"), Some(self.step.to_string()));
-        let computation = self.computation.filter(|_| self.computation != following.computation);
+        let computation = self.computation.filter(|_| !is_implied);
         link.add(&key("computation"), computation.map(|computation| program.computation_name(computation)));
         link.add(&key("inside"), self.inside.map(name));
         link.add(&key("node"), self.selection.map(|selection| name(selection.node())));
@@ -133,7 +138,7 @@ impl Pane {
                 Some(find("user").map_or(Selection::Node(node), |user| Selection::Edge(node, user)));
         }
         pane.computation = stated.or(pane.computation);
-        pane.inside = find("inside").or(pane.inside);
+        pane.inside = find("inside").or(pane.inside.filter(|_| stated.is_none()));
         pane.chosen_extent = link.choice(&Link::key(side, "show"), &EXTENTS);
         pane.housekeeping = get("housekeeping") == Some("on");
         pane

@@ -63,7 +63,7 @@ fn a_mistaken_file_is_named_along_with_the_right_one() {
         (named("a.txt", "BufferAssignment:\nallocation 0: size 4\n"), "a buffer assignment"),
         (named("a.pbtxt", target), "a description of the GPU"),
         (named("module_0001.jit_f.autotune_results.pbtxt", "version: 3\n"), "one of XLA's other files"),
-        (named("photo.png", b"\x89PNG\r\n\x1a\n"), "neither a priority-fusion dump nor"),
+        (named("photo.png", b"\x89PNG\r\n\x1a\n"), "starts no priority-fusion dump"),
     ] {
         assert_refused(&[file], &[what, "priority_fusion_dump.txt"]);
     }

@@ -1,12 +1,15 @@
 //! What several test programs need.
 
 pub mod legibility;
+pub mod scripted;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use fusionscope::document::Document;
 use fusionscope::replay::Timeline;
+use proptest::prelude::ProptestConfig;
+use proptest::test_runner::RngSeed;
 
 /// The reference material, which is not part of the repository.
 pub fn shared() -> PathBuf {
@@ -41,10 +44,23 @@ pub fn file_of(case: &Path, stem: &str) -> PathBuf {
     entries(case).into_iter().find(has_stem).unwrap_or_else(|| panic!("{} has no {stem}", case.display()))
 }
 
-/// The timeline of a file that holds one module.
+/// A file that holds one module.
+pub fn document(path: &Path) -> Document {
+    Document::read(&path.to_string_lossy(), &mut File::open(path).unwrap()).unwrap().remove(0)
+}
+
 pub fn timeline(path: &Path) -> Timeline {
-    let name = path.to_string_lossy();
-    Document::read(&name, &mut File::open(path).unwrap()).unwrap().remove(0).timeline
+    document(path).timeline
+}
+
+/// Settings for a property test that runs the same cases every time.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 pub fn json(path: &Path) -> serde_json::Value {

@@ -3,7 +3,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::findings::{layer_steps, layers};
-use crate::scripted::dump_text;
+use crate::support::scripted::dump_text;
 
 /// Runs a command on the dump of two layers, and gives its exit status, output and complaints.
 fn run(command: &str, arguments: &[&str]) -> (i32, String, String) {

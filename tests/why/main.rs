@@ -1,8 +1,6 @@
 //! Verdicts, the queue, stories, findings, scopes and search, and the two commands that print them.
 #![cfg(not(target_arch = "wasm32"))]
 
-#[path = "../support/scripted.rs"]
-pub mod scripted;
 #[path = "../support/mod.rs"]
 pub mod support;
 
@@ -14,7 +12,7 @@ mod traffic;
 mod verdicts;
 
 use fusionscope::analysis::{Block, Section};
-use scripted::{dump, node, read};
+use support::scripted::{dump, node, read};
 
 /// The paragraphs, list items and table rows of the section with this title, a string each.
 fn lines(sections: &[Section], title: &str) -> Vec<String> {

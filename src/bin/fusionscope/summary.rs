@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use fusionscope::analysis::companions::{Companions, Verification};
+use fusionscope::analysis::describe;
 use fusionscope::analysis::summary::Summary;
 use fusionscope::document::Document;
 
@@ -53,6 +54,7 @@ fn summarise(document: &Document, as_json: bool) -> Result<Status> {
         if *companions != Companions::default() {
             sections.extend(companions.sections(&document.timeline));
         }
+        sections.extend(describe::module_sections(&document.timeline));
         terminal::print_sections(&sections, usize::MAX)?;
     }
     for contradiction in summary.contradictions.iter().take(SHOWN_CONTRADICTIONS) {

@@ -35,24 +35,46 @@ impl Scale {
     }
 }
 
-impl Axis {
-    /// An axis for times in µs.
-    pub fn for_times(values: impl Iterator<Item = f64>) -> Self {
-        let finite = values.filter(|value| value.is_finite());
-        let (least, most) =
-            finite.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
-        let (least, most) = if least > most { (1.0, 100.0) } else { (least, most) };
-        let scale = if least > 0.0 { Scale::Log } else { Scale::Signed };
-        let (low, high) = (scale.position(least), scale.position(most));
-        Self {
-            scale,
-            low: low.min(high - 1.0).max(low.floor()) - PADDING,
-            high: high.max(low.floor() + 1.0) + PADDING,
+/// The least and the most of some finite times, in µs.
+#[derive(Clone, Copy, Default)]
+pub struct Spread(Option<(f64, f64)>);
+
+impl Spread {
+    pub fn with(self, time: f64) -> Self {
+        match self.0 {
+            _ if !time.is_finite() => self,
+            Some((least, most)) => Self(Some((least.min(time), most.max(time)))),
+            None => Self(Some((time, time))),
         }
+    }
+
+    fn ends(self) -> (f64, f64) {
+        self.0.unwrap_or((1.0, 100.0))
+    }
+}
+
+impl Axis {
+    /// An axis for `own` times. It has the scale and the low end of an axis for `other`, so that the line on
+    /// which the two are equal is straight and starts in the corner.
+    pub fn for_times(own: Spread, other: Spread) -> Self {
+        let least = own.ends().0.min(other.ends().0);
+        let scale = if least > 0.0 { Scale::Log } else { Scale::Signed };
+        let low = scale.position(least);
+        Self { scale, low: low - PADDING, high: scale.position(own.ends().1).max(low + 0.6) + PADDING }
     }
 
     pub fn for_steps(steps: u32) -> Self {
         Self { scale: Scale::Steps, low: 0.0, high: f64::from(steps.max(1)) * 1.02 }
+    }
+
+    /// The values at its two ends.
+    pub fn ends(&self) -> (f64, f64) {
+        let value = |position: f64| match self.scale {
+            Scale::Log => 10f64.powf(position),
+            Scale::Signed => position.signum() * (10f64.powf(position.abs()) - 1.0),
+            Scale::Steps => position,
+        };
+        (value(self.low), value(self.high))
     }
 
     /// Where a value lies, from 0 to 1.
@@ -88,16 +110,15 @@ impl Ranged for Axis {
             let spacing = spacings.find(|spacing| self.high / spacing < most as f64).unwrap_or(self.high);
             return (0..=(self.high / spacing) as u32).map(|index| f64::from(index) * spacing).collect();
         }
-        let fine = self.round_values(&[1.0, 3.0]);
-        let values = if fine.len() <= most { fine } else { self.round_values(&[1.0]) };
+        let mut finer = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]].into_iter().map(|it| self.round_values(it));
+        let values = finer.find(|values| values.len() <= most).unwrap_or_else(|| self.round_values(&[1.0]));
         let (stride, zero) =
             (values.len().div_ceil(most).max(1), values.iter().position(|&it| it == 0.0).unwrap_or(0));
         values.into_iter().skip(zero % stride).step_by(stride).collect()
     }
 
     fn range(&self) -> Range<f64> {
-        // `map` pins these to the two ends.
-        if self.scale == Scale::Log { 0.0..f64::INFINITY } else { f64::NEG_INFINITY..f64::INFINITY }
+        self.ends().0..self.ends().1
     }
 }
 

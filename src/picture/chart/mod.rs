@@ -8,7 +8,7 @@ use plotters::coord::cartesian::Cartesian2d;
 use plotters::element::{Circle, PathElement, Polygon};
 use plotters::prelude::{ChartBuilder, ChartContext, Color, IntoDrawingArea, IntoFont, RGBAColor};
 
-use self::axis::Axis;
+use self::axis::{Axis, Spread};
 use self::backend::Backend;
 pub use self::points::Times;
 use self::points::{Dots, Series};
@@ -63,9 +63,16 @@ impl Chart {
         let runs = || [timeline].into_iter().chain(other);
         let times = runs()
             .flat_map(|run| (1..=run.end()).filter_map(move |step| Times::of(run, step, mode.as_logged)));
-        let time_axis = Axis::for_times(times.flat_map(|times| [times.fused, times.unfused]));
+        let (fused, unfused) =
+            times.fold((Spread::default(), Spread::default()), |(fused, unfused), times| {
+                let fused = fused.with(times.fused);
+                (if mode.by_step { fused.with(times.unfused) } else { fused }, unfused.with(times.unfused))
+            });
         let step_axis = Axis::for_steps(runs().map(Timeline::end).max().unwrap_or(0));
-        let axes = (if mode.by_step { step_axis } else { time_axis }, time_axis);
+        let axes = (
+            if mode.by_step { step_axis } else { Axis::for_times(unfused, fused) },
+            Axis::for_times(fused, unfused),
+        );
         let area = Rect {
             x: (MARGIN + LEFT_LABELS) as f32,
             y: MARGIN as f32,
@@ -128,10 +135,11 @@ impl Chart {
             .y_desc(if self.mode.by_step { "XLA's estimate" } else { "us_fused" })
             .draw()?;
         if !self.mode.by_step {
-            let ends = plotters::coord::ranged1d::Ranged::range(&self.axes.0);
-            let (low, high) = (ends.start, ends.end);
+            let ((low, right), (_, top)) = (self.axes.0.ends(), self.axes.1.ends());
+            let high = right.min(top);
             let gain = plotters_colour(theme.gain.faded(0.06)).filled();
-            context.draw_series([Polygon::new([(low, low), (high, high), (high, low)], gain)])?;
+            context
+                .draw_series([Polygon::new([(low, low), (high, high), (right, high), (right, low)], gain)])?;
             context
                 .draw_series([PathElement::new([(low, low), (high, high)], plotters_colour(theme.edge))])?;
         }
@@ -140,11 +148,11 @@ impl Chart {
 
     fn draw_dots(&self, context: &mut Context, theme: &Theme, time: Time) -> Drawn {
         let counts = self.dots.counts(time);
-        let is_crowded = self.dots.dots.len() > 400;
+        let is_crowded = self.dots.updates.len() > 1000;
         let radius =
-            |count: u32| if is_crowded { 1 + count.ilog(16).min(3) } else { 2 + count.ilog(3).min(5) };
+            |count: u32| if is_crowded { 1 + count.ilog(24).min(2) } else { 2 + count.ilog(3).min(5) };
         let dots = || self.dots.dots.iter().zip(&counts);
-        let faint = plotters_colour(theme.edge.faded(0.4)).filled();
+        let faint = plotters_colour(theme.edge.faded(0.55)).filled();
         context.draw_series(
             dots().filter(|(_, count)| **count == 0).map(|(dot, _)| Circle::new(dot.at, 1, faint)),
         )?;

@@ -11,10 +11,13 @@ use crate::view::{Extent, Pane, Subject};
 const SHRINKAGE: f32 = 0.7;
 /// A larger computation keeps one layout until its last step, so that seeking never waits for a new one.
 const LARGEST_COMPACTED: usize = 3000;
-const NEIGHBOURS: usize = 44;
-/// The most consumers of one round in a neighbourhood, and the most neighbours that one node brings along.
-const CONSUMERS: usize = 6;
-const FAN: usize = 6;
+/// How many levels a neighbourhood reaches up and down, and how many nodes it puts on one. So it fits the screen.
+const LEVELS: usize = 5;
+const ABREAST: usize = 3;
+/// The most consumers of one round in a neighbourhood.
+const CONSUMERS: usize = 4;
+/// A node with more operands or users is a hub, whose other neighbours have little to do with the matter at hand.
+const HUB: usize = 8;
 
 /// All that a layout depends on.
 #[derive(Clone, Debug, PartialEq)]
@@ -142,20 +145,33 @@ fn neighbourhood(subject: &Subject, pane: &Pane, computation: CompId) -> (Vec<No
 /// The nodes nearest to `leads`, breadth first.
 fn around(timeline: &Timeline, leads: Vec<NodeId>, time: Time) -> Vec<NodeId> {
     let mut seen = HashSet::default();
-    let mut found: Vec<_> = leads.into_iter().filter(|&node| seen.insert(node)).collect();
-    let (mut next, leads) = (0, found.len());
-    while let Some(&node) = found.get(next).filter(|_| found.len() < NEIGHBOURS) {
-        // A hub's other neighbours have little to do with the matter at hand.
-        let few = |links: &mut dyn Iterator<Item = NodeId>| {
-            let mut near: Vec<_> =
-                links.filter(|&it| !timeline.program.is_scalar_constant(it)).take(FAN + 1).collect();
-            near.truncate(if near.len() > FAN && next >= leads { 0 } else { FAN });
-            near
-        };
-        let near = [few(&mut timeline.operands(node, time)), few(&mut timeline.users(node, time))];
-        found.extend(near.into_iter().flatten().filter(|&it| seen.insert(it)));
+    let feeds_a_lead =
+        |node| leads.iter().any(|&lead| timeline.operands(lead, time).any(|operand| operand == node));
+    let levelled = leads.iter().map(|&node| (node, LEVELS - usize::from(feeds_a_lead(node))));
+    let mut found: Vec<_> = levelled.filter(|&(node, _)| seen.insert(node)).collect();
+    let mut abreast = [0; 2 * LEVELS + 1];
+    found.iter().for_each(|&(_, level)| abreast[level] += 1);
+    let mut next = 0;
+    while let Some(&(node, level)) = found.get(next) {
+        let is_lead = leads.contains(&node);
+        for (links, level) in
+            [(timeline.operand_links(node), level.wrapping_sub(1)), (timeline.user_links(node), level + 1)]
+        {
+            let linked = links.iter().filter(|link| link.exists_at(time)).map(|link| link.node);
+            let near: Vec<_> =
+                linked.filter(|&it| !timeline.program.is_scalar_constant(it)).take(HUB + 1).collect();
+            let Some(count) = abreast.get_mut(level).filter(|_| is_lead || near.len() <= HUB) else {
+                continue;
+            };
+            let room = (ABREAST + usize::from(is_lead)).saturating_sub(*count);
+            for neighbour in near.into_iter().filter(|&it| seen.insert(it)).take(room) {
+                found.push((neighbour, level));
+                *count += 1;
+            }
+        }
         next += 1;
     }
+    let mut found: Vec<_> = found.into_iter().map(|(node, _)| node).collect();
     // Constants take no room, since they become chips.
     let constants = found.iter().flat_map(|&node| timeline.operands(node, time));
     let constants: Vec<_> =

@@ -183,7 +183,13 @@ impl Painter<'_> {
             self.surface.shortened(&face.shape, Font::SMALL, room - opcode_floor, 1)
         };
         let opcode_room = room - self.surface.text_width(&shape, Font::SMALL);
-        let opcode = self.surface.shortened(&face.opcode, Font::SMALL, opcode_room + 0.5, 0);
+        let fits = self.surface.text_width(&face.opcode, Font::SMALL) <= opcode_room + 0.5;
+        let opcode = self.surface.shortened(
+            if fits { &face.opcode } else { face.short_opcode() },
+            Font::SMALL,
+            opcode_room + 0.5,
+            0,
+        );
         self.surface.text(&opcode, Text::new(left, bottom, Font::SMALL, ink.faded(0.85), Align::Start));
         self.surface.text(&shape, Text::new(right, bottom, Font::SMALL, muted, Align::End));
 

@@ -2,9 +2,9 @@
 
 use super::scene::{Key, Scene, key_of};
 use crate::analysis::{describe, narrate};
-use crate::program::{Family, Kind, NodeId, Step};
+use crate::program::{Family, Kind, NodeId, ShapeKind, Step};
 use crate::replay::{Cause, Effect, Time, Timeline};
-use crate::units::plural;
+use crate::units::{count, plural};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Face {
@@ -83,13 +83,26 @@ impl Face {
         Self {
             name: timeline.name(node, time).to_owned(),
             opcode: headline.unwrap_or_else(|| timeline.opcode(node, time).to_owned()),
-            shape: timeline.program.shape_label(timeline.program.instructions[node].shape),
+            shape: match &timeline.program.shape(node).kind {
+                ShapeKind::Tuple(parts) if parts.len() > 1 => format!("({} values)", count(parts.len())),
+                _ => timeline.program.shape_label(timeline.program.instructions[node].shape),
+            },
             ..Self::default()
         }
     }
 
+    /// What XLA's developers call the opcode when space is short.
+    pub fn short_opcode(&self) -> &str {
+        match self.opcode.as_str() {
+            "get-tuple-element" => "gte",
+            "dynamic-update-slice" => "dus",
+            "dynamic-slice" => "ds",
+            other => other,
+        }
+    }
+
     pub fn is_fusion(&self) -> bool {
-        self.members.iter().any(|&count| count > 0)
+        self.members.iter().any(|&members| members > 0)
     }
 }
 

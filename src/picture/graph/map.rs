@@ -3,7 +3,7 @@
 use super::camera::Camera;
 use super::scene::{Key, Scene};
 use super::tint::Look;
-use crate::layout::Rect;
+use crate::layout::{BOX_HEIGHT, Rect};
 use crate::picture::{Colour, Raster};
 use crate::replay::{Time, Timeline};
 
@@ -11,7 +11,7 @@ impl Raster {
     fn fill(&mut self, rect: Rect, Colour(pixel): Colour) {
         let span = |start: f32, size: f32, limit: usize| {
             let first = start.round();
-            (first as usize).min(limit)..((first + size.round().max(1.0)) as usize).min(limit)
+            (first as usize).min(limit)..((first + size.ceil()) as usize).min(limit)
         };
         let columns = span(rect.x, rect.width, self.width);
         for row in span(rect.y, rect.height, self.height) {
@@ -35,11 +35,13 @@ pub fn paint(
     raster.pixels.clear();
     raster.pixels.resize(raster.width * raster.height, theme.canvas.0);
     let faint = theme.canvas.mixed(theme.edge, 0.22);
+    // Specks read better when they fill the gaps between them.
+    let swelling = if BOX_HEIGHT * camera.zoom < 3.0 { 0.4 * BOX_HEIGHT } else { 0.0 };
     // Several boxes can share a pixel, so the more telling ones go on top.
     let (mut plain, mut fusions) = (Vec::new(), Vec::new());
     for slot in scene.layout.nodes_in(camera.visible()) {
         let (item, Some(place)) = (scene.items[slot as usize], scene.layout.place(slot)) else { continue };
-        let rect = camera.screen_from_world(place);
+        let rect = camera.screen_from_world(place.inflate(swelling));
         if !scene.is_present(timeline, slot, time) {
             raster.fill(rect, faint);
             continue;

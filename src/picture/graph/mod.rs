@@ -8,6 +8,7 @@ mod draw;
 mod face;
 mod frame;
 mod map;
+mod motion;
 mod path;
 mod scene;
 mod tint;

@@ -43,6 +43,30 @@ pub const EXAMPLES: &[Example] = &[
         about: "Two layers with gradients and Adam",
         files: WITH_COMPANIONS,
     },
+    Example {
+        id: "cpu",
+        title: "XLA:CPU",
+        about: "A fusion pass, and oneDNN calls",
+        files: &["before.hlo.gz", "after.hlo.gz", "block.onednn.hlo.gz", "block.default.hlo.gz"],
+    },
+    Example {
+        id: "cudnn-norm",
+        title: "cuDNN norm",
+        about: "A layer norm as one library call",
+        files: &["dump.txt.gz", "train.cudnn.hlo.gz", "train.no_cudnn.hlo.gz", "descriptor.pb.gz"],
+    },
+    Example {
+        id: "mlir",
+        title: "MLIR",
+        about: "A decoder step with a key-value cache",
+        files: &["kv_decoder.mlir.gz"],
+    },
+    Example {
+        id: "ttnn",
+        title: "TTNN",
+        about: "A synthetic MLP on four devices",
+        files: &["synthetic_mlp.ttnn.gz"],
+    },
 ];
 
 #[derive(Clone, PartialEq)]

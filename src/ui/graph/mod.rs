@@ -92,7 +92,11 @@ impl Component for GraphPanel {
             view.enrich(props.subject.clone());
         }
         if props.pane != old.pane || props.look != old.look {
-            view.show(props.pane, browser::now(), props.time_allowed);
+            let (start, layouts) = (browser::now(), view.whole_layouts());
+            view.show(props.pane, start, props.time_allowed);
+            if view.whole_layouts() > layouts {
+                browser::measure("fusionscope:layout", start);
+            }
             minimap.invalidate();
             self.hover.take_if(|_| {
                 props.pane.step != old.pane.step

@@ -1,24 +1,25 @@
 //! The root component: what is open, what is being opened, and what went wrong.
 
+mod jobs;
+mod links;
+
 use std::rc::Rc;
 
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::{document, document_element, window};
+use gloo::utils::{document_element, window};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::dialogs::CompareDialog;
-use super::files::{self, Event as JobEvent, Files, Goal, Job, Origin, Shelf, Status};
+use super::files::{self, Event as JobEvent, Files, Job, Origin, Shelf, Status};
 use super::notices::{Notices, Request};
 use super::start::Start;
 use super::workbench::Workbench;
 use super::worker::{Glue, Worker};
 use super::{address, browser};
 use crate::analysis::compare::Side;
-use crate::document::Document;
-use crate::export::page::Saved;
 use crate::picture::Theme;
-use crate::view::{Link, Session, Subject};
+use crate::view::{Link, Session};
 
 const THEME_KEY: &str = "fusionscope-theme";
 
@@ -192,25 +193,6 @@ impl App {
         let _ = document_element().set_attribute("style", &self.theme.css());
     }
 
-    fn open_saved(&mut self) {
-        let Some(text) = document().get_element_by_id("saved").and_then(|element| element.text_content())
-        else {
-            return;
-        };
-        let Some(Saved { first, second, fragment }) = Saved::decode(&text) else {
-            return self
-                .problems
-                .push("The dump that was saved in this page is damaged. Save the page again.".into());
-        };
-        let second = second.map(|(document, comparison)| (Subject::new(document), comparison.into()));
-        self.session = Some(Session { first: Subject::new(first), second });
-        self.view = Some(address::current())
-            .filter(|link| *link != Link::default())
-            .unwrap_or(Link::parse(&fragment))
-            .into();
-        self.early.clear();
-    }
-
     fn obey(&mut self, context: &Context<Self>, command: Command) {
         match command {
             Command::Open(_, Origin::Local(files)) if files.is_empty() => {
@@ -255,138 +237,6 @@ impl App {
                     .flatten()
                     .map(|storage| storage.set_item(THEME_KEY, self.theme.name));
             }
-        }
-    }
-
-    fn start(
-        &mut self,
-        context: &Context<Self>,
-        side: Side,
-        origin: Origin,
-        known: Option<Shelf>,
-        module: Option<String>,
-    ) {
-        let Some(worker) = self.spare.take().or_else(|| Worker::new(self.glue.as_deref()?)) else {
-            return self.problems = vec!["The browser would not start the reader. Reload the page.".into()];
-        };
-        let open = self.session.as_ref().map(|session| session.first.clone());
-        let goal = match (side, open) {
-            (Side::B, Some(open)) => Goal::CompareWith(open),
-            (_, open) => Goal::Open(open.filter(|_| known.is_none() && matches!(origin, Origin::Local(_)))),
-        };
-        self.job = Some((
-            Job::start(worker, origin, known, module, goal, context.link().callback(Message::Job)),
-            None,
-        ));
-        (self.problems, self.request, self.is_asking_compare) = (Vec::new(), None, false);
-    }
-
-    fn end_job(&mut self) {
-        self.job = None;
-        self.spare = self.glue.as_deref().and_then(Worker::new);
-    }
-
-    fn take(&mut self, context: &Context<Self>, event: JobEvent) {
-        let Some((_, status)) = &mut self.job else { return };
-        match event {
-            JobEvent::Status(latest) => *status = Some(latest),
-            JobEvent::Opened(document, shelf) => {
-                *status = None;
-                self.problems = document.notices();
-                self.shelves = [Some(shelf), None];
-                let link = self.awaited_view(Side::A, &document);
-                self.show(Some(Session::new(*document)), link);
-            }
-            JobEvent::Joined(document) => {
-                self.problems = document.notices();
-                let Some(session) = &mut self.session else { return };
-                // A comparison is of the module as it was, so it can't outlive the arrival of a missing graph.
-                let is_same_graph = session.first.timeline().stage == document.timeline.stage;
-                session.second = session.second.take().filter(|_| is_same_graph);
-                session.first = Subject::new(*document);
-            }
-            JobEvent::Compared(document, comparison, shelf) => {
-                self.problems = document.notices();
-                self.shelves[1] = Some(shelf);
-                let link = self.awaited_view(Side::B, &document);
-                let second = Some((Subject::new(*document), Rc::from(comparison)));
-                self.show(self.session.clone().map(|session| Session { second, ..session }), link);
-            }
-            JobEvent::Done(problems) => {
-                self.end_job();
-                self.problems.extend(problems);
-                if let Some(link) = self.awaited.take().filter(|_| self.problems.is_empty()) {
-                    self.follow(context, link);
-                }
-            }
-        }
-    }
-
-    /// The view of the link that has been waiting for this side, if the document is the one that it was made from.
-    fn awaited_view(&mut self, side: Side, document: &Document) -> Link {
-        let link = self.awaited.take().unwrap_or_default();
-        let is_local = self.shelves[side as usize]
-            .as_ref()
-            .is_some_and(|shelf| matches!(shelf.origin, Origin::Local(_)));
-        if link.get(&Link::key(side, "id")).is_some_and(|id| id != address::id(document)) {
-            if is_local {
-                let wanted = link.get(&Link::key(side, "file")).unwrap_or("another file");
-                self.problems.push(format!(
-                    "{} is not the file that the link was made from ({wanted}), so it opens at its start.",
-                    document.file
-                ));
-            }
-            return Link::default();
-        }
-        self.awaited = Some(link.clone())
-            .filter(|link| side == Side::A && link.get(&Link::key(Side::B, "step")).is_some());
-        link
-    }
-
-    fn show(&mut self, session: Option<Session>, view: Link) {
-        let mut identity = Link::default();
-        for (session, &side) in
-            session.iter().flat_map(|session| session.sides().iter().map(move |side| (session, side)))
-        {
-            if let Some(shelf) = &self.shelves[side as usize] {
-                address::identify(&mut identity, side, shelf, &session.subject(side).document);
-            }
-        }
-        (self.session, self.identity, self.view) = (session, identity.into(), view.into());
-    }
-
-    /// Goes where a link says: opens or asks for each file that isn't open, and then takes up the view.
-    fn follow(&mut self, context: &Context<Self>, link: Link) {
-        let differs = |side: Side, key: &str| {
-            link.get(&Link::key(side, key))
-                .is_some_and(|value| Some(value) != self.identity.get(&Link::key(side, key)))
-        };
-        let is_missing =
-            |&side: &Side| ["example", "url", "id", "module"].iter().any(|key| differs(side, key));
-        let Some(side) = [Side::A, Side::B].into_iter().find(is_missing) else {
-            self.request = None;
-            match self.session {
-                Some(_) => self.view = link.into(),
-                None => self.awaited = Some(link),
-            }
-            return;
-        };
-        let origin = Origin::of_link(&link, side);
-        let on_shelf = self.shelves[0]
-            .as_ref()
-            .filter(|shelf| origin.as_ref().is_none_or(|origin| *origin == shelf.origin));
-        let module = link.get(&Link::key(side, "module"));
-        let on_shelf = on_shelf
-            .and_then(|shelf| shelf.catalog.modules.iter().position(|it| Some(it.label.as_str()) == module));
-        let file = link.get(&Link::key(side, "file")).unwrap_or("a file").to_owned();
-        self.awaited = Some(link);
-        match (on_shelf, origin) {
-            (Some(module), _) => self.obey(context, Command::OpenModule(side, module)),
-            (None, Some(Origin::Web(address))) if files::foreign_host(&address).is_some() => {
-                self.request = Some(Request::Download(side, address));
-            }
-            (None, Some(origin)) => self.obey(context, Command::Open(side, origin)),
-            (None, None) => self.request = Some(Request::File(side, file)),
         }
     }
 }

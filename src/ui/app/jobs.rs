@@ -1,0 +1,77 @@
+//! Starts the worker's jobs, and takes in what they give.
+
+use std::rc::Rc;
+
+use yew::Context;
+
+use super::{App, Message};
+use crate::analysis::compare::Side;
+use crate::ui::files::{Event as JobEvent, Goal, Job, Origin, Shelf};
+use crate::ui::worker::Worker;
+use crate::view::{Session, Subject};
+
+impl App {
+    pub(super) fn start(
+        &mut self,
+        context: &Context<Self>,
+        side: Side,
+        origin: Origin,
+        known: Option<Shelf>,
+        module: Option<String>,
+    ) {
+        let Some(worker) = self.spare.take().or_else(|| Worker::new(self.glue.as_deref()?)) else {
+            return self.problems = vec!["The browser would not start the reader. Reload the page.".into()];
+        };
+        let open = self.session.as_ref().map(|session| session.first.clone());
+        let goal = match (side, open) {
+            (Side::B, Some(open)) => Goal::CompareWith(open),
+            (_, open) => Goal::Open(open.filter(|_| known.is_none() && matches!(origin, Origin::Local(_)))),
+        };
+        self.job = Some((
+            Job::start(worker, origin, known, module, goal, context.link().callback(Message::Job)),
+            None,
+        ));
+        (self.problems, self.request, self.is_asking_compare) = (Vec::new(), None, false);
+    }
+
+    pub(super) fn end_job(&mut self) {
+        self.job = None;
+        self.spare = self.glue.as_deref().and_then(Worker::new);
+    }
+
+    pub(super) fn take(&mut self, context: &Context<Self>, event: JobEvent) {
+        let Some((_, status)) = &mut self.job else { return };
+        match event {
+            JobEvent::Status(latest) => *status = Some(latest),
+            JobEvent::Opened(document, shelf) => {
+                *status = None;
+                self.problems = document.notices();
+                self.shelves = [Some(shelf), None];
+                let link = self.awaited_view(Side::A, &document);
+                self.show(Some(Session::new(*document)), link);
+            }
+            JobEvent::Joined(document) => {
+                self.problems = document.notices();
+                let Some(session) = &mut self.session else { return };
+                // A comparison is of the module as it was, so it can't outlive the arrival of a missing graph.
+                let is_same_graph = session.first.timeline().stage == document.timeline.stage;
+                session.second = session.second.take().filter(|_| is_same_graph);
+                session.first = Subject::new(*document);
+            }
+            JobEvent::Compared(document, comparison, shelf) => {
+                self.problems = document.notices();
+                self.shelves[1] = Some(shelf);
+                let link = self.awaited_view(Side::B, &document);
+                let second = Some((Subject::new(*document), Rc::from(comparison)));
+                self.show(self.session.clone().map(|session| Session { second, ..session }), link);
+            }
+            JobEvent::Done(problems) => {
+                self.end_job();
+                self.problems.extend(problems);
+                if let Some(link) = self.awaited.take().filter(|_| self.problems.is_empty()) {
+                    self.follow(context, link);
+                }
+            }
+        }
+    }
+}
