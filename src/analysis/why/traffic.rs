@@ -11,7 +11,8 @@
 
 use foldhash::HashMap;
 
-use crate::program::{CompId, Family, Kind, NodeId, Program, Role, ShapeId, ShapeKind};
+use crate::analysis::describe;
+use crate::program::{CompId, Family, Kind, NodeId, Program, ShapeId, ShapeKind};
 use crate::replay::{Body, Member, Source, Time, Timeline, rules};
 
 /// Ops that only order or label other work.
@@ -73,7 +74,7 @@ pub fn is_kernel(timeline: &Timeline, node: NodeId, time: Time) -> bool {
             && !runs_its_body(program, node)
             && !passes_through(program, node)
             && !is_idle_call()
-            && !matches!(program.annotations.role(node), Role::Housekeeping | Role::Idle | Role::State(_))
+            && !describe::is_idle(timeline, node)
     };
     timeline.exists(node, time)
         && (timeline.is_fusion(node, time) || launches())
