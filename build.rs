@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hasher};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -11,6 +12,9 @@ use protox::prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     compile_protos(&out)?;
+    if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
+        identify_build()?;
+    }
     copy_viewer(&out)
 }
 
@@ -18,14 +22,41 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// command line is built without a viewer.
 fn copy_viewer(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=FUSIONSCOPE_VIEWER");
-    let (mut glue, mut wasm) = (Vec::new(), Vec::new());
-    if let Ok(script) = env::var("FUSIONSCOPE_VIEWER") {
-        glue = fs::read(&script)?;
-        let module = fs::File::open(format!("{}_bg.wasm", script.trim_end_matches(".js")))?;
-        flate2::read::GzEncoder::new(module, flate2::Compression::best()).read_to_end(&mut wasm)?;
+    let Ok(script) = env::var("FUSIONSCOPE_VIEWER") else {
+        return Ok(fs::write(out.join("viewer.rs"), "[&[]; 4]")?);
+    };
+    // The worker's name says nothing about its content.
+    println!("cargo::rerun-if-changed=src");
+    let (page, worker) = (script.trim_end_matches(".js"), Path::new(&script).with_file_name("worker"));
+    let mut parts = String::new();
+    for (index, file) in [page, &worker.to_string_lossy()]
+        .iter()
+        .flat_map(|stem| [format!("{stem}.js"), format!("{stem}_bg.wasm")])
+        .enumerate()
+    {
+        let (mut packed, copy) = (Vec::new(), out.join(format!("viewer-{index}.gz")));
+        flate2::read::GzEncoder::new(fs::File::open(file)?, flate2::Compression::best())
+            .read_to_end(&mut packed)?;
+        fs::write(&copy, packed)?;
+        write!(parts, "include_bytes!({copy:?}),")?;
     }
-    fs::write(out.join("viewer.js"), glue)?;
-    Ok(fs::write(out.join("viewer.wasm.gz"), wasm)?)
+    Ok(fs::write(out.join("viewer.rs"), format!("[{parts}]"))?)
+}
+
+/// Sets `FUSIONSCOPE_BUILD` to a hash of all that page and worker are made from.
+fn identify_build() -> Result<(), Box<dyn Error>> {
+    let mut hasher = DefaultHasher::new();
+    for input in ["src", "proto", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={input}");
+        for entry in walkdir::WalkDir::new(input).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                hasher.write(&fs::read(entry.path())?);
+            }
+        }
+    }
+    println!("cargo::rustc-env=FUSIONSCOPE_BUILD={:016x}", hasher.finish());
+    Ok(())
 }
 
 fn compile_protos(out: &Path) -> Result<(), Box<dyn Error>> {

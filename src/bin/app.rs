@@ -1,4 +1,4 @@
-//! The page and its worker, which share one WebAssembly module.
+//! The page.
 
 fn main() {
     #[cfg(target_arch = "wasm32")]

@@ -2,6 +2,7 @@
 
 mod address;
 mod app;
+mod assets;
 mod browser;
 mod canvas;
 mod chart;
@@ -22,11 +23,10 @@ mod widgets;
 mod workbench;
 mod worker;
 
-/// Runs the page, or the worker if that is where this module has been loaded.
+pub use self::worker::serve;
+
+/// Runs the page.
 pub fn start() {
-    if web_sys::window().is_none() {
-        return worker::serve();
-    }
     let root = gloo::utils::document().get_element_by_id("app").expect("the page has an `app` element");
     yew::set_custom_panic_hook(Box::new(|panic| notices::show_crash(&panic.to_string())));
     yew::Renderer::<app::App>::with_root(root).render();

@@ -6,11 +6,10 @@ use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
 use super::app::Command;
-use super::browser;
 use super::canvas::Canvas;
 use super::widgets::{CopyButton, Dialog, button, checkbox};
-use super::worker::Glue;
-use crate::export::page::{self, Consent, Viewer};
+use super::{assets, browser};
+use crate::export::page::Consent;
 use crate::export::svg::Figure;
 use crate::export::{self, Data};
 use crate::picture::graph::Look;
@@ -26,7 +25,6 @@ pub struct Props {
     pub session: Session,
     pub view: ViewState,
     pub look: Look,
-    pub glue: Option<Rc<Glue>>,
     pub command: Callback<Command>,
     pub onclose: Callback<()>,
 }
@@ -136,18 +134,10 @@ impl Props {
     }
 
     async fn save_page(self: Rc<Self>, consent: Consent) {
-        let address =
-            gloo::utils::document().get_element_by_id("wasm").and_then(|link| link.get_attribute("href"));
-        let Some((glue, wasm)) =
-            self.glue.as_ref().zip(browser::fetch_own(&address.unwrap_or_default()).await)
-        else {
+        let Some(viewer) = assets::viewer().await else {
             return self.complain(
                 "The viewer could not be downloaded to go into the file. Reload the page and try again.",
             );
-        };
-        let viewer = Viewer {
-            glue: glue.text.clone(),
-            gzipped_wasm: if glue.is_inline { wasm } else { page::gzip(&wasm) },
         };
         let html = viewer.page_of(&self.session, &self.view, consent);
         browser::download(

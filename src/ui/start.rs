@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::app::Command;
+use super::assets;
 use super::files::{EXAMPLES, Origin};
 use super::widgets::{CopyButton, Icon, button, icon_button, logo, send};
 use crate::analysis::compare::Side;
@@ -11,13 +12,11 @@ const FLAGS: &str = "XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=p
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    /// Whether the examples are beside the page.
-    pub has_site: bool,
     pub command: Callback<Command>,
 }
 
 #[function_component]
-pub fn Start(Props { has_site, command }: &Props) -> Html {
+pub fn Start(Props { command }: &Props) -> Html {
     let example = |example| {
         let onclick = send(command, Command::Open(Side::A, Origin::Example(example)));
         html! { <button class="example" {onclick}><b>{example.title}</b><span>{example.about}</span></button> }
@@ -36,7 +35,7 @@ pub fn Start(Props { has_site, command }: &Props) -> Html {
             <h2>{"Get a dump"}</h2>
             <p class="muted">{"Run your JAX, TensorFlow or PyTorch/XLA program on a GPU with these two flags."}</p>
             <div class="flags"><code>{FLAGS}</code><CopyButton label="Copy" text={|()| FLAGS.to_owned()} /></div>
-            if *has_site {
+            if !assets::is_one_file() {
                 <h2>{"Or open an example"}</h2>
                 <div class="examples">{for EXAMPLES.iter().map(example)}</div>
             }

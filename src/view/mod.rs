@@ -85,7 +85,7 @@ impl ViewState {
             for side in [Side::A, Side::B] {
                 view.panes[side as usize].step = session.subject(side).timeline().end();
             }
-            if let Some((side, node)) = comparison.focus() {
+            if let Some((side, node)) = comparison.focus().filter(|_| comparison.is_related()) {
                 view.apply(session, Action::Move(side, Move::Reveal(node)));
             }
             (view.panel, view.colouring) = (Panel::Compare, Colouring::Change);

@@ -12,13 +12,13 @@ use crate::{Result, files};
 
 /// The page that `build.rs` was given, if any.
 pub fn built_in() -> Result<Viewer> {
-    let glue = String::from(include_str!(concat!(env!("OUT_DIR"), "/viewer.js")));
-    if glue.is_empty() {
+    let parts: [&[u8]; 4] = include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
+    if parts[0].is_empty() {
         return Err("this build has no viewer in it, since Cargo alone can't make one. Use the fusionscope from a \
                     release archive, or clone the repository and run `./dev build` for target/release/fusionscope."
             .into());
     }
-    Ok(Viewer { glue, gzipped_wasm: include_bytes!(concat!(env!("OUT_DIR"), "/viewer.wasm.gz")).to_vec() })
+    Ok(Viewer(parts.map(Vec::from)))
 }
 
 #[derive(clap::Args)]

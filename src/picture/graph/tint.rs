@@ -37,8 +37,6 @@ pub struct Look {
     pub tints: Tints,
 }
 
-const CHANGES: [Change; 6] =
-    [Change::Same, Change::Changed, Change::Split, Change::Merged, Change::OnlyA, Change::OnlyB];
 
 impl Look {
     pub fn plain(theme: &'static Theme) -> Self {
@@ -91,7 +89,7 @@ impl Look {
             }
             Tints::Change(_, side) => {
                 let elsewhere = if side == Side::A { Change::OnlyB } else { Change::OnlyA };
-                CHANGES
+                Change::ALL
                     .into_iter()
                     .filter(|&it| it != elsewhere)
                     .map(|it| (it.label(), self.change_colour(it)))

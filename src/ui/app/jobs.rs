@@ -19,9 +19,7 @@ impl App {
         known: Option<Shelf>,
         module: Option<String>,
     ) {
-        let Some(worker) = self.spare.take().or_else(|| Worker::new(self.glue.as_deref()?)) else {
-            return self.problems = vec!["The browser would not start the reader. Reload the page.".into()];
-        };
+        let worker = self.spare.take().unwrap_or_else(Worker::start);
         let open = self.session.as_ref().map(|session| session.first.clone());
         let goal = match (side, open) {
             (Side::B, Some(open)) => Goal::CompareWith(open),
@@ -36,7 +34,7 @@ impl App {
 
     pub(super) fn end_job(&mut self) {
         self.job = None;
-        self.spare = self.glue.as_deref().and_then(Worker::new);
+        self.spare = Some(Worker::start());
     }
 
     pub(super) fn take(&mut self, context: &Context<Self>, event: JobEvent) {

@@ -13,16 +13,16 @@ use crate::ui::notices::Request;
 use crate::view::{Link, Session, Subject};
 
 impl App {
-    /// Opens the session that is saved in the page itself, if there is one.
-    pub(super) fn open_saved(&mut self) {
+    /// Opens the session that is saved in the page itself, and says whether there is one.
+    pub(super) fn open_saved(&mut self) -> bool {
         let Some(text) = document().get_element_by_id("saved").and_then(|element| element.text_content())
         else {
-            return;
+            return false;
         };
         let Some(Saved { first, second, fragment }) = Saved::decode(&text) else {
-            return self
-                .problems
+            self.problems
                 .push("The dump that was saved in this page is damaged. Save the page again.".into());
+            return false;
         };
         let second = second.map(|(document, comparison)| (Subject::new(document), comparison.into()));
         self.session = Some(Session { first: Subject::new(first), second });
@@ -30,7 +30,7 @@ impl App {
             .filter(|link| *link != Link::default())
             .unwrap_or(Link::parse(&fragment))
             .into();
-        self.early.clear();
+        true
     }
 
     /// The view of the link that has been waiting for this side, if the document is the one that it was made from.

@@ -15,7 +15,7 @@ use super::files::{self, Event as JobEvent, Files, Job, Origin, Shelf, Status};
 use super::notices::{Notices, Request};
 use super::start::Start;
 use super::workbench::Workbench;
-use super::worker::{Glue, Worker};
+use super::worker::{Starting, Worker};
 use super::{address, browser};
 use crate::analysis::compare::Side;
 use crate::picture::Theme;
@@ -41,7 +41,8 @@ pub enum Command {
 
 pub enum Message {
     Command(Command),
-    Ready(Option<Glue>),
+    /// The user is about to do something.
+    Stirred,
     Job(JobEvent),
     Files(Files),
     Dragging(bool),
@@ -49,9 +50,8 @@ pub enum Message {
 }
 
 pub struct App {
-    glue: Option<Rc<Glue>>,
     /// Started ahead of time, so that a drop doesn't wait for it.
-    spare: Option<Worker>,
+    spare: Option<Starting>,
     job: Option<(Job, Option<Status>)>,
     session: Option<Session>,
     /// Where each side came from; none for a saved page.
@@ -67,8 +67,6 @@ pub struct App {
     is_asking_compare: bool,
     is_dragging: bool,
     theme: &'static Theme,
-    /// What came before the reader was ready.
-    early: Vec<Message>,
     _listeners: Vec<EventListener>,
 }
 
@@ -77,13 +75,11 @@ impl Component for App {
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
-        context.link().send_future(async { Message::Ready(Glue::load().await) });
         let stored =
             window().local_storage().ok().flatten().and_then(|storage| storage.get_item(THEME_KEY).ok()?);
         let is_dark =
             stored.map_or_else(|| browser::prefers("(prefers-color-scheme: dark)"), |name| name == "dark");
         let mut app = Self {
-            glue: None,
             spare: None,
             job: None,
             session: None,
@@ -96,32 +92,29 @@ impl Component for App {
             is_asking_compare: false,
             is_dragging: false,
             theme: &Theme::LIGHT,
-            early: vec![Message::Navigated],
             _listeners: listen(context),
         };
         app.set_theme(is_dark);
-        app.open_saved();
+        if !app.open_saved() {
+            app.follow(context, address::current());
+        }
         app
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Ready(None) => {
-                self.problems.push("The page could not load its reader. Reload it.".into())
-            }
-            Message::Ready(Some(glue)) => {
-                self.spare = Worker::new(&glue);
-                self.glue = Some(glue.into());
-                context.link().send_message_batch(std::mem::take(&mut self.early));
+            Message::Stirred => {
+                self.spare.get_or_insert_with(Worker::start);
+                return false;
             }
             Message::Dragging(is_dragging) => {
                 return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
             }
-            early if self.glue.is_none() => self.early.push(early),
             Message::Command(command) => self.obey(context, command),
             Message::Job(event) => self.take(context, event),
             Message::Files(files) => {
-                let side = if self.is_asking_compare { Side::B } else { Side::A };
+                let wants_second = self.is_asking_compare || matches!(self.request, Some(Request::File(Side::B, _)));
+let side = if wants_second { Side::B } else { Side::A };
                 self.obey(context, Command::Open(side, Origin::Local(files)));
             }
             Message::Navigated => self.follow(context, address::current()),
@@ -135,15 +128,14 @@ impl Component for App {
             .link()
             .callback(|event: Event| Message::Files(files::chosen(&event.target_unchecked_into())));
         let status = self.job.as_ref().and_then(|(_, status)| status.clone());
-        let has_site = self.glue.as_ref().is_some_and(|glue| !glue.is_inline);
         html! {
             <>
                 <input type="file" multiple=true hidden=true {onchange} />
                 if let Some(session) = &self.session {
                     <Workbench session={session.clone()} shelf={self.shelves[0].clone()} identity={self.identity.clone()}
-                        link={self.view.clone()} theme={self.theme} glue={self.glue.clone()} command={command.clone()} />
+                        link={self.view.clone()} theme={self.theme} command={command.clone()} />
                 } else {
-                    <Start {has_site} command={command.clone()} />
+                    <Start command={command.clone()} />
                 }
                 if self.is_asking_compare {
                     <CompareDialog shelf={self.shelves[0].clone()} command={command.clone()} />
@@ -184,7 +176,13 @@ fn listen(context: &Context<App>) -> Vec<EventListener> {
             },
         )
     };
-    ["dragover", "dragleave", "drop", "hashchange"].map(on).into()
+    // The reader is over half of the site's code, so the page shows first and fetches it at the first sign of life.
+    let first = |kind| {
+        let link = context.link().clone();
+        EventListener::once(&window(), kind, move |_| link.send_message(Message::Stirred))
+    };
+    let stirrings = ["pointerover", "keydown", "dragenter"].map(first);
+    ["dragover", "dragleave", "drop", "hashchange"].map(on).into_iter().chain(stirrings).collect()
 }
 
 impl App {

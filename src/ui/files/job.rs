@@ -9,7 +9,7 @@ use yew::Callback;
 use super::{Files, Origin};
 use crate::analysis::compare::Comparison;
 use crate::document::{Catalog, Document, Progress};
-use crate::ui::worker::{Reply, Task, Worker};
+use crate::ui::worker::{Reply, Starting, Task, Worker};
 use crate::view::Subject;
 
 /// Files that have been scanned, and which of their modules is meant.
@@ -56,7 +56,7 @@ struct Run {
 impl Job {
     /// `known` saves scanning files again. `module` is a label; the default is the module with most work.
     pub fn start(
-        worker: Worker,
+        worker: Starting,
         origin: Origin,
         known: Option<Shelf>,
         module: Option<String>,
@@ -65,10 +65,19 @@ impl Job {
     ) -> Self {
         let downloads = AbortController::new().expect("browsers have AbortController");
         let signal = downloads.signal();
-        let mut run = Run { worker, title: origin.title(), events };
         let (work, handle) = abortable(async move {
-            let result = run.all(origin, known, module, goal, &signal).await;
-            run.events.emit(Event::Done(result.unwrap_or_else(|problem| vec![problem])));
+            let title = origin.title();
+            let phase = if matches!(origin, Origin::Local(_)) { "Reading" } else { "Downloading" };
+            events.emit(Event::Status(Status { title: title.clone(), phase, progress: None }));
+            let result = match worker.await {
+                Ok(worker) => {
+                    Run { worker, title, events: events.clone() }
+                        .all(origin, known, module, goal, &signal)
+                        .await
+                }
+                Err(problem) => Err(problem),
+            };
+            events.emit(Event::Done(result.unwrap_or_else(|problem| vec![problem])));
         });
         wasm_bindgen_futures::spawn_local(async { work.await.unwrap_or_default() });
         Self(handle, downloads)
@@ -98,7 +107,6 @@ impl Run {
     }
 
     async fn scan(&mut self, origin: Origin, signal: &AbortSignal) -> Result<Shelf, String> {
-        self.report(if matches!(origin, Origin::Local(_)) { "Reading" } else { "Downloading" }, None);
         let files = origin.files(signal).await?;
         self.worker.ask(&Task::Scan, &files, None);
         let Reply::Scanned(catalog) = self.reply().await? else {

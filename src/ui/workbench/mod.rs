@@ -20,7 +20,6 @@ use super::panels::Panels;
 use super::share::ShareDialog;
 use super::steps::StepList;
 use super::transport::{SPEEDS, Transport};
-use super::worker::Glue;
 use super::{browser, dialogs, keys};
 use crate::analysis::compare::Side;
 use crate::analysis::why::scopes::{By, Grouping};
@@ -41,15 +40,13 @@ pub struct Props {
     pub identity: Rc<Link>,
     pub link: Rc<Link>,
     pub theme: &'static Theme,
-    pub glue: Option<Rc<Glue>>,
     pub command: Callback<Command>,
 }
 
 impl PartialEq for Props {
     /// A new link is to be followed even if it reads the same as the last.
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.link, &other.link)
-            && (&self.session, self.theme, &self.glue) == (&other.session, other.theme, &other.glue)
+        Rc::ptr_eq(&self.link, &other.link) && (&self.session, self.theme) == (&other.session, other.theme)
     }
 }
 
@@ -197,7 +194,7 @@ impl Component for Workbench {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Props { session, shelf, theme, glue, command, .. } = context.props();
+        let Props { session, shelf, theme, command, .. } = context.props();
         let (view, send, act, side) = (self.view, &self.send, &self.act, self.view.active);
         let (subject, pane) = (session.subject(side), view.pane(side));
         let has_steps = !subject.timeline().log.steps.is_empty();
@@ -234,7 +231,7 @@ impl Component for Workbench {
                     Some(Overlay::Help) => dialogs::help(close),
                     Some(Overlay::Share) => html! {
                         <ShareDialog session={session.clone()} {view} look={self.look(context.props(), side)}
-                            glue={glue.clone()} command={command.clone()} onclose={close} />
+                            command={command.clone()} onclose={close} />
                     },
                     None => Html::default(),
                 }}

@@ -1,70 +1,82 @@
 //! The page's side.
 
-use futures::StreamExt;
+use std::cell::RefCell;
+
 use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::future::RemoteHandle;
+use futures::{FutureExt, StreamExt};
 use gloo::events::{EventListener, EventListenerOptions};
-use js_sys::Array;
+use js_sys::{Array, Uint8Array, WebAssembly};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Url};
 
-use super::{Reply, Task, decode, encode};
+use super::{BUILD, Reply, Task, decode, encode};
 use crate::document::Document;
-use crate::ui::browser;
+use crate::export::page::Part;
 use crate::ui::files::Files;
+use crate::ui::{assets, browser};
 
 /// Starts the module that the first message brings. Its `main` then takes over the messages.
-const BOOT: &str = "\nonmessage = event => wasm_bindgen.initSync({ module: event.data });";
+const BOOT: &[u8] = b"\nonmessage = event => wasm_bindgen.initSync({ module: event.data });";
+const UNAVAILABLE: &str =
+    "The page could not load its reader, or the site has been updated. Reload the page.";
 const CRASHED: &str = "The reader stopped, most likely because the browser ran out of memory. \
                        Close other tabs and try again, or use the command line.";
 
-/// wasm-bindgen's script, as this page was loaded with it.
-#[derive(PartialEq)]
-pub struct Glue {
-    pub text: String,
-    /// Whether the page is one HTML file, without a site around it.
-    pub is_inline: bool,
-    worker_address: String,
+thread_local! {
+    /// The worker's script as an address, and its compiled module. Workers share the code, and what the browser
+    /// has learnt about making it fast.
+    static CODE: RefCell<Option<(String, JsValue)>> = const { RefCell::new(None) };
 }
 
-impl Glue {
-    pub async fn load() -> Option<Self> {
-        let script = gloo::utils::document().get_element_by_id("glue")?;
-        let text = match script.get_attribute("src") {
-            Some(address) => String::from_utf8(browser::fetch_own(&address).await?).ok()?,
-            None => script.text_content()?,
-        };
-        let worker_script = browser::blob(format!("{text}{BOOT}").as_bytes(), "text/javascript");
-        let worker_address = Url::create_object_url_with_blob(&worker_script).ok()?;
-        Some(Self { text, is_inline: !script.has_attribute("src"), worker_address })
-    }
-}
+/// A worker that is starting, or has started. Dropping it ends it.
+pub type Starting = RemoteHandle<Result<Worker, String>>;
 
 /// A running worker. Dropping it ends it.
 pub struct Worker {
     worker: web_sys::Worker,
     /// `None` stands for a crash.
-    replies: UnboundedReceiver<Option<JsValue>>,
+    messages: UnboundedReceiver<Option<JsValue>>,
     _listeners: [EventListener; 2],
 }
 
+async fn code() -> Option<(String, JsValue)> {
+    if let Some(code) = CODE.with_borrow(Clone::clone) {
+        return Some(code);
+    }
+    let (script, module) =
+        futures::future::join(assets::load(Part::WorkerScript), assets::load(Part::WorkerModule)).await;
+    let module = WebAssembly::compile(&Uint8Array::from(&module?[..])).await.ok()?;
+    let script =
+        Url::create_object_url_with_blob(&browser::blob(&[&script?, BOOT].concat(), "text/javascript"))
+            .ok()?;
+    CODE.set(Some((script.clone(), module.clone())));
+    Some((script, module))
+}
+
 impl Worker {
-    pub fn new(glue: &Glue) -> Option<Self> {
-        let worker = web_sys::Worker::new(&glue.worker_address).ok()?;
-        worker.post_message(&wasm_bindgen::module()).ok()?;
-        let (sender, replies) = unbounded();
+    pub fn start() -> Starting {
+        let (work, starting) =
+            async { Self::new().await.ok_or_else(|| UNAVAILABLE.to_owned()) }.remote_handle();
+        wasm_bindgen_futures::spawn_local(work);
+        starting
+    }
+
+    async fn new() -> Option<Self> {
+        let (script, module) = code().await?;
+        let worker = web_sys::Worker::new(&script).ok()?;
+        worker.post_message(&module).ok()?;
+        let (sender, messages) = unbounded();
         let listen = |kind| {
-            let sender = sender.clone();
-            EventListener::new_with_options(
-                &worker,
-                kind,
-                EventListenerOptions::enable_prevent_default(),
-                move |event| {
-                    event.prevent_default();
-                    let _ = sender.unbounded_send(event.dyn_ref().map(MessageEvent::data));
-                },
-            )
+            let (sender, options) = (sender.clone(), EventListenerOptions::enable_prevent_default());
+            EventListener::new_with_options(&worker, kind, options, move |event| {
+                event.prevent_default();
+                let _ = sender.unbounded_send(event.dyn_ref().map(MessageEvent::data));
+            })
         };
-        Some(Self { _listeners: [listen("message"), listen("error")], worker, replies })
+        let mut worker = Self { _listeners: [listen("message"), listen("error")], worker, messages };
+        let greeting = worker.messages.next().await??.as_string()?;
+        (greeting == BUILD).then_some(worker)
     }
 
     pub fn ask(&self, task: &Task, files: &Files, document: Option<&Document>) {
@@ -76,7 +88,7 @@ impl Worker {
     }
 
     pub async fn reply(&mut self) -> Result<Reply, String> {
-        self.replies.next().await.flatten().map(decode).ok_or_else(|| CRASHED.to_owned())
+        self.messages.next().await.flatten().map(decode).ok_or_else(|| CRASHED.to_owned())
     }
 }
 

@@ -1,7 +1,6 @@
 //! The worker that reads, replays and compares, so that the page never waits.
 //!
-//! It runs the page's own compiled module, which the page hands to it, so the two always match. Each job gets
-//! a new worker: ending one cancels its job, and is the only way to give WebAssembly memory back.
+//! Each job gets a new worker: ending one cancels its job, and is the only way to give WebAssembly memory back.
 
 mod blob_file;
 mod client;
@@ -9,10 +8,13 @@ mod server;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::client::{Glue, Worker};
+pub use self::client::{Starting, Worker};
 pub use self::server::serve;
 use crate::analysis::compare::Comparison;
 use crate::document::{Catalog, Document, Progress};
+
+/// A hash of the sources. A worker's first message is its own, so a page never works with another build's.
+pub const BUILD: &str = env!("FUSIONSCOPE_BUILD");
 
 /// A request is posted as an array: this task, the files' names, the files, and for some tasks a document.
 #[derive(Serialize, Deserialize)]
@@ -43,5 +45,5 @@ fn encode(value: &impl Serialize) -> js_sys::Uint8Array {
 }
 
 fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> T {
-    postcard::from_bytes(&js_sys::Uint8Array::from(bytes).to_vec()).expect("page and worker are one program")
+    postcard::from_bytes(&js_sys::Uint8Array::from(bytes).to_vec()).expect("page and worker are of one build")
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob_file::BlobFile;
-use super::{Reply, Task, decode, encode};
+use super::{BUILD, Reply, Task, decode, encode};
 use crate::analysis::compare::Comparison;
 use crate::document::{Catalog, Document, Progress};
 use crate::input::File;
@@ -24,6 +24,7 @@ pub fn serve() {
     let listener =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| answer(event.data().unchecked_into()));
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    scope().post_message(&BUILD.into()).expect("text can be posted");
 }
 
 fn send(reply: &Reply) {
