@@ -4,7 +4,7 @@ use fusionscope::analysis::compare::Comparison;
 use fusionscope::analysis::{Block, Piece};
 use serde_json::json;
 
-use crate::scripted::{dump, dump_text, node, read};
+use crate::support::scripted::{dump, dump_text, node, read};
 use crate::{assert_no_difference, report};
 
 const MODULE: &str = "ENTRY main {

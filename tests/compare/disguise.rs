@@ -12,7 +12,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use regex_lite::{Captures, Regex};
 
 use crate::assert_no_difference;
-use crate::scripted::read;
+use crate::support::scripted::read;
 use crate::support::{in_repository, timeline};
 
 fn shuffle<T>(items: &mut [T], random: &mut TestRng) {

@@ -6,8 +6,6 @@ mod corpus;
 mod decisions;
 mod disguise;
 mod modules;
-#[path = "../support/scripted.rs"]
-pub mod scripted;
 #[path = "../support/mod.rs"]
 pub mod support;
 

@@ -4,7 +4,7 @@ use fusionscope::analysis::compare::{Change, Comparison, Side};
 use fusionscope::replay::Timeline;
 use serde_json::json;
 
-use crate::scripted::{node, read};
+use crate::support::scripted::{node, read};
 use crate::support::{in_repository, timeline};
 use crate::{assert_no_difference, counts, report};
 
