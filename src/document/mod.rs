@@ -113,21 +113,26 @@ impl Document {
     /// Identifies the dump, whatever its encoding, compression and companions, and on any platform.
     pub fn fingerprint(&self) -> u64 {
         let Timeline { program, log, .. } = &self.timeline;
-        let (mut module, mut steps) = (flate2::Crc::new(), flate2::Crc::new());
+        let (mut module, mut steps) = (Vec::new(), Vec::new());
         // A cut-off dump's module is a companion.
         if self.cut_off.is_none() {
-            module.update(program.name.as_bytes());
+            module.extend(program.name.as_bytes());
             for node in program.instructions.keys() {
-                module.update(program.name_of(node).as_bytes());
-                module.update(program.strings[program.shape(node).text].as_bytes());
+                module.extend(program.name_of(node).as_bytes());
+                module.extend(program.strings[program.shape(node).text].as_bytes());
             }
         }
         for step in &log.steps {
-            steps.update(log.strings[step.producer()].as_bytes());
+            steps.extend(log.strings[step.producer()].as_bytes());
             if let Step::Update { us_fused, .. } = step {
-                steps.update(&us_fused.to_le_bytes());
+                steps.extend(us_fused.to_le_bytes());
             }
         }
-        u64::from(module.sum()) << 32 | u64::from(steps.sum())
+        let checksum = |bytes: &[u8]| {
+            let mut crc = flate2::Crc::new();
+            crc.update(bytes);
+            u64::from(crc.sum())
+        };
+        checksum(&module) << 32 | checksum(&steps)
     }
 }

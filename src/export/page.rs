@@ -115,7 +115,9 @@ impl Viewer {
     /// The whole HTML file. Nothing in it is the user's text: the session is in base64.
     pub fn page(&self, saved: Option<&Saved>) -> String {
         let scripts = [BOOT.into(), gunzip(&self.0[Part::Script as usize]).unwrap_or_default()];
-let hashes = scripts.map(|script| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(script)))).join(" ");
+        let hashes = scripts
+            .map(|script| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(script))))
+            .join(" ");
         let link = |part: Part| {
             let content = BASE64_STANDARD.encode(&self.0[part as usize]);
             format!("<a id=\"{}\" hidden href=\"data:application/gzip;base64,{content}\"></a>\n", part.id())

@@ -92,6 +92,8 @@ fn initial_names(program: &Program, log: &Log) -> Vec<Option<NodeId>> {
 }
 
 impl Run<'_> {
+    // A function of its own, so that browsers optimise it while the loop around it runs.
+    #[inline(never)]
     fn step(&mut self, step: &Step, time: Time) -> Result<Effect, Fault> {
         let continues_round = matches!(step, Step::Fusion { producer, .. }
             if self.rounds.last().is_some_and(|round| Some(round.producer) == self.named[producer.index()]));

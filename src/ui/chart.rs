@@ -117,7 +117,7 @@ impl Component for ChartPanel {
                         class={self.hover.map(|_| "pointing")}
                         onpointerdown={link.callback(Input::Down)} onpointermove={link.callback(Input::Moved)}
                         onpointerup={link.callback(Input::Up)} onpointerleave={link.callback(|_| Input::Left)} />
-                    {for self.hover.map(|spot| self.tooltip(context.props(), spot))}
+                    {self.hover.map(|spot| self.tooltip(context.props(), spot)).unwrap_or_default()}
                 </div>
             </section>
         }

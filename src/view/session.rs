@@ -26,12 +26,14 @@ impl PartialEq for Subject {
 impl Subject {
     pub fn new(document: Document) -> Rc<Self> {
         let timeline = &document.timeline;
-        let batches = timeline.visits.iter().map(|visit| visit.priced);
-        let mut stops: Vec<_> = timeline.rounds.iter().map(|round| round.end).chain(batches).collect();
+        let mut rounds = timeline.rounds.iter().map(|round| round.end).peekable();
         // Without a graph there are no rounds, and every step is a stop.
-        stops.extend(if stops.is_empty() { 0..timeline.end() } else { 0..1 });
+        let mut stops = Vec::from_iter(if timeline.visits.is_empty() { 0..timeline.end() } else { 0..1 });
+        for visit in &timeline.visits {
+            stops.push(visit.priced);
+            stops.extend(std::iter::from_fn(|| rounds.next_if(|&end| end <= visit.end)));
+        }
         stops.push(timeline.end());
-        stops.sort_unstable();
         stops.dedup();
         Rc::new(Self { stops, document })
     }

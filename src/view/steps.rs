@@ -43,7 +43,7 @@ impl StepFilter {
                 let last_shown =
                     |row: &Row| timeline.round_of(row.end).map_or(row.end, |it| timeline.rounds[it].fused);
                 let rows = subject.stops.windows(2).map(|pair| Row { start: pair[0], end: pair[1] });
-                rows.filter(|row| (row.start + 1..=last_shown(row)).any(matches)).collect()
+                rows.filter(|row| text.is_empty() || (row.start + 1..=last_shown(row)).any(matches)).collect()
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What several test programs need.
 
+pub mod exercise;
 pub mod legibility;
 pub mod scripted;
 

@@ -35,6 +35,8 @@ pub fn read(source: &mut dyn Read, parts: &mut Parts) -> Result<Position> {
     Ok(reader.position())
 }
 
+// Browsers optimise a function between its calls, so what runs for each step must not merge into the one long loop.
+#[inline(never)]
 fn step(reader: &mut Reader, strings: &mut Strings) -> Result<Step> {
     let mut step = Step::Unknown;
     reader.message(&tables::FusionStep, |reader, field| {

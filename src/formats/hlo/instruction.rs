@@ -28,6 +28,7 @@ fn names_computations(key: &str) -> bool {
 
 impl Parser<'_> {
     /// Reads an instruction from its name on.
+    #[inline(never)]
     pub(super) fn instruction(&mut self, computation: CompId) -> Result<NodeId> {
         self.cursor.peek();
         let start = self.cursor.at;

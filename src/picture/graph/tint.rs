@@ -37,7 +37,6 @@ pub struct Look {
     pub tints: Tints,
 }
 
-
 impl Look {
     pub fn plain(theme: &'static Theme) -> Self {
         Self { theme, tints: Tints::Family }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use gloo::timers::future::TimeoutFuture;
 use yew::Context;
 
 use super::{App, Message};
@@ -32,9 +33,14 @@ impl App {
         (self.problems, self.request, self.is_asking_compare) = (Vec::new(), None, false);
     }
 
-    pub(super) fn end_job(&mut self) {
+    pub(super) fn end_job(&mut self, context: &Context<Self>) {
+        /// Starting the next worker can wait until the picture is on screen.
+        const REST_MS: u32 = 300;
         self.job = None;
-        self.spare = Some(Worker::start());
+        context.link().send_future(async {
+            TimeoutFuture::new(REST_MS).await;
+            Message::Prepare
+        });
     }
 
     pub(super) fn take(&mut self, context: &Context<Self>, event: JobEvent) {
@@ -64,7 +70,7 @@ impl App {
                 self.show(self.session.clone().map(|session| Session { second, ..session }), link);
             }
             JobEvent::Done(problems) => {
-                self.end_job();
+                self.end_job(context);
                 self.problems.extend(problems);
                 if let Some(link) = self.awaited.take().filter(|_| self.problems.is_empty()) {
                     self.follow(context, link);

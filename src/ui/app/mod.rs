@@ -21,6 +21,8 @@ use crate::analysis::compare::Side;
 use crate::picture::Theme;
 use crate::view::{Link, Session};
 
+const NO_FILES: &str = "There are no files in what was dropped. A page that is itself a file may not look into a \
+                        dropped folder: use “Choose a folder”, or drop the folder's files or an archive.";
 const THEME_KEY: &str = "fusionscope-theme";
 
 /// What components ask of the app.
@@ -41,8 +43,8 @@ pub enum Command {
 
 pub enum Message {
     Command(Command),
-    /// The user is about to do something.
-    Stirred,
+    /// It is time to have a worker ready.
+    Prepare,
     Job(JobEvent),
     Files(Files),
     Dragging(bool),
@@ -103,8 +105,10 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Stirred => {
-                self.spare.get_or_insert_with(Worker::start);
+            Message::Prepare => {
+                if self.job.is_none() {
+                    self.spare.get_or_insert_with(Worker::start);
+                }
                 return false;
             }
             Message::Dragging(is_dragging) => {
@@ -113,8 +117,9 @@ impl Component for App {
             Message::Command(command) => self.obey(context, command),
             Message::Job(event) => self.take(context, event),
             Message::Files(files) => {
-                let wants_second = self.is_asking_compare || matches!(self.request, Some(Request::File(Side::B, _)));
-let side = if wants_second { Side::B } else { Side::A };
+                let wants_second =
+                    self.is_asking_compare || matches!(self.request, Some(Request::File(Side::B, _)));
+                let side = if wants_second { Side::B } else { Side::A };
                 self.obey(context, Command::Open(side, Origin::Local(files)));
             }
             Message::Navigated => self.follow(context, address::current()),
@@ -179,7 +184,7 @@ fn listen(context: &Context<App>) -> Vec<EventListener> {
     // The reader is over half of the site's code, so the page shows first and fetches it at the first sign of life.
     let first = |kind| {
         let link = context.link().clone();
-        EventListener::once(&window(), kind, move |_| link.send_message(Message::Stirred))
+        EventListener::once(&window(), kind, move |_| link.send_message(Message::Prepare))
     };
     let stirrings = ["pointerover", "keydown", "dragenter"].map(first);
     ["dragover", "dragleave", "drop", "hashchange"].map(on).into_iter().chain(stirrings).collect()
@@ -194,7 +199,7 @@ impl App {
     fn obey(&mut self, context: &Context<Self>, command: Command) {
         match command {
             Command::Open(_, Origin::Local(files)) if files.is_empty() => {
-                self.problems = vec!["There are no files in what was dropped.".into()];
+                self.problems = vec![NO_FILES.into()];
             }
             Command::Open(side, origin) => {
                 let module = self
@@ -221,7 +226,7 @@ impl App {
                     Link::default(),
                 );
             }
-            Command::Cancel => self.end_job(),
+            Command::Cancel => self.end_job(context),
             Command::Dismiss => {
                 self.problems.clear();
                 (self.request, self.awaited) = (None, None);

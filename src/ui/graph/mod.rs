@@ -179,7 +179,8 @@ impl Component for GraphPanel {
                         onpointerleave={on_pointer} ondblclick={link.callback(Input::DoubleClick)} />
                     <canvas ref={self.elements[1].clone()} class="minimap" aria-hidden="true"
                         onpointerdown={on_minimap.clone()} onpointermove={on_minimap} />
-                    {for tooltip}
+                    // Always one node: Yew pairs siblings from the end, and would replace the canvases.
+                    {tooltip.unwrap_or_default()}
                 </div>
                 <div class="under" hidden={pane.computation.is_none()}>
                     <Legend subject={subject.clone()} computation={pane.computation} look={look.clone()} />

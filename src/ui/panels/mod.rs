@@ -72,7 +72,7 @@ pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
                 {icon_button(Icon::Widen, "Wider or narrower panel", widgets::send(send, Message::ToggleWide))}
             </div>
             <><div {key} class="panel" role="region" aria-label="Details" tabindex="0">{content}</div></>
-            <p class="unseen" role="status">{for pane.selection.map(|it| format!("Selected {}", timeline.program.name_of(it.node())))}</p>
+            <p class="unseen" role="status">{for pane.selection.map(|it| format!("Selected {}", timeline.name(it.node(), pane.step)))}</p>
         </>
     }
 }

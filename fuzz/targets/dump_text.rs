@@ -1,0 +1,10 @@
+//! Protobuf text: dumps and norm descriptors.
+#![no_main]
+
+use fusionscope::formats::{Format, dump, norm};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    fusionscope_fuzz::open(bytes, |format| {
+        matches!(format, Format::Dump(dump::Encoding::Text) | Format::NormDescriptor(norm::Encoding::Text))
+    });
+});
