@@ -8,14 +8,32 @@ use crate::units::count;
 
 pub fn sections(timeline: &Timeline, companions: &Companions) -> Vec<Section> {
     let mut sections = Vec::from_iter(contradictions(timeline));
-    sections.extend(Summary::counts(timeline).sections());
+    let mut summary = Summary::counts(timeline).sections();
+    // The table of reasons can be long, so it goes below what the companion files say.
+    let reasons =
+        summary.first_mut().map(|section| section.blocks.split_off(1)).filter(|blocks| !blocks.is_empty());
+    sections.extend(summary);
     sections.extend(companions.sections(timeline));
+    sections.extend(reasons.map(|blocks| Section::new("Refusals", blocks)));
     sections.extend(describe::module_sections(timeline));
     if let Some(device) = &timeline.log.device {
         let fields = device.fields.iter().map(|(label, value)| (label.clone(), Prose::new(value)));
         sections.push(Section::new("GPU", vec![Block::Fields(fields.collect())]));
     }
     sections
+}
+
+/// That some steps don't fit the graph, which puts all that follows them in doubt.
+pub fn warning(timeline: &Timeline) -> Option<String> {
+    let (first, others) = timeline.contradictions.split_first()?;
+    let more = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" Inspect lists {} more.", count(others.len()))
+    };
+    Some(format!(
+        "the log contradicts the graph at {first}.{more} From there on, the replay may not be what XLA did."
+    ))
 }
 
 fn contradictions(timeline: &Timeline) -> Option<Section> {

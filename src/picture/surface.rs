@@ -91,6 +91,6 @@ pub trait Surface {
             room >= 0.0
         };
         let start: String = start.chars().take(MOST_CHARACTERS).take_while(fits).collect();
-        format!("{}…{end}", start.trim_end()).into()
+        format!("{}…{}", start.trim_end(), end.trim_start_matches('.')).into()
     }
 }

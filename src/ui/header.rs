@@ -13,7 +13,7 @@ use crate::analysis::compare::Side;
 use crate::document::Module;
 use crate::program::CompId;
 use crate::units::{bytes, plural};
-use crate::view::{Action, Move, Session};
+use crate::view::{Action, Move, Panel, Session};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -40,6 +40,13 @@ pub fn Header(Props { session, shelf, side, computation, search, send, act, comm
     let show = act.reform(move |index: usize| Action::Move(side, Move::ShowComputation(ids[index])));
     let modules = shelf.as_ref().filter(|shelf| shelf.catalog.modules.len() > 1);
     let document = &session.first.document;
+    let verification = subject.document.companions.verification.as_ref().map(|verification| {
+        let (class, label) = if verification.matches() { ("gain", "✓ matches XLA") } else { ("loss", "≠ differs from XLA") };
+        let act = act.clone();
+        let overview = [Action::Move(side, Move::Select(None)), Action::ShowPanel(Panel::Inspect)];
+        let onclick = move |_| overview.into_iter().for_each(|action| act.emit(action));
+        html! { <button class={classes!("quiet", "badge", class)} title="The replay's end state against XLA's own" {onclick}>{label}</button> }
+    });
     let order = |order| widgets::send(command, order);
     html! {
         <header>
@@ -55,6 +62,7 @@ pub fn Header(Props { session, shelf, side, computation, search, send, act, comm
                 <Search subject={subject.clone()} {side} input={search.clone()} act={act.clone()} />
             }
             <span class="gap" />
+            {verification.unwrap_or_default()}
             {button("quiet", "Open", order(Command::Pick(Side::A, false)))}
             if session.second.is_some() {
                 {button("quiet", "Stop comparing", order(Command::StopComparing))}

@@ -105,7 +105,7 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
         <div class="search">
             <input ref={input} type="search" role="combobox" aria-label="Search" aria-controls="hits" aria-expanded={tally.is_some().to_string()}
                 aria-activedescendant={(tally.is_some() && !hits.is_empty()).then(|| format!("hit-{}", *cursor))}
-                placeholder="Search names, shapes, reasons  /" spellcheck="false" autocomplete="off"
+                placeholder="Search names, shapes, reasons" title="Search ( / )" spellcheck="false" autocomplete="off"
                 {oninput} {onkeydown} onfocus={set_open(true)} onblur={set_open(false)} />
             if let Some(tally) = tally {
                 // Keeps the focus in the box until the click has landed.

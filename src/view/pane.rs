@@ -196,10 +196,9 @@ impl Pane {
             (self.inside, self.focus) = (Some(node), None);
             return;
         }
-        // A loop lists its condition first, and its body is the larger.
-        let called = timeline.program.calls(node).iter().map(|call| call.computation);
-        match called.max_by_key(|&computation| timeline.program.computations[computation].instructions.len())
-        {
+        let calls = timeline.program.calls(node);
+        let body = calls.iter().find(|call| &timeline.program.strings[call.role] == "body");
+        match body.or(calls.last()).map(|call| call.computation) {
             Some(computation) => self.apply(subject, Move::ShowComputation(computation)),
             None => self.reveal(subject, node),
         }

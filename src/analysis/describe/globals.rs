@@ -39,17 +39,18 @@ pub fn node_section(timeline: &Timeline, node: NodeId) -> Option<Section> {
 pub fn module_section(timeline: &Timeline) -> Option<Section> {
     let program = &timeline.program;
     let row = |global: &Global| {
+        let shape = program.shape_label(program.instructions[global.declaration].shape);
+        let what =
+            link(timeline, global.declaration).text(" ").code(shape).text(" ").then(mutability(global));
         vec![
-            Cell::Text(link(timeline, global.declaration)),
-            Cell::Text(code(program.shape_label(program.instructions[global.declaration].shape))),
             bytes_cell(program.shape(global.declaration).bytes),
-            Cell::Text(mutability(global)),
+            Cell::Text(what),
             Cell::Text(accesses(timeline, &global.loads, IN_A_CELL)),
             Cell::Text(accesses(timeline, &global.stores, IN_A_CELL)),
         ]
     };
     let rows: Vec<_> = program.annotations.globals.iter().map(row).collect();
-    let columns = vec!["Global", "Type", "Size", "Mutability", "Readers", "Writers"];
+    let columns = vec!["Size", "Global", "Readers", "Writers"];
     (!rows.is_empty()).then(|| Section::new("Globals", vec![Block::Table(Table { columns, rows })]))
 }
 

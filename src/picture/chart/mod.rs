@@ -20,6 +20,7 @@ use crate::replay::{Time, Timeline};
 use crate::view::{ChartMode, Session};
 
 const MARGIN: u32 = 12;
+const KEY_HEIGHT: u32 = 26;
 const LEFT_LABELS: u32 = 58;
 const BOTTOM_LABELS: u32 = 32;
 /// How near to a dot counts as on it, in pixels.
@@ -75,9 +76,9 @@ impl Chart {
         );
         let area = Rect {
             x: (MARGIN + LEFT_LABELS) as f32,
-            y: MARGIN as f32,
+            y: KEY_HEIGHT as f32,
             width: (size.0 - 2 * MARGIN - LEFT_LABELS - 1) as f32,
-            height: (size.1 - 2 * MARGIN - BOTTOM_LABELS - 1) as f32,
+            height: (size.1 - KEY_HEIGHT - MARGIN / 2 - BOTTOM_LABELS - 1) as f32,
         };
         let dots = |run| Dots::new(run, mode, axes, area);
         Self {
@@ -107,7 +108,8 @@ impl Chart {
         let plot = |surface: &mut dyn Surface| -> Drawn {
             let root = Backend { surface, size: self.size }.into_drawing_area();
             let mut builder = ChartBuilder::on(&root);
-            builder.margin(MARGIN).y_label_area_size(LEFT_LABELS).x_label_area_size(BOTTOM_LABELS);
+            builder.margin(MARGIN).margin_top(KEY_HEIGHT).margin_bottom(MARGIN / 2);
+            builder.y_label_area_size(LEFT_LABELS).x_label_area_size(BOTTOM_LABELS);
             let mut context = builder.build_cartesian_2d(self.axes.0, self.axes.1)?;
             self.draw_grid(&mut context, theme)?;
             self.draw_dots(&mut context, theme, time)?;
@@ -150,7 +152,7 @@ impl Chart {
         let counts = self.dots.counts(time);
         let is_crowded = self.dots.updates.len() > 1000;
         let radius =
-            |count: u32| if is_crowded { 1 + count.ilog(24).min(2) } else { 2 + count.ilog(3).min(5) };
+            |count: u32| if is_crowded { 1 + count.ilog(8).min(2) } else { 2 + count.ilog(3).min(5) };
         let dots = || self.dots.dots.iter().zip(&counts);
         let faint = plotters_colour(theme.edge.faded(0.55)).filled();
         context.draw_series(
@@ -197,31 +199,18 @@ impl Chart {
     }
 
     fn draw_key(&self, surface: &mut dyn Surface, theme: &Theme) {
-        let (left, right, top, bottom) =
-            (self.area.x + 8.0, self.area.right() - 6.0, self.area.y + 10.0, self.area.bottom() - 10.0);
-        let mut label =
-            |text, x, y, colour, align| surface.text(text, Text::new(x, y, Font::SMALL, colour, align));
-        if self.mode.by_step {
-            label(
-                "● us_unfused",
-                right - 72.0,
-                self.area.y - 5.0,
-                series_colour(theme, Series::Unfused),
-                Align::End,
-            );
-            label("● us_fused", right, self.area.y - 5.0, series_colour(theme, Series::Fused), Align::End);
-        } else {
-            label("fusing loses time", left, top, theme.loss, Align::Start);
-            label("fusing saves time", right, bottom, theme.gain, Align::End);
-        }
-        if !self.other.dots.is_empty() {
-            label(
-                if self.side == Side::A { "● A   ○ B" } else { "○ A   ● B" },
-                left,
-                top + 15.0,
-                theme.muted,
-                Align::Start,
-            );
+        let series = match self.mode.by_step {
+            true => [("● us_unfused", Series::Unfused), ("● us_fused", Series::Fused)],
+            false => [("● fusing saves", Series::Gain), ("● fusing loses", Series::Loss)],
+        };
+        let other = (!self.other.dots.is_empty())
+            .then_some((if self.side == Side::A { "○ B" } else { "○ A" }, theme.hues[4]));
+        let entries =
+            series.map(|(label, series)| (label, series_colour(theme, series))).into_iter().chain(other);
+        let mut x = self.area.x;
+        for (label, colour) in entries {
+            surface.text(label, Text::new(x, self.area.y - 12.0, Font::SMALL, colour, Align::Start));
+            x += surface.text_width(label, Font::SMALL) + 12.0;
         }
     }
 

@@ -140,7 +140,7 @@ impl Painter<'_> {
         if detail == Detail::Names {
             return self.name_alone(card, opacity);
         }
-        self.labels(rect, &card.face, opacity);
+        self.labels(rect, &card.face, self.look.tag(card.node).unwrap_or(&card.face.tag), opacity);
         let note = card.face.note.as_ref().filter(|_| card.note_opacity > 0.0);
         for pill in card.pills.iter().filter(|pill| !pill.is_below || note.is_none()) {
             self.pill(rect, pill, opacity);
@@ -158,18 +158,17 @@ impl Painter<'_> {
         self.surface.text(&name, Text::new(x, y, font, self.look.theme.text.faded(opacity), Align::Middle));
     }
 
-    fn labels(&mut self, rect: Rect, face: &Face, opacity: f32) {
+    fn labels(&mut self, rect: Rect, face: &Face, tag: &str, opacity: f32) {
         let theme = self.look.theme;
         let (ink, muted) = (theme.text.faded(opacity), theme.muted.faded(opacity));
         let (left, right) = (rect.x + PADDING, rect.right() - PADDING);
         let middle = rect.center().y - if face.is_fusion() { 2.0 } else { 0.0 };
         let (top, bottom) = (middle - 7.5, middle + 8.0);
 
-        let tag_width =
-            if face.tag.is_empty() { 0.0 } else { self.surface.text_width(&face.tag, Font::SMALL) + 6.0 };
+        let tag_width = if tag.is_empty() { 0.0 } else { self.surface.text_width(tag, Font::SMALL) + 6.0 };
         let name = self.surface.shortened(&face.name, Font::TITLE, right - left - tag_width, NAME_END);
         self.surface.text(&name, Text::new(left, top, Font::TITLE, ink, Align::Start));
-        self.surface.text(&face.tag, Text::new(right, top, Font::SMALL, muted, Align::End));
+        self.surface.text(tag, Text::new(right, top, Font::SMALL, muted, Align::End));
 
         // When both don't fit, the opcode gives way first, since the name often repeats it.
         let room = right - left - 6.0;

@@ -2,9 +2,9 @@
 
 use super::scene::{Key, Scene, key_of};
 use crate::analysis::{describe, narrate};
-use crate::program::{Family, Kind, NodeId, ShapeKind, Step};
+use crate::program::{Family, NodeId, ShapeKind, Step};
 use crate::replay::{Cause, Effect, Time, Timeline};
-use crate::units::{count, plural};
+use crate::units::{count, plural, rounded};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Face {
@@ -97,7 +97,8 @@ impl Face {
             "get-tuple-element" => "gte",
             "dynamic-update-slice" => "dus",
             "dynamic-slice" => "ds",
-            other => other,
+            // An MLIR op does without its dialect.
+            other => other.split_once('.').filter(|_| !other.contains(' ')).map_or(other, |(_, op)| op),
         }
     }
 
@@ -122,10 +123,21 @@ fn note(timeline: &Timeline, node: NodeId, time: Time) -> Option<(Tone, String)>
 }
 
 /// The text of a chip or stub: a constant's value, or any other node's name.
-pub fn pill_text(timeline: &Timeline, node: NodeId, time: Time) -> &str {
-    let instruction = &timeline.program.instructions[node];
-    let has_value = instruction.kind == Kind::Constant
-        && timeline.program.is_scalar_constant(node)
-        && !instruction.literal.is_empty();
-    if has_value { &timeline.program.strings[instruction.literal] } else { timeline.name(node, time) }
+pub fn pill_text(timeline: &Timeline, node: NodeId, time: Time) -> String {
+    /// What always fits.
+    const LONGEST_NUMBER: usize = 10;
+    let value = &timeline.program.strings[timeline.program.instructions[node].literal];
+    if !timeline.program.is_scalar_constant(node) || value.is_empty() {
+        return timeline.name(node, time).to_owned();
+    }
+    // Cutting a number short would lose its exponent.
+    let Some(number) = fast_float2::parse::<f64, _>(value).ok().filter(|_| value.len() > LONGEST_NUMBER)
+    else {
+        return value.to_owned();
+    };
+    match number.to_string() {
+        exact if exact.len() <= LONGEST_NUMBER => exact,
+        _ if (1e-3..1e4).contains(&number.abs()) => format!("≈{}", rounded(number)),
+        _ => format!("≈{number:.2e}"),
+    }
 }

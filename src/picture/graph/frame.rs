@@ -228,7 +228,7 @@ fn pills(timeline: &Timeline, ends: &[(Neighbour, bool)], is_below: bool, time: 
             };
         }
         Pill {
-            text: face::pill_text(timeline, end.node, time).to_owned(),
+            text: face::pill_text(timeline, end.node, time),
             node: Some(end.node),
             is_chip,
             is_below,

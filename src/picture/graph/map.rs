@@ -36,7 +36,7 @@ pub fn paint(
     raster.pixels.resize(raster.width * raster.height, theme.canvas.0);
     let faint = theme.canvas.mixed(theme.edge, 0.22);
     // Specks read better when they fill the gaps between them.
-    let swelling = if BOX_HEIGHT * camera.zoom < 3.0 { 0.4 * BOX_HEIGHT } else { 0.0 };
+    let swelling = if BOX_HEIGHT * camera.zoom < 1.5 { 0.4 * BOX_HEIGHT } else { 0.0 };
     // Several boxes can share a pixel, so the more telling ones go on top.
     let (mut plain, mut fusions) = (Vec::new(), Vec::new());
     for slot in scene.layout.nodes_in(camera.visible()) {

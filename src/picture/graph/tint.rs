@@ -64,6 +64,12 @@ impl Look {
         }
     }
 
+    /// What the colour says in words, where the card doesn't say it already.
+    pub(super) fn tag(&self, node: NodeId) -> Option<&'static str> {
+        let Tints::Change(comparison, side) = &self.tints else { return None };
+        comparison.change(*side, node).filter(|&change| change != Change::Same).map(Change::label)
+    }
+
     /// Groups are ranked, and the hues go round.
     pub fn group_colour(&self, group: Option<usize>) -> Colour {
         group.map_or(self.theme.neutral, |group| self.theme.hues[group % self.theme.hues.len()])

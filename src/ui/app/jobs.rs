@@ -7,6 +7,8 @@ use yew::Context;
 
 use super::{App, Message};
 use crate::analysis::compare::Side;
+use crate::analysis::overview;
+use crate::document::Document;
 use crate::ui::files::{Event as JobEvent, Goal, Job, Origin, Shelf};
 use crate::ui::worker::Worker;
 use crate::view::{Session, Subject};
@@ -49,13 +51,13 @@ impl App {
             JobEvent::Status(latest) => *status = Some(latest),
             JobEvent::Opened(document, shelf) => {
                 *status = None;
-                self.problems = document.notices();
+                self.problems = notices(&document);
                 self.shelves = [Some(shelf), None];
                 let link = self.awaited_view(Side::A, &document);
                 self.show(Some(Session::new(*document)), link);
             }
             JobEvent::Joined(document) => {
-                self.problems = document.notices();
+                self.problems = notices(&document);
                 let Some(session) = &mut self.session else { return };
                 // A comparison is of the module as it was, so it can't outlive the arrival of a missing graph.
                 let is_same_graph = session.first.timeline().stage == document.timeline.stage;
@@ -63,7 +65,7 @@ impl App {
                 session.first = Subject::new(*document);
             }
             JobEvent::Compared(document, comparison, shelf) => {
-                self.problems = document.notices();
+                self.problems = notices(&document);
                 self.shelves[1] = Some(shelf);
                 let link = self.awaited_view(Side::B, &document);
                 let second = Some((Subject::new(*document), Rc::from(comparison)));
@@ -78,4 +80,11 @@ impl App {
             }
         }
     }
+}
+
+fn notices(document: &Document) -> Vec<String> {
+    let mut notices = document.notices();
+    notices
+        .extend(overview::warning(&document.timeline).map(|warning| format!("{}: {warning}", document.file)));
+    notices
 }

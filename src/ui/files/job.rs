@@ -146,7 +146,7 @@ impl Run {
             return Ok(problems);
         }
         let named = |label: &str| catalog.modules.iter().position(|module| module.is_called(label));
-        shelf.module = module.as_deref().and_then(named).unwrap_or(0);
+        shelf.module = module.as_deref().or(shelf.origin.first_module()).and_then(named).unwrap_or(0);
         self.report("Reading", None);
         match &goal {
             Goal::Open(_) => self.worker.ask(&Task::Open(catalog, shelf.module), &shelf.files, None),

@@ -94,6 +94,11 @@ impl Origin {
         example.or_else(|| link.get(&Link::key(side, "url")).map(|address| Self::Web(address.to_owned())))
     }
 
+    /// The module to open first, if that is not the one with most work.
+    pub fn first_module(&self) -> Option<&'static str> {
+        matches!(self, Self::Example(Example { id: "cpu", .. })).then_some("jit_block (block.onednn)")
+    }
+
     pub fn title(&self) -> String {
         match self {
             Self::Local(files) if files.len() == 1 => files[0].0.clone(),
