@@ -3,6 +3,7 @@
 //! A saved session is only ever read by the viewer that is saved with it, so its encoding needs no version.
 
 use std::io::{Read, Write};
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -14,7 +15,9 @@ use sha2::{Digest, Sha256};
 
 use crate::analysis::compare::{Comparison, Side};
 use crate::document::Document;
-use crate::view::{Link, Session, ViewState};
+use crate::program::Program;
+use crate::replay::{Recipe, Timeline};
+use crate::view::{Link, Session, Subject, ViewState};
 
 const STYLE: &str = include_str!("../../static/style.css");
 /// Unpacks and starts the page.
@@ -56,13 +59,17 @@ impl Part {
 #[derive(Default)]
 pub struct Viewer(pub [Vec<u8>; 4]);
 
-/// What a saved page opens with.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Saved {
-    pub first: Document,
-    pub second: Option<(Document, Comparison)>,
-    pub fragment: String,
+/// What a saved page holds.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    first: Packed,
+    second: Option<(Packed, Comparison)>,
+    fragment: String,
 }
+
+/// A document whose timeline has been taken out, and is made again when the page opens.
+#[derive(Serialize, Deserialize)]
+struct Packed(Document, Recipe);
 
 /// What the user agrees to hand on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,7 +79,7 @@ pub struct Consent {
 }
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::new(4));
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory doesn't fail")
 }
 
@@ -81,39 +88,48 @@ pub fn gunzip(packed: &[u8]) -> Option<Vec<u8>> {
     GzDecoder::new(packed).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
-impl Saved {
-    fn encode(&self) -> String {
-        BASE64_STANDARD.encode(gzip(&postcard::to_allocvec(self).expect("a session has only plain data")))
+impl Packed {
+    fn new(mut document: Document, consent: Consent) -> Self {
+        if !consent.source_text {
+            document.companions.forget_source_text();
+        }
+        if !consent.directories {
+            document.forget_directories();
+        }
+        let timeline = std::mem::replace(&mut document.timeline, Timeline::still(Program::default()));
+        Self(document, timeline.into())
     }
 
-    /// Reads the text of a page's `saved` element. `None` if it is damaged.
-    pub fn decode(text: &str) -> Option<Self> {
-        postcard::from_bytes(&gunzip(&BASE64_STANDARD.decode(text.trim()).ok()?)?).ok()
+    fn unpack(self) -> Option<Rc<Subject>> {
+        let Self(mut document, recipe) = self;
+        document.timeline = recipe.try_into().ok()?;
+        Some(Subject::new(document))
     }
 }
 
-fn redacted(mut document: Document, consent: Consent) -> Document {
-    if !consent.source_text {
-        document.companions.forget_source_text();
-    }
-    if !consent.directories {
-        document.forget_directories();
-    }
-    document
+/// A session and a view, as the text of a page's `saved` element.
+pub fn encode(session: &Session, view: &ViewState, consent: Consent) -> String {
+    let packed = |side| Packed::new(session.subject(side).document.clone(), consent);
+    let second = session.comparison().map(|comparison| (packed(Side::B), comparison.clone()));
+    let mut link = Link::default();
+    view.write(session, &mut link);
+    let saved = Saved { first: packed(Side::A), second, fragment: link.to_string() };
+    BASE64_STANDARD.encode(gzip(&postcard::to_allocvec(&saved).expect("a session has only plain data")))
+}
+
+/// The reverse of [`encode`]. `None` if the text is damaged.
+pub fn decode(text: &str) -> Option<(Session, Link)> {
+    let saved: Saved = postcard::from_bytes(&gunzip(&BASE64_STANDARD.decode(text.trim()).ok()?)?).ok()?;
+    let second = match saved.second {
+        Some((packed, comparison)) => Some((packed.unpack()?, comparison.into())),
+        None => None,
+    };
+    Some((Session { first: saved.first.unpack()?, second }, Link::parse(&saved.fragment)))
 }
 
 impl Viewer {
-    /// A page that opens on this view of a session.
-    pub fn page_of(&self, session: &Session, view: &ViewState, consent: Consent) -> String {
-        let document = |side| redacted(session.subject(side).document.clone(), consent);
-        let second = session.comparison().map(|comparison| (document(Side::B), comparison.clone()));
-        let mut link = Link::default();
-        view.write(session, &mut link);
-        self.page(Some(&Saved { first: document(Side::A), second, fragment: link.to_string() }))
-    }
-
-    /// The whole HTML file. Nothing in it is the user's text: the session is in base64.
-    pub fn page(&self, saved: Option<&Saved>) -> String {
+    /// The whole HTML file, perhaps with a session from [`encode`]. Nothing in it is the user's text as such.
+    pub fn page(&self, saved: Option<&str>) -> String {
         let scripts = [BOOT.into(), gunzip(&self.0[Part::Script as usize]).unwrap_or_default()];
         let hashes = scripts
             .map(|script| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(script))))
@@ -122,8 +138,7 @@ impl Viewer {
             let content = BASE64_STANDARD.encode(&self.0[part as usize]);
             format!("<a id=\"{}\" hidden href=\"data:application/gzip;base64,{content}\"></a>\n", part.id())
         };
-        let saved = saved
-            .map(|saved| format!("<script id=\"saved\" type=\"text/plain\">{}</script>\n", saved.encode()));
+        let saved = saved.map(|saved| format!("<script id=\"saved\" type=\"text/plain\">{saved}</script>\n"));
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \

@@ -60,6 +60,11 @@ pub struct Users {
 }
 
 impl Users {
+    /// A set of which only the size is kept.
+    pub fn unchecked(count: u32) -> Self {
+        Self { count, ..Self::default() }
+    }
+
     /// One name's share of the digest.
     pub fn hash(name: &[u8]) -> u32 {
         foldhash::quality::FixedState::default().hash_one(name) as u32

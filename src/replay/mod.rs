@@ -9,6 +9,7 @@ mod graph;
 mod grouped;
 mod members;
 mod queue;
+mod recipe;
 pub mod rules;
 mod run;
 mod timeline;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::events::*;
 pub use self::members::{Body, Member, Source};
+pub use self::recipe::Recipe;
 use self::run::Outcome;
 pub use self::timeline::{Stage, Timeline};
 use crate::limits;

@@ -161,7 +161,8 @@ impl Run<'_> {
     }
 
     fn check_users(&mut self, producer: NodeId, logged: &Users, step: Time) {
-        if self.has_unnamed_users[producer] || self.graph.has_these_users(producer, logged) {
+        let is_unchecked = logged.count > 0 && *logged == Users::unchecked(logged.count);
+        if is_unchecked || self.has_unnamed_users[producer] || self.graph.has_these_users(producer, logged) {
             return;
         }
         let ours: Vec<_> =

@@ -84,6 +84,10 @@ impl Timeline {
         }
     }
 
+    pub(super) fn confirmed_kind(&self, node: NodeId) -> Option<FusionKind> {
+        self.fates[node].final_kind
+    }
+
     /// The kind of an untouched fusion, or at the end, of one that XLA's module after the pass confirms.
     pub fn fusion_kind(&self, node: NodeId, time: Time) -> Option<FusionKind> {
         match (self.program.instructions[node].kind, self.absorptions(node, time).len()) {

@@ -9,7 +9,7 @@ use super::app::Command;
 use super::canvas::Canvas;
 use super::widgets::{CopyButton, Dialog, button, checkbox};
 use super::{assets, browser};
-use crate::export::page::Consent;
+use crate::export::page::{self, Consent};
 use crate::export::svg::Figure;
 use crate::export::{self, Data};
 use crate::picture::graph::Look;
@@ -139,7 +139,7 @@ impl Props {
                 "The viewer could not be downloaded to go into the file. Reload the page and try again.",
             );
         };
-        let html = viewer.page_of(&self.session, &self.view, consent);
+        let html = viewer.page(Some(&page::encode(&self.session, &self.view, consent)));
         browser::download(
             &format!("{}.html", self.session.first.title()),
             &browser::blob(html.as_bytes(), "text/html"),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fusionscope::analysis::compare::Side;
-use fusionscope::export::page::Consent;
+use fusionscope::export::page::{self, Consent};
 use fusionscope::export::svg::Figure;
 use fusionscope::export::{self, Data};
 use fusionscope::picture::Theme;
@@ -90,11 +90,10 @@ pub fn run(args: &Args) -> Result<Status> {
     let (session, view) = args.selection.open(viewer.is_none())?;
     let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
     let text = match (output, viewer) {
-        (_, Some(viewer)) => viewer.page_of(
-            &session,
-            &view,
-            Consent { source_text: args.with_source, directories: args.with_directories },
-        ),
+        (_, Some(viewer)) => {
+            let consent = Consent { source_text: args.with_source, directories: args.with_directories };
+            viewer.page(Some(&page::encode(&session, &view, consent)))
+        }
         (Output::Graph, _) => {
             Figure::graph(first, Pane { chosen_extent: Some(Extent::Whole), ..pane }).svg(&look)
         }

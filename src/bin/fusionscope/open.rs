@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use fusionscope::export::page::Consent;
+use fusionscope::export::page::{self, Consent};
 
 use crate::viewer::{self, Selection};
 use crate::{Result, Status, terminal};
@@ -17,7 +17,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let viewer = viewer::built_in()?;
     let (session, view) = args.selection.open(false)?;
-    let page = viewer.page_of(&session, &view, Consent { source_text: true, directories: true });
+    let page =
+        viewer.page(Some(&page::encode(&session, &view, Consent { source_text: true, directories: true })));
     // Only its owner can read it. It stays, since the browser reads it after we have gone, and on every reload.
     let (mut file, path) =
         tempfile::Builder::new().prefix("fusionscope-").suffix(".html").tempfile()?.keep()?;

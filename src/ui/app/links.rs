@@ -6,11 +6,11 @@ use yew::Context;
 use super::{App, Command};
 use crate::analysis::compare::Side;
 use crate::document::Document;
-use crate::export::page::Saved;
+use crate::export::page;
 use crate::ui::address;
 use crate::ui::files::{self, Origin};
 use crate::ui::notices::Request;
-use crate::view::{Link, Session, Subject};
+use crate::view::{Link, Session};
 
 impl App {
     /// Opens the session that is saved in the page itself, and says whether there is one.
@@ -19,17 +19,13 @@ impl App {
         else {
             return false;
         };
-        let Some(Saved { first, second, fragment }) = Saved::decode(&text) else {
+        let Some((session, link)) = page::decode(&text) else {
             self.problems
                 .push("The dump that was saved in this page is damaged. Save the page again.".into());
             return false;
         };
-        let second = second.map(|(document, comparison)| (Subject::new(document), comparison.into()));
-        self.session = Some(Session { first: Subject::new(first), second });
-        self.view = Some(address::current())
-            .filter(|link| *link != Link::default())
-            .unwrap_or(Link::parse(&fragment))
-            .into();
+        self.session = Some(session);
+        self.view = Some(address::current()).filter(|link| *link != Link::default()).unwrap_or(link).into();
         true
     }
 

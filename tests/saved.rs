@@ -1,0 +1,71 @@
+//! A saved page gives back the session that went in.
+#![cfg(not(target_arch = "wasm32"))]
+
+pub mod support;
+
+use std::path::Path;
+
+use fusionscope::document::{Catalog, Document};
+use fusionscope::export::page::{self, Consent};
+use fusionscope::input::{File, MemoryFile};
+use fusionscope::program::{Step, Users};
+use fusionscope::replay::Stage;
+use fusionscope::view::{Link, Session, ViewState};
+use support::{in_repository, scripted};
+
+/// Every module of a folder, with its companions.
+fn documents(folder: &Path) -> Vec<Document> {
+    let read = |path: &Path| MemoryFile::new(path.to_string_lossy(), std::fs::read(path).unwrap());
+    let files: Vec<_> = support::entries(folder).iter().map(|path| read(path)).collect();
+    let files: Vec<&dyn File> = files.iter().map(|file| file as _).collect();
+    let catalog = Catalog::scan(&files, &|_| {});
+    let open = |module| {
+        let mut document = catalog.open(&files, module, &|_| {}).unwrap();
+        catalog.join(&files, module, &mut document, &|_| {});
+        document
+    };
+    (0..catalog.modules.len()).map(open).collect()
+}
+
+/// Gives the stage of what was checked.
+fn check(mut document: Document) -> Stage {
+    let session = Session::new(document.clone());
+    let view = ViewState::read(&session, &Link::parse("#step=1&panel=findings"));
+    let text = page::encode(&session, &view, Consent { source_text: true, directories: true });
+    let (restored, link) = page::decode(&text).unwrap();
+    assert_eq!(ViewState::read(&restored, &link), view);
+    let stage = document.timeline.stage;
+    for step in document.timeline.log.steps.iter_mut().filter(|_| stage == Stage::Replayed) {
+        if let Step::Update { users, .. } = step {
+            *users = Users::unchecked(users.count);
+        }
+    }
+    assert!(restored.first.document == document, "{} came back changed", document.file);
+    assert!(page::decode(&text[..text.len() - 8]).is_none());
+    stage
+}
+
+#[test]
+fn every_kind_of_timeline_comes_back_whole() {
+    let examples = support::entries(&in_repository("static/examples"));
+    let mut all: Vec<_> = examples.iter().flat_map(|folder| documents(folder)).collect();
+    let wrong = scripted::dump_text(
+        "m { a = f32[] iota()  b = f32[] abs(a) }",
+        &["price a 1 2 c", "refuse ghost why"],
+    );
+    for text in [&wrong[..], &wrong[..wrong.len() - 9]] {
+        all.extend(Document::read("written", &mut text.as_bytes()).unwrap());
+    }
+    let stages: Vec<_> = all.into_iter().map(check).collect();
+    assert!(
+        [Stage::Replayed, Stage::Still, Stage::LogOnly, Stage::Matched].iter().all(|it| stages.contains(it))
+    );
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_case_comes_back_whole() {
+    for case in support::cases() {
+        assert_eq!(documents(&case).into_iter().map(check).collect::<Vec<_>>(), [Stage::Replayed]);
+    }
+}
