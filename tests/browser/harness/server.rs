@@ -12,7 +12,7 @@ const PREFIX: &str = "/some/where/";
 /// A request as the server saw it.
 #[derive(Clone, Debug)]
 pub struct Logged {
-    /// Relative to the served folder; it starts with a slash if it is outside.
+    /// Relative to the served folder, without the query; it starts with a slash if it is outside.
     pub path: String,
     /// The names of its headers, in lower case.
     pub headers: Vec<String>,
@@ -35,7 +35,8 @@ impl Server {
         std::thread::spawn(move || {
             let mut stalled = Vec::new();
             for request in requests.incoming_requests() {
-                let path = request.url().strip_prefix(PREFIX).unwrap_or(request.url()).to_owned();
+                let path = request.url().split('?').next().unwrap();
+                let path = path.strip_prefix(PREFIX).unwrap_or(path).to_owned();
                 let names = request.headers().iter().map(|header| header.field.to_string().to_lowercase());
                 shared_log.lock().unwrap().push(Logged { path: path.clone(), headers: names.collect() });
                 match path.as_str() {

@@ -1,0 +1,195 @@
+//! Getting files into the page, and what happens when that goes wrong.
+
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::Write as _;
+use std::path::PathBuf;
+
+use fusionscope::export::page::gzip;
+
+use crate::harness::{ALERT, CAPTION, DETAILS, GRAPH, Options, Page, Server};
+use crate::steps::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, MATCHES, example, example_text};
+
+/// Two modules under XLA's own file names, and a file that is neither.
+pub fn dump_folder(page: &Page) -> PathBuf {
+    let kinds = [
+        ("dump.txt.gz", "priority_fusion_dump"),
+        ("before.hlo.gz", "0000.fusion.after_sort-iota-fusion.before_priority-fusion"),
+        ("after.hlo.gz", "0001.fusion.after_priority-fusion.before_cse"),
+    ];
+    for (folder, module) in [("attention", "0001.jit_causal_attention"), ("loop", "0002.jit_recurrent")] {
+        for (file, kind) in kinds {
+            page.write(
+                &format!("xla dump/module_{module}.{kind}.txt"),
+                example_text(&format!("{folder}/{file}")),
+            );
+        }
+    }
+    page.write("xla dump/module_0001.jit_causal_attention.debug_options", "xla_dump_to: \"xla dump\"\n");
+    page.scratch("xla dump")
+}
+
+#[test]
+fn example_buttons_drops_and_the_file_input_open_dumps() {
+    let page = Page::start();
+    page.wait_for_text("code", "--xla_dump_hlo_pass_re=priority-fusion");
+    let buttons = [
+        ("Layer norm", "jit_norm_gelu"),
+        ("Attention", "jit_causal_attention"),
+        ("Loops", "jit_recurrent"),
+        ("Transformer step", "jit_train_step"),
+    ];
+    for (button, module) in buttons {
+        page.load("");
+        page.opening(|| page.click(button));
+        page.wait_for_module(module);
+        assert!(page.wait_for_text(DETAILS, MATCHES).contains("NVIDIA H100"));
+    }
+    page.open(&[example(LAYER_NORM)]);
+    page.wait_for_text(CAPTION, "XLA logged 18 rounds in 107 steps");
+    let windows_text = format!("\u{feff}{}", example_text(ATTENTION).replace('\n', "\r\n"));
+    page.opening(|| page.choose_file(&page.write("注意 dump", windows_text)));
+    page.wait_for_text(CAPTION, "XLA logged 10 rounds in 49 steps");
+    page.open(&[example("loop/before.hlo.gz")]);
+    page.wait_for_text(CAPTION, "no fusion steps");
+    assert_eq!(page.text(ALERT), "");
+}
+
+#[test]
+fn bad_input_is_named_and_leaves_what_was_open() {
+    let page = Page::at("#example=attention&step=30");
+    let (fragment, picture, gzipped) =
+        (page.fragment(), page.picture(GRAPH), fs::read(example(LAYER_NORM)).unwrap());
+    let files: [(&str, &[u8], &str); 4] = [
+        ("empty.txt", b"", "it is empty"),
+        ("letter.txt", b"Dear XLA,\n", "line 1"),
+        ("broken.txt", b"fusion_steps {\n  fusion {\n    fusion_name: }\n  }\n}\n", "line 3"),
+        ("half.gz", &gzipped[..40], "cut off"),
+    ];
+    for (name, content, cause) in files {
+        page.drop_files(&[page.write(name, content)]);
+        let alert = page.wait_for_text(ALERT, name);
+        assert!(alert.contains(cause), "{alert}");
+        assert_eq!((page.fragment(), page.picture(GRAPH)), (fragment.clone(), picture));
+    }
+    page.write("no dump/notes.txt", "Nothing here.");
+    page.write("no dump/more notes.txt", "Nor here.");
+    page.drop_files(&[page.scratch("no dump")]);
+    page.wait_for_text(ALERT, "--xla_dump_hlo_pass_re");
+    page.click("Dismiss");
+    page.wait(&format!("!document.querySelector({ALERT:?})"));
+
+    page.open(&[page.scratch("half.gz"), example(LAYER_NORM)]);
+    page.wait_for_module("jit_norm_gelu");
+    page.wait_for_text(ALERT, "half.gz");
+}
+
+#[test]
+fn a_cut_off_dump_shows_its_steps_and_replays_once_its_module_comes() {
+    let (page, text) = (Page::start(), example_text(ATTENTION));
+    page.open(&[page.write("killed.txt", &text[..text.find("hlo_module_before_fusion").unwrap() + 200])]);
+    assert!(page.wait_for_text(ALERT, "killed.txt: it is cut off").contains("after 49 steps"));
+    page.click("End");
+    page.wait_for_text(CAPTION, "without a graph");
+    page.wait_for_step(ATTENTION_STEPS);
+
+    page.drop_files(&[example("attention/before.hlo.gz")]);
+    page.wait_for_text(ALERT, "replayed on the module before the pass");
+    page.click("End");
+    page.wait_for_text(CAPTION, "Round 10 of 10");
+    page.spot(GRAPH, "fusion.7");
+}
+
+#[test]
+fn a_folder_and_a_zip_list_their_modules_with_most_work_first() {
+    let page = Page::start();
+    let (folder, zip_path) = (dump_folder(&page), page.scratch("dump.zip"));
+    let mut zip = zip::ZipWriter::new(File::create(&zip_path).unwrap());
+    for path in crate::support::entries(&folder) {
+        let name = format!("run/dump/{}", path.file_name().unwrap().display());
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(&fs::read(path).unwrap()).unwrap();
+    }
+    zip.finish().unwrap();
+
+    for path in [folder, zip_path] {
+        page.open(&[path]);
+        page.wait_for_module("jit_recurrent");
+        page.wait_for_text(DETAILS, MATCHES);
+        let modules = page.texts("[aria-label=Module] option");
+        let starts = ["jit_recurrent · 201 steps", "jit_causal_attention · 49 steps"];
+        assert!(
+            modules.len() == 2 && modules.iter().zip(starts).all(|(it, start)| it.starts_with(start)),
+            "{modules:?}"
+        );
+
+        page.opening(|| page.pick("Module", "jit_causal_attention"));
+        page.wait_for_text(CAPTION, "10 rounds in 49 steps");
+        page.wait_for_text(DETAILS, MATCHES);
+        page.wait_for_key("module", "jit_causal_attention");
+        page.opening(|| page.run(page.driver.back()));
+        page.wait_for_module("jit_recurrent");
+        assert_eq!(page.text(ALERT), "");
+    }
+}
+
+#[test]
+fn later_companions_join_the_open_dump_and_a_tampered_one_does_not_match() {
+    let page = Page::start();
+    page.open(&[example(ATTENTION)]);
+    page.click("End");
+    assert!(!page.text(DETAILS).contains(MATCHES));
+    page.drop_files(&[example("attention/before.hlo.gz")]);
+    page.wait_for_text(DETAILS, "source lines for 26 of 36 ops");
+    page.drop_files(&[example("attention/after.hlo.gz")]);
+    page.wait_for_text(DETAILS, MATCHES);
+    page.wait_for_step(ATTENTION_STEPS);
+
+    let tampered = example_text("attention/after.hlo.gz").replace(" exponential(", " tanh(");
+    page.open(&[example(ATTENTION), page.write("after.hlo", tampered)]);
+    let details = page.wait_for_text(DETAILS, "differs from XLA's output");
+    assert!(details.contains("Differences") && !details.contains(MATCHES), "{details}");
+
+    page.open(&[example("layer-norm/before.hlo.gz")]);
+    page.wait_for_module("jit_norm_gelu");
+}
+
+#[test]
+fn reading_and_downloading_show_progress_and_can_be_cancelled() {
+    let page = Page::at("#example=attention&step=30");
+    let step = format!(
+        "fusion_steps {{ producer_ineligible {{ producer_name: \"a\" reason: {:?} }} }}\n",
+        "no ".repeat(99)
+    );
+    // Gzip's members can be repeated: these unpack to 4 GB.
+    let endless = gzip(step.repeat(3000).as_bytes()).repeat(3600);
+    page.drop_files(&[page.write("endless.txt.gz", endless)]);
+    page.wait_for_text("[role=status]:has(progress)", "endless.txt.gz");
+    page.wait_for_text("[role=status]:has(progress)", " of ");
+    page.click("Next step");
+    page.wait_for_step(31);
+    page.click("Cancel");
+    page.wait("!document.querySelector('progress')");
+    page.wait_for_module("jit_causal_attention");
+
+    page.eval(&format!("location.hash = 'url={}'", Server::STALLED));
+    page.wait_for_text("[role=status]:has(progress)", "Downloading");
+    page.click("Cancel");
+    page.open(&[example(LAYER_NORM)]);
+    page.wait_for_module("jit_norm_gelu");
+    assert_eq!(page.text(ALERT), "");
+}
+
+#[test]
+fn a_worker_that_runs_out_of_memory_gives_a_message_and_the_next_file_opens() {
+    // 16 MiB for each WebAssembly memory.
+    let page = Page::blank(Options { flags: &["--js-flags=--wasm-max-mem-pages=256"], ..Options::default() });
+    page.load("");
+    let mut module = "HloModule chain\nENTRY main {\n  n0 = f32[8] parameter(0)\n".to_owned();
+    (1..400_000).for_each(|index| writeln!(module, "  n{index} = f32[8] negate(n{})", index - 1).unwrap());
+    page.drop_files(&[page.write("chain.hlo", module + "}\n")]);
+    assert!(page.wait_for_text(ALERT, "chain.hlo").contains("out of memory"));
+    page.open(&[example(ATTENTION)]);
+    page.wait_for_text(CAPTION, "10 rounds in 49 steps");
+    assert_eq!(page.text(ALERT), "");
+}
