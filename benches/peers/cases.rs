@@ -15,6 +15,7 @@ use fusionscope::replay::Timeline;
 use tempfile::TempDir;
 
 use crate::commands;
+use crate::report::input_label;
 
 const LARGE_MEGABYTES: f64 = 50.0;
 
@@ -104,7 +105,7 @@ impl Dump<'_> {
     }
 
     pub fn label(&self) -> String {
-        format!("`{}`, {}", self.name(), fusionscope::units::bytes(self.text.metadata().unwrap().len()))
+        input_label(&format!("`{}`", self.name()), self.text.metadata().unwrap().len())
     }
 
     pub fn is_large(&self) -> bool {

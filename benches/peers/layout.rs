@@ -27,7 +27,7 @@ pub fn layout(dump: &Dump, runs: u8) -> Vec<Line> {
     let largest = program.computations.keys().max_by_key(size).unwrap();
     let ours = median(runs, || {
         page.load(&format!("#computation={}&show=whole", program.computation_name(largest)));
-        page.eval("probe.idle()");
+        page.eval("probe.approach()");
         time_drop(&page, &[&dump.text]);
         page.wait_for_text("[aria-label=Graph] [aria-pressed=true]", "Whole");
         let measures = "performance.getEntriesByName('fusionscope:layout')";

@@ -9,7 +9,7 @@
 //! - **Times** are wall-clock, and the median of `--runs`. A command's includes the start of its process. Its
 //!   memory is the peak resident set, from GNU time.
 //! - **The page** is headless at 1440 × 900 without a GPU, so the main thread also rasterises the canvases. It
-//!   is loaded afresh for each opening. `opening` and `frames` say what is measured there.
+//!   is loaded afresh for each opening. `opening`, `frames` and `layout` say what is measured there.
 //! - **Rounding** is always against us: our figures and their ratios go up. Targets are held against the
 //!   unrounded figures. A megabyte is 1,000,000 bytes.
 //! - **Targets** for large dumps apply to every dump of 50 MB or more. A missed target doesn't change the exit
@@ -19,6 +19,7 @@
 
 mod cases;
 mod commands;
+mod formats;
 mod frames;
 #[allow(dead_code, unused_imports, reason = "shared with the browser tests")]
 #[path = "../../tests/browser/harness/mod.rs"]
@@ -94,11 +95,17 @@ enum Row {
     Saved,
     /// First load of the page, in brotli
     FirstLoad,
+    /// The other formats, at ten times their largest sample
+    Formats,
 }
 
 impl Row {
     fn heading(self) -> String {
         self.to_possible_value().unwrap().get_help().unwrap().to_string()
+    }
+
+    fn takes_dumps(self) -> bool {
+        !matches!(self, Self::FirstLoad | Self::Formats)
     }
 
     /// Whether it takes this dump when no cases are named.
@@ -129,7 +136,7 @@ impl Row {
             Self::Why => frames::panels(dump, args).into_iter().chain(commands::why(dump, runs)).collect(),
             Self::Compare => vec![opening::compare(dump, runs), commands::diff(dump, runs)],
             Self::Saved => opening::saved(dump, runs),
-            Self::FirstLoad => Vec::new(),
+            Self::FirstLoad | Self::Formats => unreachable!("these take no dump"),
         }
     }
 }
@@ -137,14 +144,14 @@ impl Row {
 fn main() -> ExitCode {
     let args = Args::parse();
     let is_wanted = |row: &Row| args.row.is_empty() || args.row.contains(row);
-    let rows: Vec<Row> = Row::value_variants().iter().copied().filter(is_wanted).collect();
+    let rows: Vec<Row> =
+        Row::value_variants().iter().copied().filter(|row| is_wanted(row) && row.takes_dumps()).collect();
     let mut cases = Case::all_under(&args.folders);
     if let Some(name) = args.case.iter().find(|&name| cases.iter().all(|case| case.name != *name)) {
         eprintln!("There is no dump called {name} in these folders.");
         return ExitCode::FAILURE;
     }
-    let is_needed = rows.iter().any(|row| *row < Row::FirstLoad);
-    cases.retain(|case| is_needed && (args.case.is_empty() || args.case.contains(&case.name)));
+    cases.retain(|case| !rows.is_empty() && (args.case.is_empty() || args.case.contains(&case.name)));
 
     let (mut report, mut series) = (Report::default(), opening::Series::default());
     // A row that panics has said why, and must not cost the others.
@@ -154,14 +161,21 @@ fn main() -> ExitCode {
     };
     for case in &cases {
         let dump = case.unpack();
-        for &row in rows.iter().filter(|row| **row < Row::FirstLoad) {
+        for &row in &rows {
             if !args.case.is_empty() || row.suits(&dump) {
                 take(row, &dump.label(), &mut || row.measure(&dump, &args, &mut series));
             }
         }
     }
     if is_wanted(&Row::FirstLoad) {
-        take(Row::FirstLoad, "start screen", &mut opening::first_load);
+        take(Row::FirstLoad, "the site", &mut opening::first_load);
+    }
+    if is_wanted(&Row::Formats) {
+        for (name, input) in formats::inputs(&args.folders) {
+            take(Row::Formats, &report::input_label(name, input.len() as u64), &mut || {
+                formats::measure(&input, &args)
+            });
+        }
     }
     print!("{report}");
     if report.is_complete() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

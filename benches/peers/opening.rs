@@ -1,11 +1,14 @@
 //! Opening files in the page: time, memory and size.
 //!
 //! An opening lasts from the time stamp of a real `drop` event to the mark `fusionscope:opened`, which the page
-//! sets after the frame with the graph and the chart. The browser is not polled meanwhile. A saved page's
-//! opening starts with its navigation, and so includes starting the viewer.
+//! sets after the frame with the graph and the chart. The browser is not polled meanwhile. The drop
+//! comes a second after a pointer move, at which the page fetches and starts its reader. A cold opening has no
+//! such move, and lasts from `dragenter`, so it includes that. A saved page's opening starts with its navigation,
+//! and so includes starting the viewer.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -26,15 +29,19 @@ pub fn probed(options: Options) -> Page {
     page
 }
 
-/// Loads the page afresh, and waits until it has nothing left to do.
+/// Loads the page afresh, moves the pointer over it, and waits a second.
 pub fn reload(page: &Page) {
     page.load("");
-    page.eval("probe.idle()");
+    page.eval("probe.approach()");
 }
 
 /// Drops files, and gives the milliseconds until they are on screen, and until they are fully read.
 pub fn time_drop(page: &Page, paths: &[impl AsRef<Path>]) -> [f64; 2] {
-    page.eval("probe.expectDrop()");
+    time_from("drop", page, paths)
+}
+
+fn time_from(event: &str, page: &Page, paths: &[impl AsRef<Path>]) -> [f64; 2] {
+    page.eval(&format!("probe.expect({event:?})"));
     page.drop_files(paths);
     serde_json::from_value(page.eval("probe.opening")).unwrap()
 }
@@ -47,11 +54,15 @@ pub fn time_opening(page: &Page, path: &Path) -> f64 {
 
 pub fn open(dump: &Dump, runs: u8) -> Vec<Line> {
     let page = probed(Options::default());
-    let [ours, protoc] = medians(runs, || {
-        let peer = commands::protoc("--encode", &dump.text, None);
-        [time_opening(&page, &dump.text), peer.milliseconds]
+    let [protoc, approached, cold] = medians(runs, || {
+        let (peer, approached) =
+            (commands::protoc("--encode", &dump.text, None), time_opening(&page, &dump.text));
+        page.load("");
+        [peer.milliseconds, approached, time_from("dragenter", &page, &[&dump.text])[0]]
     });
-    vec![Line::time("text", ours).beside(protoc).target(dump.is_large().then_some(Target::Ratio(0.5)))]
+    let target = dump.is_large().then_some(Target::Ratio(0.5));
+    let lines = [("a second after a pointer move", approached), ("cold, straight after the load", cold)];
+    lines.map(|(what, time)| Line::time(what, time).beside(protoc).target(target)).into()
 }
 
 pub fn variants(dump: &Dump, runs: u8) -> Vec<Line> {
@@ -131,7 +142,7 @@ pub fn compare(dump: &Dump, runs: u8) -> Line {
     let [first, second] = medians(runs, || {
         let first = time_opening(&page, &dump.text);
         page.click("Compare");
-        page.eval("probe.idle()");
+        page.eval("probe.approach()");
         let [second, _] = time_drop(&page, &[&dump.text]);
         page.wait_for_text("header", "Stop comparing");
         [first, second]
@@ -160,17 +171,23 @@ pub fn saved(dump: &Dump, runs: u8) -> Vec<Line> {
     ]
 }
 
-/// Every file that the start screen asks the server for, at brotli's best setting.
+/// At brotli's best setting: the files that the start screen asks for before any input, and all but the examples.
 pub fn first_load() -> Vec<Line> {
-    let page = probed(Options::default());
-    reload(&page);
-    let paths: BTreeSet<_> = page.server.requests().into_iter().map(|request| request.path).collect();
-    let size = |path: &String| {
-        let (file, packed) =
-            (site().join(if path.is_empty() { "index.html" } else { path }), page.scratch("packed"));
-        commands::run("brotli", &["--best"], Some(&file), Some(&packed));
-        megabytes(&packed) * 1e3
+    let (page, site) = (Page::start(), site());
+    page.eval("await new Promise(done => setTimeout(done, 1000))");
+    let file = |path: &str| site.join(if path.is_empty() { "index.html" } else { path });
+    let first: BTreeSet<_> = page.server.requests().iter().map(|request| file(&request.path)).collect();
+    let all = fs::read_dir(&site).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let line = |what: &str, files: BTreeSet<PathBuf>| {
+        let packed = page.scratch("packed");
+        let kilobytes = files.iter().map(|file| {
+            commands::run("brotli", &["--best"], Some(file), Some(&packed));
+            megabytes(&packed) * 1e3
+        });
+        Line::new(format!("{what}, {} files", files.len()), kilobytes.sum(), Unit::Kilobytes)
     };
-    let what = format!("{} files", paths.len());
-    vec![Line::new(what, paths.iter().map(size).sum(), Unit::Kilobytes).target(Target::Under(500.0))]
+    vec![
+        line("before any input", first).target(Target::Under(500.0)),
+        line("all but the examples", all.collect()),
+    ]
 }

@@ -12,11 +12,13 @@ window.probe = (() => {
     return () => instance.exports.memory.buffer.byteLength;
   }
 
-  // A worker reports its memory when it has started and ahead of each reply. The page never sees these reports.
+  // A worker reports its memory ahead of each message, its greeting included. The page never sees these reports.
   function reportMemory(size) {
-    const post = postMessage.bind(self), report = () => post({ probedMemory: size() });
-    addEventListener("message", report, { once: true });
-    self.postMessage = (...args) => (report(), post(...args));
+    const post = postMessage.bind(self);
+    self.postMessage = (...args) => {
+      post({ probedMemory: size() });
+      post(...args);
+    };
   }
   const { createObjectURL } = URL, { Worker } = window, workers = new Map();
   URL.createObjectURL = blob => createObjectURL(blob.type !== "text/javascript" ? blob
@@ -53,20 +55,24 @@ window.probe = (() => {
     pageMemory: watchMemory(),
     liveWorkerMemory: () => [...workers.values()].reduce((sum, bytes) => sum + bytes, 0),
 
-    // Resolves when the worker for the next file has started.
-    async idle() {
+    // As a person does before a drop: moves the pointer over the page, and takes a second.
+    async approach() {
+      send(document.body, PointerEvent, "pointerover");
+      await new Promise(done => setTimeout(done, 1000));
       do await frame(); while (!workers.size);
     },
 
     // The time of the first User Timing mark of a name after another time.
     marked: (name, after) => new Promise(done => new PerformanceObserver((list, observer) => {
       const mark = list.getEntriesByName(name).find(entry => entry.startTime > after);
-      if (mark) observer.disconnect(), done(mark.startTime);
+      if (!mark) return;
+      observer.disconnect();
+      done(mark.startTime);
     }).observe({ type: "mark", buffered: true })),
 
-    // Sets `opening` to the times from the next drop until the first picture, and until the progress bar has gone.
-    expectDrop() {
-      this.opening = when(window, "drop").then(async ({ timeStamp }) => {
+    // Sets `opening` to the times from the next event of a type until the first picture, and until the progress bar has gone.
+    expect(type) {
+      this.opening = when(window, type).then(async ({ timeStamp }) => {
         performance.mark("bench:part");
         const shown = await this.marked("fusionscope:opened", timeStamp);
         do await frame(); while (find("progress"));

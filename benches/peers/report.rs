@@ -89,6 +89,10 @@ fn rounded(value: f64, round: fn(f64) -> f64) -> String {
     format!("{:.*}", decimals as usize, round(value * scale) / scale)
 }
 
+pub fn input_label(name: &str, bytes: u64) -> String {
+    format!("{name}, {} MB", rounded(bytes as f64 / 1e6, f64::round))
+}
+
 /// The smallest sample that a fraction of the samples don't exceed.
 pub fn quantile(mut samples: Vec<f64>, fraction: f64) -> f64 {
     assert!(!samples.is_empty(), "nothing was measured");
