@@ -1,8 +1,9 @@
 //! The other formats, each on a generated input ten times the size of its largest sample.
 //!
 //! The three text formats are one computation that repeats a layer. We have no writer for TTNN, so that input is
-//! the largest `.ttnn` in the given folders with its programs ten times over: ten times the bytes, tables and
-//! ops to read, but no larger graph to lay out.
+//! the largest `.ttnn` in the given folders with its programs ten times over, under new names: ten times
+//! the bytes, tables and ops, but no larger graph to lay out. The embedded MLIR has only the old names, so the
+//! reader takes the text of each op.
 
 use std::fs;
 use std::path::PathBuf;
@@ -83,7 +84,8 @@ fn repeated_ttnn(sample: &[u8]) -> Vec<u8> {
     let word = |at: usize| half(at) | half(at + 2) << 16;
     let follow = |at: usize| at + word(at);
     let root = follow(4);
-    let vtable = root.checked_add_signed(-(word(root) as i32) as isize).unwrap();
+    let vtable_of = |table: usize| table.checked_add_signed(-(word(table) as i32) as isize).unwrap();
+    let vtable = vtable_of(root);
     let slots: Vec<_> = (4..half(vtable)).step_by(2).map(|at| half(vtable + at)).collect();
     let (&programs_slot, others) = slots[1..].split_last().unwrap();
     let programs = follow(root + programs_slot);
@@ -96,6 +98,11 @@ fn repeated_ttnn(sample: &[u8]) -> Vec<u8> {
     let length = bytes.len();
     let mut put = |at: usize, part: &[u8]| bytes[at..at + part.len()].copy_from_slice(part);
     (0..TIMES).for_each(|copy| put(first_copy + copy * stride, sample));
+    for (copy, letter) in (0..TIMES).zip(b'A'..) {
+        // A program's first slot is its name, whose bytes follow their count.
+        let name = |program: usize| follow(program + half(vtable_of(program) + 4)) + 4;
+        programs.iter().for_each(|&program| put(first_copy + copy * stride + name(program), &[letter]));
+    }
     put(8, b"TTNN");
     put(VTABLE, &sample[vtable..][..half(vtable)]);
     put(ROOT, &sample[root..][..half(vtable + 2)]);

@@ -1,6 +1,6 @@
 //! Layout of a dump's largest computation before the pass.
 //!
-//! Ours is the User Timing measure `fusionscope:layout` for the first whole layout in a freshly loaded page.
+//! Ours is the User Timing measure `fusionscope:layout` for the first click on Whole in a freshly loaded page.
 //! Graphviz's is the whole process, on the same nodes and edges, with boxes of 120 × 36 and no labels.
 
 use std::collections::BTreeSet;
@@ -26,10 +26,10 @@ pub fn layout(dump: &Dump, runs: u8) -> Vec<Line> {
     let size = |computation: &CompId| program.computations[*computation].instructions.len();
     let largest = program.computations.keys().max_by_key(size).unwrap();
     let ours = median(runs, || {
-        page.load(&format!("#computation={}&show=whole", program.computation_name(largest)));
+        page.load(&format!("#computation={}&show=near", program.computation_name(largest)));
         page.eval("probe.approach()");
         time_drop(&page, &[&dump.text]);
-        page.wait_for_text("[aria-label=Graph] [aria-pressed=true]", "Whole");
+        page.click("Whole");
         let measures = "performance.getEntriesByName('fusionscope:layout')";
         page.wait(&format!("{measures}.length"));
         page.number(&format!("Math.max(...{measures}.map(measure => measure.duration))"))
