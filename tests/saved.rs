@@ -69,3 +69,14 @@ fn every_case_comes_back_whole() {
         assert_eq!(documents(&case).into_iter().map(check).collect::<Vec<_>>(), [Stage::Replayed]);
     }
 }
+
+#[test]
+fn a_path_that_a_reason_quotes_is_not_saved() {
+    let step = "refuse a Failed for HLO %a, metadata={source_file=\"/home/ada/secret/model.py\"}";
+    let text = scripted::dump_text("m { a = f32[] iota()  b = f32[] abs(a) }", &[step]);
+    let session = Session::new(Document::read("dump", &mut text.as_bytes()).unwrap().remove(0));
+    let saved = page::encode(&session, &ViewState::opening(&session), Consent::default());
+    let restored = page::decode(&saved).unwrap().0;
+    let strings: Vec<_> = restored.first.timeline().log.strings.iter().map(|(_, text)| text).collect();
+    assert_eq!(strings, ["", "a", "Failed for HLO %a, metadata={source_file=\"model.py\"}"]);
+}

@@ -1,10 +1,11 @@
 //! Takes the names of the user's directories out of a document that is to be shared.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Document;
 use crate::input::names;
-use crate::program::{Program, Strings};
+use crate::program::Strings;
+use crate::replay::Timeline;
 
 impl Document {
     /// Leaves only the last part of each path. Source files of one name are told apart by a number.
@@ -12,37 +13,46 @@ impl Document {
         let (folder, name) = names::split(&self.file);
         self.missing_half = self.missing_half.take().map(|message| message.replace(folder, ""));
         self.file = name.to_owned();
-        let short_paths = shorten_paths(&mut self.timeline.program);
-        self.companions.shorten_paths(&short_paths);
+        let Timeline { program, log, .. } = &mut self.timeline;
+        let old = std::mem::take(&mut program.strings);
+        let paths: HashSet<_> = program.frames.iter().map(|frame| &old[frame.file]).collect();
+        program.strings = shortened(&old, &paths);
+        // A reason can quote a whole instruction, with its source file.
+        log.strings = shortened(&log.strings, &paths);
+        let renamed = program
+            .frames
+            .iter()
+            .map(|frame| (old[frame.file].to_owned(), program.strings[frame.file].to_owned()));
+        self.companions.shorten_paths(&renamed.collect());
     }
 }
 
-/// Rebuilds the table of strings, in which each must keep its place. Gives each frame's old path with its new one.
-fn shorten_paths(program: &mut Program) -> HashMap<String, String> {
-    let old = std::mem::take(&mut program.strings);
-    let file_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-    let paths = program.frames.iter().map(|frame| &old[frame.file]);
-    let short: HashMap<_, _> = paths.map(|path| (path, file_name(path))).collect();
-    let mut numbers = HashMap::default();
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// The table without directories. Each string must keep its place in it.
+fn shortened(old: &Strings, paths: &HashSet<&str>) -> Strings {
+    let (mut strings, mut numbers) = (Strings::default(), HashMap::default());
     for (_, text) in old.iter() {
-        let new = match short.get(text) {
-            Some(name) => name.clone(),
+        let new = match text {
+            _ if paths.contains(text) => file_name(text).to_owned(),
             // An attribute can quote a path, as the locations in a kernel's code do.
-            None if text.contains('"') => without_directories(text, &short),
-            None => text.to_owned(),
+            _ if text.contains('"') => without_directories(text, paths),
+            _ => text.to_owned(),
         };
-        let new = if new == text { new } else { unused(new, [&old, &program.strings], &mut numbers) };
-        program.strings.intern(&new);
+        let new = if new == text { new } else { unused(new, [old, &strings], &mut numbers) };
+        strings.intern(&new);
     }
-    let renamed = program.frames.iter().map(|frame| (&old[frame.file], &program.strings[frame.file]));
-    renamed.map(|(old, new)| (old.to_owned(), new.to_owned())).collect()
+    strings
 }
 
-fn without_directories(text: &str, short: &HashMap<&str, String>) -> String {
+fn without_directories(text: &str, paths: &HashSet<&str>) -> String {
     let shortened = |quoted: &str| {
         // The closing quote may be escaped.
-        let path = quoted.trim_end_matches('\\');
-        short.get(path).map_or_else(|| quoted.to_owned(), |name| format!("{name}{}", &quoted[path.len()..]))
+        let (path, rest) = quoted.split_at(quoted.trim_end_matches('\\').len());
+        let is_path = paths.contains(path) || path.starts_with('/') || path.ends_with(".py");
+        [if is_path { file_name(path) } else { path }, rest].concat()
     };
     text.split('"').map(shortened).collect::<Vec<_>>().join("\"")
 }

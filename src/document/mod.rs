@@ -113,26 +113,28 @@ impl Document {
     /// Identifies the dump, whatever its encoding, compression and companions, and on any platform.
     pub fn fingerprint(&self) -> u64 {
         let Timeline { program, log, .. } = &self.timeline;
-        let (mut module, mut steps) = (Vec::new(), Vec::new());
+        // FNV-1a, a word at a time. The page waits for this, and a checksum of every byte would take ten times as long.
+        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+        let mut add = |word: u64| hash = (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(5);
         // A cut-off dump's module is a companion.
         if self.cut_off.is_none() {
-            module.extend(program.name.as_bytes());
-            for node in program.instructions.keys() {
-                module.extend(program.name_of(node).as_bytes());
-                module.extend(program.strings[program.shape(node).text].as_bytes());
+            let shapes = program.shapes.iter().map(|shape| &program.strings[shape.text]);
+            let first_names = program.instructions.keys().take(1000).map(|node| program.name_of(node));
+            shapes
+                .chain(first_names)
+                .chain([&*program.name])
+                .flat_map(str::bytes)
+                .for_each(|byte| add(byte.into()));
+            for instruction in &program.instructions {
+                add((instruction.name.index() as u64) << 32 | instruction.opcode.index() as u64);
+                add(instruction.shape.0.into());
             }
+            program.operands.iter().for_each(|operand| add(operand.0.into()));
         }
         for step in &log.steps {
-            steps.extend(log.strings[step.producer()].as_bytes());
-            if let Step::Update { us_fused, .. } = step {
-                steps.extend(us_fused.to_le_bytes());
-            }
+            let time = if let Step::Update { us_fused, .. } = step { us_fused.to_bits() } else { 0 };
+            add((step.producer().index() as u64) << 32 | u64::from(time));
         }
-        let checksum = |bytes: &[u8]| {
-            let mut crc = flate2::Crc::new();
-            crc.update(bytes);
-            u64::from(crc.sum())
-        };
-        checksum(&module) << 32 | checksum(&steps)
+        hash
     }
 }

@@ -15,6 +15,7 @@ mod window;
 
 use std::io::Read;
 
+use bstr::ByteSlice;
 pub use error::{Error, Position, Result};
 
 use crate::limits;
@@ -72,13 +73,11 @@ impl Format {
         Ok(match self {
             Self::Dump(encoding) => Content::Dump(dump::read(source, encoding)?.into()),
             Self::Hlo => {
-                let mut program = hlo::parse(unfenced(&String::from_utf8_lossy(&whole(source)?)))?;
+                let mut program = hlo::parse(unfenced(&whole(source)?.to_str_lossy()))?;
                 backend_config::add_bodies(&mut program);
                 Content::Programs(vec![program])
             }
-            Self::Mlir => {
-                Content::Programs(mlir::parse(unfenced(&String::from_utf8_lossy(&whole(source)?)))?)
-            }
+            Self::Mlir => Content::Programs(mlir::parse(unfenced(&whole(source)?.to_str_lossy()))?),
             Self::MlirBytecode => return Err(Error::Unsupported(mlir::BYTECODE_ADVICE)),
             Self::Ttnn => Content::Programs(vec![ttnn::read(&whole(source)?)?]),
             Self::NormDescriptor(encoding) => Content::Programs(vec![norm::read(&whole(source)?, encoding)?]),

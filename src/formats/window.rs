@@ -31,6 +31,12 @@ impl<'a> Window<'a> {
         Ok(&self.buffer[self.at..self.end])
     }
 
+    /// The bytes ahead that have been read already, which may be none.
+    #[inline]
+    pub fn loaded(&self) -> &[u8] {
+        &self.buffer[self.at..self.end]
+    }
+
     #[cold]
     fn refill(&mut self, wanted: usize) -> Result<()> {
         self.start = self.position();

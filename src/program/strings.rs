@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use string_interner::{DefaultStringInterner, DefaultSymbol, Symbol};
 
@@ -37,7 +38,7 @@ impl Strings {
 
     /// Interns text that should be UTF-8; bytes that aren't become replacement characters.
     pub fn intern_bytes(&mut self, text: &[u8]) -> Sym {
-        self.intern(&String::from_utf8_lossy(text))
+        self.intern(&text.to_str_lossy())
     }
 
     pub fn find(&self, text: &str) -> Option<Sym> {

@@ -6,6 +6,8 @@ mod text;
 
 use std::io::Read;
 
+use bstr::ByteSlice;
+
 use super::{Error, Position, Result, hlo};
 use crate::program::{Log, Program};
 
@@ -51,7 +53,7 @@ pub fn read(source: &mut dyn Read, encoding: Encoding) -> Result<Dump> {
     };
     let module = match (end, parts.module) {
         (Ok(_), Some(text)) => {
-            Ok(hlo::parse(&String::from_utf8_lossy(&text)).map_err(|error| Error::Embedded(error.into()))?)
+            Ok(hlo::parse(&text.to_str_lossy()).map_err(|error| Error::Embedded(error.into()))?)
         }
         (Ok(end) | Err(Error::CutOff(end)), None) => Err(end),
         (Err(error), _) => return Err(error),

@@ -76,7 +76,7 @@ fn update(reader: &mut Reader, strings: &mut Strings) -> Result<Step> {
             "producer_name" => producer = strings.intern_bytes(reader.string()?),
             "consumer_names" => {
                 users.add(reader.string()?, strings);
-                reader.more_strings(b"consumer_names: \"", |name| users.add(name, strings))?;
+                reader.more_strings(b"consumer_names: ", |name| users.add(name, strings));
             }
             "us_fused" => us_fused = reader.float()?,
             _ => us_unfused = reader.float()?,

@@ -58,6 +58,10 @@ impl<'a> Reader<'a> {
 
     fn fields(&mut self, schema: &Schema, close: Option<u8>, mut visit: impl Visit<'a>) -> Result<()> {
         loop {
+            if let Some(field) = self.plain_field_name(schema) {
+                visit(self, field)?;
+                continue;
+            }
             match self.peek()? {
                 next if next == close => {
                     self.window.take(usize::from(next.is_some()));
@@ -83,6 +87,24 @@ impl<'a> Reader<'a> {
                 self.eat(b',')?;
             }
         }
+    }
+
+    /// The shortcut for a known field as XLA prints it: `name: value` or `name {`. It stops at the value.
+    #[inline]
+    fn plain_field_name(&mut self, schema: &Schema) -> Option<&'static Field> {
+        let ahead = self.window.loaded();
+        let text = ahead.trim_ascii_start();
+        let (field, value) = schema.0.iter().find_map(|field| {
+            let (name, rest) = text.split_at_checked(field.name.len())?;
+            let value = match rest {
+                [b':', b' ', b'"' | b'-' | b'0'..=b'9', ..] => &rest[2..],
+                [b' ', b'{', ..] => &rest[1..],
+                _ => return None,
+            };
+            (name == field.name.as_bytes()).then_some((field, value))
+        })?;
+        self.window.take(ahead.len() - value.len());
+        Some(field)
     }
 
     fn field_name(&mut self, schema: &Schema) -> Result<Option<&'static Field>> {

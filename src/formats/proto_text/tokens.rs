@@ -71,7 +71,15 @@ impl Reader<'_> {
     }
 
     /// A string value. Adjacent strings are one value.
+    #[inline]
     pub fn string(&mut self) -> Result<&[u8]> {
+        match plain_string(self.window.loaded()).map(|(string, rest)| (string.len(), rest.len())) {
+            Some((length, left)) => Ok(&self.window.take(self.window.loaded().len() - left)[1..=length]),
+            None => self.any_string(),
+        }
+    }
+
+    fn any_string(&mut self) -> Result<&[u8]> {
         self.text.clear();
         if !matches!(self.peek()?, Some(b'"' | b'\'')) {
             return Err(self.window.error("expected a string"));
@@ -85,7 +93,7 @@ impl Reader<'_> {
 
     /// A long string value, without a copy.
     pub fn owned_string(&mut self) -> Result<Vec<u8>> {
-        self.string()?;
+        self.any_string()?;
         Ok(std::mem::take(&mut self.text))
     }
 
@@ -113,33 +121,26 @@ impl Reader<'_> {
         }
     }
 
-    /// After a value of a repeated string field, reads on while the lines are as XLA prints them: `prefix`, a
-    /// plain string, a quote and a line end. Whatever is written otherwise is left for the general reader.
+    /// After a value of a repeated string field, reads on while plain strings follow, each after `name`.
     #[inline]
-    pub fn more_strings<const N: usize>(
-        &mut self,
-        prefix: &[u8; N],
-        mut each: impl FnMut(&[u8]),
-    ) -> Result<()> {
-        /// The length of one such line with the next one's prefix, and its string.
-        #[inline]
-        fn line<'t, const N: usize>(text: &'t [u8], prefix: &[u8; N]) -> Option<(usize, &'t [u8])> {
-            let (_, body) = text.split_first_chunk::<N>().filter(|(start, _)| *start == prefix)?;
-            let (string, after) = body.split_at(memchr::memchr3(b'"', b'\\', b'\n', body)?);
-            let indent = after.strip_prefix(b"\"\n    ").or_else(|| after.strip_prefix(b"\"\r\n    "))?;
-            // Another quote would continue the string.
-            indent.first().filter(|next| next.is_ascii_alphabetic())?;
-            Some((text.len() - indent.len(), string))
+    pub fn more_strings<const N: usize>(&mut self, name: &[u8; N], mut each: impl FnMut(&[u8])) {
+        let mut text = self.window.loaded();
+        while let Some((_, value)) = text.split_first_chunk::<N>().filter(|(start, _)| *start == name)
+            && let Some((string, rest)) = plain_string(value)
+        {
+            each(string);
+            text = rest;
         }
-        loop {
-            let (ahead, mut length) = (self.window.ahead(LONGEST_WORD)?, 0);
-            while let Some((line_length, string)) = line(&ahead[length..], prefix) {
-                each(string);
-                length += line_length;
-            }
-            if self.window.take(length).is_empty() {
-                return Ok(());
-            }
-        }
+        self.window.take(self.window.loaded().len() - text.len());
     }
+}
+
+/// The shortcut for a string without escapes that no other string continues. Gives it and the next token on.
+#[inline]
+fn plain_string(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let body = text.strip_prefix(b"\"")?;
+    let (string, after) = body.split_at(memchr::memchr3(b'"', b'\\', b'\n', body)?);
+    // Nearly always, the next field is on the next line.
+    let rest = after.strip_prefix(b"\"\n    ").or_else(|| after.strip_prefix(b"\""))?.trim_ascii_start();
+    matches!(rest.first()?, b'a'..=b'z' | b'}').then_some((string, rest))
 }

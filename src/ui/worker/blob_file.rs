@@ -8,8 +8,9 @@ use web_sys::{Blob, FileReaderSync};
 use crate::input::{File, Stream};
 
 /// Slices start small, since often only a file's head is wanted, and grow while it is read straight through.
+/// Each costs a round trip to the browser's own process.
 const SMALLEST_SLICE: u64 = 128 << 10;
-const LARGEST_SLICE: u64 = 8 << 20;
+const LARGEST_SLICE: u64 = 32 << 20;
 
 pub struct BlobFile {
     pub name: String,
@@ -41,7 +42,7 @@ impl File for BlobFile {
 impl Slices<'_> {
     fn load(&mut self) -> io::Result<()> {
         let last_length = if self.position == self.held.end { self.held.end - self.held.start } else { 0 };
-        let end = self.position + (last_length * 4).clamp(SMALLEST_SLICE, LARGEST_SLICE);
+        let end = self.position + (last_length * 16).clamp(SMALLEST_SLICE, LARGEST_SLICE);
         let part = self.file.blob.slice_with_f64_and_f64(self.position as f64, end as f64);
         let buffer = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
         let buffer = buffer.map_err(|_| io::Error::other("it was changed or moved after it was chosen"))?;

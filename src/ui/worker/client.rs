@@ -82,8 +82,8 @@ impl Worker {
     pub fn ask(&self, task: &Task, files: &Files, document: Option<&Document>) {
         let names: Vec<_> = files.iter().map(|(name, _)| name.clone()).collect();
         let blobs: Array = files.iter().map(|(_, blob)| blob).collect();
-        let document = document.map_or(JsValue::NULL, |document| encode(document).into());
-        let request = Array::of4(&encode(task), &encode(&names), &blobs, &document);
+        let document = document.map_or(JsValue::NULL, |document| encode(document, 0).into());
+        let request = Array::of4(&encode(task, 0), &encode(&names, 0), &blobs, &document);
         self.worker.post_message(&request).expect("bytes and files can be posted");
     }
 

@@ -40,8 +40,11 @@ pub enum Reply {
     Done(Vec<String>),
 }
 
-fn encode(value: &impl Serialize) -> js_sys::Uint8Array {
-    postcard::to_allocvec(value).expect("messages hold only plain data").as_slice().into()
+fn encode(value: &impl Serialize, room: usize) -> js_sys::Uint8Array {
+    postcard::to_extend(value, Vec::with_capacity(room))
+        .expect("messages hold only plain data")
+        .as_slice()
+        .into()
 }
 
 fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> T {

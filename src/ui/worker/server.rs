@@ -15,12 +15,16 @@ use crate::input::File;
 /// The page draws each report, and shares the processor with us.
 const PROGRESS_INTERVAL_MS: f64 = 100.0;
 
+const FIRST_HEAP_BYTES: usize = 64 << 20;
+
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
 /// Answers requests from now on.
 pub fn serve() {
+    // The allocator would otherwise ask for memory in a thousand small steps. Pages that stay untouched are free.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
     let listener =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| answer(event.data().unchecked_into()));
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
@@ -28,7 +32,9 @@ pub fn serve() {
 }
 
 fn send(reply: &Reply) {
-    let bytes = encode(reply);
+    /// Enough for most documents, which would be copied again and again while a buffer grew.
+    const ROOM: usize = 24 << 20;
+    let bytes = encode(reply, ROOM);
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
 }
 
