@@ -136,7 +136,7 @@ fn the_chart_puts_each_update_on_the_side_that_xla_acted_on() {
     assert!(chart(true).steps_in(timeline, all).into_iter().any(|step| times(step, true).fused < 0.0));
     let labels = |as_logged| {
         let mut svg = Svg::new(all.width, all.height, Theme::LIGHT.surface);
-        chart(as_logged).draw(&mut svg, &Theme::LIGHT, timeline, timeline.end(), None);
+        chart(as_logged).draw_plot(&mut svg, &Theme::LIGHT, &chart(as_logged).radii(timeline.end()));
         svg.finish()
     };
     assert!(

@@ -38,7 +38,8 @@ impl<'a> Figure<'a> {
         match self {
             Self::Graph(subject, pane, scene) => scene.draw_all(surface, subject.timeline(), pane.step, look),
             Self::Chart(subject, pane, chart) => {
-                chart.draw(
+                chart.draw_plot(surface, look.theme, &chart.radii(pane.step));
+                chart.draw_marks(
                     surface,
                     look.theme,
                     subject.timeline(),

@@ -14,11 +14,15 @@ pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
 }
 
-/// Sets a User Timing mark once what has been drawn so far is on screen.
-pub fn mark_after_paint(name: &'static str) {
-    let mark = move || drop(window().performance().map(|performance| performance.mark(name)));
-    let after_frame = Closure::once_into_js(move || drop(Timeout::new(0, mark).forget()));
-    let _ = window().request_animation_frame(after_frame.unchecked_ref());
+/// Calls back once what has been drawn so far is on screen.
+pub fn after_paint(then: impl FnOnce() + 'static) {
+    let in_frame = Closure::once_into_js(move || drop(Timeout::new(0, then).forget()));
+    let _ = window().request_animation_frame(in_frame.unchecked_ref());
+}
+
+/// Sets a User Timing mark.
+pub fn mark(name: &str) {
+    let _ = window().performance().map(|performance| performance.mark(name));
 }
 
 /// Records a User Timing measure from `start` until now.

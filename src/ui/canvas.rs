@@ -68,6 +68,8 @@ impl Canvas {
         self.density = density;
         self.transform(1.0, Point::default());
         self.context.set_text_baseline("middle");
+        // This also lets the browser drop an earlier picture that it hasn't rasterised yet.
+        self.context.clear_rect(0.0, 0.0, f64::from(width) + 1.0, f64::from(height) + 1.0);
         self.rect(
             Rect { x: 0.0, y: 0.0, width: width + 1.0, height: height + 1.0 },
             0.0,
@@ -96,18 +98,19 @@ impl Canvas {
         if scale * self.density == 1.0 {
             return drop(self.context.put_image_data(&image, 0.0, 0.0));
         }
-        let staging = self.staging.get_or_insert_with(|| Self::new(browser::create("canvas")).into());
+        let mut staging = self.staging.take().unwrap_or_else(|| Self::new(browser::create("canvas")).into());
         staging.resize(width, height);
         let _ = staging.context.put_image_data(&image, 0.0, 0.0);
+        self.copy(&staging, (width as f32 * scale as f32, height as f32 * scale as f32));
+        self.staging = Some(staging);
+    }
+
+    /// Draws another canvas from the top left corner, at a size.
+    pub fn copy(&self, other: &Self, (width, height): (f32, f32)) {
         self.context.set_image_smoothing_enabled(false);
-        let (width, height) = (f64::from(width) * scale, f64::from(height) * scale);
-        let _ = self.context.draw_image_with_html_canvas_element_and_dw_and_dh(
-            &staging.element,
-            0.0,
-            0.0,
-            width,
-            height,
-        );
+        let (source, width, height) = (&other.element, width.into(), height.into());
+        let _ =
+            self.context.draw_image_with_html_canvas_element_and_dw_and_dh(source, 0.0, 0.0, width, height);
     }
 
     fn use_fill(&mut self, colour: Colour) {

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::browser::SizeWatch;
+use super::browser::{self, SizeWatch};
 use super::canvas::{Canvas, pointer};
 use super::widgets::{self, checkbox, choice};
 use super::workbench::Message;
@@ -40,6 +40,8 @@ pub struct ChartPanel {
     element: NodeRef,
     canvas: Option<(Canvas, SizeWatch)>,
     chart: Option<Chart>,
+    /// The chart without its marks, and the sizes of its dots. Most steps leave it as it is.
+    plot: Option<(Canvas, Vec<u32>)>,
     hover: Option<Spot>,
     pressed_at: Option<Point>,
     dragged_box: Option<Rect>,
@@ -58,6 +60,7 @@ impl Component for ChartPanel {
         if (props.mode, props.side) != (old.mode, old.side) {
             (self.chart, self.hover, self.dragged_box) = (None, None, None);
         }
+        self.plot.take_if(|_| props.theme != old.theme);
         self.dragged_box.take_if(|_| old.is_boxed && !props.is_boxed);
         true
     }
@@ -134,10 +137,21 @@ impl Component for ChartPanel {
         let timeline = session.subject(*side).timeline();
         let chart = self.chart.get_or_insert_with(|| {
             let (width, height) = canvas.size();
+            self.plot = None;
             Chart::new(session, *side, *mode, width, height)
         });
+        let radii = chart.radii(pane.step);
+        let is_new = self.plot.is_none();
+        let (plot, drawn) =
+            self.plot.get_or_insert_with(|| (Canvas::new(browser::create("canvas")), Vec::new()));
         canvas.begin(chart.size(), theme.surface);
-        chart.draw(canvas, theme, timeline, pane.step, pane.selection.map(Selection::node));
+        if is_new || *drawn != radii || plot.element.width() != canvas.element.width() {
+            plot.begin(chart.size(), theme.surface);
+            chart.draw_plot(plot, theme, &radii);
+            *drawn = radii;
+        }
+        canvas.copy(plot, chart.size());
+        chart.draw_marks(canvas, theme, timeline, pane.step, pane.selection.map(Selection::node));
         if let Some(spot) = self.hover {
             canvas.circle(spot.pixel, 7.0, None, Some(Stroke::solid(theme.text, 1.5)));
         }

@@ -27,6 +27,7 @@ pub use self::worker::serve;
 
 /// Runs the page.
 pub fn start() {
+    worker::reserve_heap();
     let root = gloo::utils::document().get_element_by_id("app").expect("the page has an `app` element");
     yew::set_custom_panic_hook(Box::new(|panic| notices::show_crash(&panic.to_string())));
     yew::Renderer::<app::App>::with_root(root).render();

@@ -75,10 +75,11 @@ pub fn positions(
     both.into_iter().flatten().flatten()
 }
 
+/// Where plotters puts a point: in the middle of a pixel.
 pub fn pixel(area: Rect, (x_axis, y_axis): (Axis, Axis), (x, y): (f64, f64)) -> Point {
     Point {
-        x: area.x + x_axis.share(x) as f32 * area.width,
-        y: area.bottom() - y_axis.share(y) as f32 * area.height,
+        x: area.x + 0.5 + (x_axis.share(x) as f32 * area.width).round(),
+        y: area.bottom() + 0.5 - (y_axis.share(y) as f32 * area.height).round(),
     }
 }
 

@@ -107,8 +107,12 @@ impl Component for GraphPanel {
         if props.steering != old.steering && props.is_active {
             steer(view, props.steering.1);
         }
-        // Play runs inside an animation frame, so waiting for the next one would halve its rate.
-        self.draw(context);
+        // Fast play comes from inside an animation frame, so waiting for the next one would halve its rate.
+        if view.is_moving(browser::now()) {
+            self.request_frame(context)
+        } else {
+            self.draw(context)
+        }
         true
     }
 

@@ -73,6 +73,8 @@ pub enum Message {
     ToggleWide,
     FocusSearch,
     ToggleTheme,
+    /// The first picture of the session with this number is on screen.
+    Painted(u32),
 }
 
 pub struct Workbench {
@@ -92,7 +94,9 @@ pub struct Workbench {
     is_wide: bool,
     /// Counts the sessions, so that a new one gets new components and a joined one keeps them.
     generation: u32,
-    marked_generation: Option<u32>,
+    rendered_generation: Option<u32>,
+    /// The panels wait for this, so that graph and chart don't wait for them.
+    painted_generation: Option<u32>,
     address: Address,
     search: NodeRef,
     send: Callback<Message>,
@@ -128,7 +132,8 @@ impl Component for Workbench {
             overlay: None,
             is_wide: false,
             generation: 0,
-            marked_generation: None,
+            rendered_generation: None,
+            painted_generation: None,
             address: Address::default(),
             search: NodeRef::default(),
             act: send.reform(Message::Act),
@@ -186,6 +191,11 @@ impl Component for Workbench {
             Message::Steer(steering) => self.steering = (self.steering.0 + 1, steering),
             Message::Boxed(steps) => self.boxed = steps,
             Message::Show(overlay) => self.overlay = overlay,
+            Message::Painted(generation) => {
+                browser::mark("fusionscope:opened");
+                gloo::utils::document().set_title(&format!("{} · fusionscope", props.session.first.title()));
+                self.painted_generation = Some(generation);
+            }
             Message::ToggleWide => self.is_wide = !self.is_wide,
             Message::FocusSearch => drop(self.search.cast::<HtmlElement>().map(|input| input.focus())),
             Message::ToggleTheme => props.command.emit(Command::ToggleTheme),
@@ -221,8 +231,10 @@ impl Component for Workbench {
                             <ChartPanel session={session.clone()} {side} {pane} mode={view.chart} theme={*theme}
                                 is_boxed={self.boxed.is_some()} send={send.clone()} />
                         }
-                        <Panels session={session.clone()} view={self.read_view.0} look={self.look(context.props(), side)}
-                            send={send.clone()} act={act.clone()} />
+                        if self.painted_generation == Some(self.generation) {
+                            <Panels session={session.clone()} view={self.read_view.0}
+                                look={self.look(context.props(), side)} send={send.clone()} act={act.clone()} />
+                        }
                     </div>
                 </main>
                 <Transport subject={subject.clone()} {side} is_compared={session.second.is_some()} step={pane.step}
@@ -239,11 +251,10 @@ impl Component for Workbench {
         }
     }
 
-    fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        if self.marked_generation.replace(self.generation) != Some(self.generation) {
-            let name = &context.props().session.first.timeline().program.name;
-            gloo::utils::document().set_title(format!("{name} · fusionscope").trim_start_matches([' ', '·']));
-            browser::mark_after_paint("fusionscope:opened");
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        if self.rendered_generation.replace(self.generation) != Some(self.generation) {
+            let (send, generation) = (self.send.clone(), self.generation);
+            browser::after_paint(move || send.emit(Message::Painted(generation)));
         }
     }
 }

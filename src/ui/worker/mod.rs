@@ -40,6 +40,11 @@ pub enum Reply {
     Done(Vec<String>),
 }
 
+/// The allocator would otherwise ask for memory in a thousand small steps. Pages that stay untouched are free.
+pub fn reserve_heap() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)));
+}
+
 fn encode(value: &impl Serialize, room: usize) -> js_sys::Uint8Array {
     postcard::to_extend(value, Vec::with_capacity(room))
         .expect("messages hold only plain data")

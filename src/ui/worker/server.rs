@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob_file::BlobFile;
-use super::{BUILD, Reply, Task, decode, encode};
+use super::{BUILD, Reply, Task, decode, encode, reserve_heap};
 use crate::analysis::compare::Comparison;
 use crate::document::{Catalog, Document, Progress};
 use crate::input::File;
@@ -15,16 +15,13 @@ use crate::input::File;
 /// The page draws each report, and shares the processor with us.
 const PROGRESS_INTERVAL_MS: f64 = 100.0;
 
-const FIRST_HEAP_BYTES: usize = 64 << 20;
-
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
 /// Answers requests from now on.
 pub fn serve() {
-    // The allocator would otherwise ask for memory in a thousand small steps. Pages that stay untouched are free.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
+    reserve_heap();
     let listener =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| answer(event.data().unchecked_into()));
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));

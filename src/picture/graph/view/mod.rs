@@ -108,7 +108,8 @@ impl GraphView {
             self.goal = self.goal.settled(scene.layout.bounds());
         }
         if time_allowed >= SHORTEST {
-            self.glide = Some((camera, now, now + GLIDING.min(time_allowed / 2.0)));
+            self.glide =
+                (self.goal != camera).then_some((camera, now, now + GLIDING.min(time_allowed / 2.0)));
             let old = Shot::new(&old.scene, old.time, shift);
             self.legs = motion::plan(&self.subject, &pane, old, self.shot.clone(), now, time_allowed);
         }
