@@ -19,7 +19,15 @@ use crate::program::Program;
 use crate::replay::{Recipe, Timeline};
 use crate::view::{Link, Session, Subject, ViewState};
 
-const STYLE: &str = include_str!("../../static/style.css");
+const STYLE: &str = concat!(
+    include_str!("../../static/style/base.css"),
+    include_str!("../../static/style/start.css"),
+    include_str!("../../static/style/workbench.css"),
+    include_str!("../../static/style/steps.css"),
+    include_str!("../../static/style/graph.css"),
+    include_str!("../../static/style/panels.css"),
+    include_str!("../../static/style/overlays.css"),
+);
 /// Unpacks and starts the page.
 const BOOT: &str = r#"
 const unpack = async id => {

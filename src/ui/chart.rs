@@ -109,18 +109,24 @@ impl Component for ChartPanel {
         html! {
             <section class="chart" aria-label="Costs">
                 <div class="bar">
-                    {choice([
+                    { choice([
                         ("Fused × unfused", "One point for each priority update", !mode.by_step, view(false)),
                         ("By step", "Both times against the step number", mode.by_step, view(true)),
-                    ])}
-                    {checkbox("As logged", "Many updates are logged as changes. Unticked, the chart shows their running totals, which are inferred.", mode.as_logged, set_logged)}
+                    ]) }
+                    { checkbox("As logged", "Many updates are logged as changes. Unticked, the chart shows their running totals, which are inferred.", mode.as_logged, set_logged) }
                 </div>
                 <div class="plot">
-                    <canvas ref={self.element.clone()} role="img" aria-label="XLA's estimates of us_fused and us_unfused for each priority update"
+                    <canvas
+                        ref={self.element.clone()}
+                        role="img"
+                        aria-label="XLA's estimates of us_fused and us_unfused for each priority update"
                         class={self.hover.map(|_| "pointing")}
-                        onpointerdown={link.callback(Input::Down)} onpointermove={link.callback(Input::Moved)}
-                        onpointerup={link.callback(Input::Up)} onpointerleave={link.callback(|_| Input::Left)} />
-                    {self.hover.map(|spot| self.tooltip(context.props(), spot)).unwrap_or_default()}
+                        onpointerdown={link.callback(Input::Down)}
+                        onpointermove={link.callback(Input::Moved)}
+                        onpointerup={link.callback(Input::Up)}
+                        onpointerleave={link.callback(|_| Input::Left)}
+                    />
+                    { self.hover.map(|spot| self.tooltip(context.props(), spot)).unwrap_or_default() }
                 </div>
             </section>
         }
@@ -178,10 +184,15 @@ impl ChartPanel {
         };
         html! {
             <div class="tooltip" style={place}>
-                <p><b>{producer}</b>{format!(" · step {}", count(spot.step as usize))}</p>
-                <p>{if is_incremental { "Running total (inferred): " } else { "Total: " }}{times(false)}</p>
-                <p>{"As logged: "}{times(true)}</p>
-                if spot.updates > 1 { <p class="muted">{plural(spot.updates, "update")}{" at this point"}</p> }
+                <p><b>{ producer }</b>{ format!(" · step {}", count(spot.step as usize)) }</p>
+                <p>
+                    { if is_incremental { "Running total (inferred): " } else { "Total: " } }
+                    { times(false) }
+                </p>
+                <p>{ "As logged: " }{ times(true) }</p>
+                if spot.updates > 1 {
+                    <p class="muted">{ plural(spot.updates, "update") }{ " at this point" }</p>
+                }
             </div>
         }
     }

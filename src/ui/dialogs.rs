@@ -12,14 +12,16 @@ use crate::analysis::compare::Side;
 
 pub fn help(onclose: Callback<()>) -> Html {
     let row = |&(keys, what): &(&'static str, &'static str)| {
-        html! { <><dt>{for keys.split("  ").map(|key| html! { <kbd>{key}</kbd> })}</dt><dd>{what}</dd></> }
+        html! { <><dt>{ for keys.split("  ").map(|key| html! { <kbd>{key}</kbd> }) }</dt><dd>{ what }</dd></> }
     };
     html! {
         <Dialog title="Keys" {onclose}>
-            <dl class="keys">{for HELP.iter().map(row)}</dl>
-            <p class="muted">{"Drag or scroll to pan; pinch, or scroll with Ctrl, to zoom. Double-click a fusion or a loop to \
+            <dl class="keys">{ for HELP.iter().map(row) }</dl>
+            <p class="muted">
+                { "Drag or scroll to pan; pinch, or scroll with Ctrl, to zoom. Double-click a fusion or a loop to \
                 open it. Drag a box on the chart to filter the list. Times are XLA's estimates. A dashed outline marks \
-                what is inferred and not logged."}</p>
+                what is inferred and not logged." }
+            </p>
         </Dialog>
     }
 }
@@ -40,15 +42,18 @@ pub fn CompareDialog(CompareProps { shelf, command }: &CompareProps) -> Html {
     };
     let others: Vec<_> = modules.map(offer).collect();
     html! {
-        <Dialog title="Compare with another compilation" onclose={command.reform(|()| Command::AskCompare(false))}>
+        <Dialog
+            title="Compare with another compilation"
+            onclose={command.reform(|()| Command::AskCompare(false))}
+        >
             <div class="drop-zone">
-                <p><b>{"Drop the other dump or module"}</b></p>
-                <p class="muted">{"From another compiler version, GPU, flag or source edit."}</p>
-                {pickers(command, Side::B)}
+                <p><b>{ "Drop the other dump or module" }</b></p>
+                <p class="muted">{ "From another compiler version, GPU, flag or source edit." }</p>
+                { pickers(command, Side::B) }
             </div>
             if !others.is_empty() {
-                <h3>{"Or another module of these files"}</h3>
-                <div class="stack">{others}</div>
+                <h3>{ "Or another module of these files" }</h3>
+                <div class="stack">{ others }</div>
             }
         </Dialog>
     }

@@ -41,37 +41,55 @@ pub fn Header(Props { session, shelf, side, computation, search, send, act, comm
     let modules = shelf.as_ref().filter(|shelf| shelf.catalog.modules.len() > 1);
     let document = &session.first.document;
     let verification = subject.document.companions.verification.as_ref().map(|verification| {
-        let (class, label) = if verification.matches() { ("gain", "✓ matches XLA") } else { ("loss", "≠ differs from XLA") };
+        let (class, label) = if verification.matches() {
+            ("gain", "✓ matches XLA")
+        } else {
+            ("loss", "≠ differs from XLA")
+        };
         let act = act.clone();
         let overview = [Action::Move(side, Move::Select(None)), Action::ShowPanel(Panel::Inspect)];
         let onclick = move |_| overview.into_iter().for_each(|action| act.emit(action));
-        html! { <button class={classes!("quiet", "badge", class)} title="The replay's end state against XLA's own" {onclick}>{label}</button> }
+        html! {
+            <button
+                class={classes!("quiet", "badge", class)}
+                title="The replay's end state against XLA's own"
+                {onclick}
+            >
+                { label }
+            </button>
+        }
     });
     let order = |order| widgets::send(command, order);
     html! {
         <header>
-            <h1>{logo()}</h1>
+            <h1>{ logo() }</h1>
             if let Some(shelf) = modules {
-                <Menu label="Module" options={Rc::new(shelf.catalog.modules.iter().map(module_label).collect::<Vec<_>>())}
-                    chosen={shelf.module} onchoose={command.reform(|module| Command::OpenModule(Side::A, module))} />
+                <Menu
+                    label="Module"
+                    options={Rc::new(shelf.catalog.modules.iter().map(module_label).collect::<Vec<_>>())}
+                    chosen={shelf.module}
+                    onchoose={command.reform(|module| Command::OpenModule(Side::A, module))}
+                />
             } else {
-                <span class="module" title={document.file.clone()}>{session.first.title()}</span>
+                <span class="module" title={document.file.clone()}>{ session.first.title() }</span>
             }
             if let Some(chosen) = chosen {
                 <Menu label="Computation" options={Rc::new(labels)} {chosen} onchoose={show} />
                 <Search subject={subject.clone()} {side} input={search.clone()} act={act.clone()} />
             }
-            <span class="gap" />
-            {verification.unwrap_or_default()}
-            {button("quiet", "Open", order(Command::Pick(Side::A, false)))}
+            <span
+                class="gap"
+            />
+            { verification.unwrap_or_default() }
+            { button("quiet", "Open", order(Command::Pick(Side::A, false))) }
             if session.second.is_some() {
-                {button("quiet", "Stop comparing", order(Command::StopComparing))}
+                { button("quiet", "Stop comparing", order(Command::StopComparing)) }
             } else {
-                {button("quiet", "Compare", order(Command::AskCompare(true)))}
+                { button("quiet", "Compare", order(Command::AskCompare(true))) }
             }
-            {button("quiet", "Share", widgets::send(send, Message::Show(Some(Overlay::Share))))}
-            {icon_button(Icon::Theme, "Light or dark", order(Command::ToggleTheme))}
-            {icon_button(Icon::Help, "Keys", widgets::send(send, Message::Show(Some(Overlay::Help))))}
+            { button("quiet", "Share", widgets::send(send, Message::Show(Some(Overlay::Share)))) }
+            { icon_button(Icon::Theme, "Light or dark", order(Command::ToggleTheme)) }
+            { icon_button(Icon::Help, "Keys", widgets::send(send, Message::Show(Some(Overlay::Help)))) }
         </header>
     }
 }

@@ -31,14 +31,14 @@ pub fn Notices(Props { status, request, problems, command }: &Props) -> Html {
     let dismiss = || icon_button(Icon::Close, "Dismiss", send(command, Command::Dismiss));
     html! {
         <div class="notices">
-            {for status.iter().map(|status| progress(status, command))}
+            { for status.iter().map(|status| progress(status, command)) }
             if let Some(request) = request {
-                <div class="notice request" role="status">{question(request, command)}{dismiss()}</div>
+                <div class="notice request" role="status">{ question(request, command) }{ dismiss() }</div>
             }
             if !problems.is_empty() {
                 <div class="notice problem">
-                    <div role="alert">{for problems.iter().map(|problem| html! { <p>{problem}</p> })}</div>
-                    {dismiss()}
+                    <div role="alert">{ for problems.iter().map(|problem| html! { <p>{problem}</p> }) }</div>
+                    { dismiss() }
                 </div>
             }
         </div>
@@ -52,11 +52,11 @@ fn progress(status: &Status, command: &Callback<Command>) -> Html {
     html! {
         <div class="notice loading" role="status">
             <div>
-                <p class="name">{&status.title}</p>
-                <p class="muted">{status.phase}{amount}</p>
+                <p class="name">{ &status.title }</p>
+                <p class="muted">{ status.phase }{ amount }</p>
                 <progress max="100" value={percent.to_string()} aria-label="Progress" />
             </div>
-            {button("", "Cancel", send(command, Command::Cancel))}
+            { button("", "Cancel", send(command, Command::Cancel)) }
         </div>
     }
 }
@@ -80,7 +80,9 @@ fn question(request: &Request, command: &Callback<Command>) -> Html {
             )
         }
     };
-    html! { <><p>{lead}<code>{name}</code>{rest}</p>{button("primary", &label, send(command, action))}</> }
+    html! {
+        <><p>{ lead }<code>{ name }</code>{ rest }</p>{ button("primary", &label, send(command, action)) }</>
+    }
 }
 
 /// After a panic nothing else runs, so this writes to the page directly.

@@ -27,13 +27,13 @@ impl Links<'_> {
             |text: &str, side, movement| button("link", text, send(self.act, Action::Move(side, movement)));
         let piece = |piece: &Piece| match piece {
             Piece::Text(text) => text.into(),
-            Piece::Code(text) => html! { <code>{text}</code> },
+            Piece::Code(text) => html! { <code>{ text }</code> },
             Piece::Node(name, node) => link(name, self.side, Move::Reveal(*node)),
             Piece::Step(words, step) => link(words, self.side, Move::Seek(*step)),
             Piece::OtherNode(name, node) => link(name, Side::B, Move::Reveal(*node)),
             Piece::OtherStep(words, step) => link(words, Side::B, Move::Seek(*step)),
             Piece::Inferred => {
-                html! { <>{" "}<span class="inferred" title="XLA did not log this">{"inferred"}</span></> }
+                html! { <>{ " " }<span class="inferred" title="XLA did not log this">{ "inferred" }</span></> }
             }
         };
         prose.0.iter().map(piece).collect()
@@ -41,7 +41,12 @@ impl Links<'_> {
 
     pub fn sections(self, sections: Vec<Section>) -> Html {
         let section = |section: Section| {
-            html! { <section><h2>{section.title}</h2>{for section.blocks.into_iter().map(|block| self.block(block))}</section> }
+            html! {
+                <section>
+                    <h2>{ section.title }</h2>
+                    { for section.blocks.into_iter().map(|block| self.block(block)) }
+                </section>
+            }
         };
         sections.into_iter().map(section).collect()
     }
@@ -50,10 +55,14 @@ impl Links<'_> {
         let table =
             |table| html! { <TableView table={Rc::new(table)} act={self.act.clone()} side={self.side} /> };
         match block {
-            Block::Paragraph(prose) => html! { <p>{self.prose(&prose)}</p> },
-            Block::Code(text) => html! { <pre tabindex="0">{text}</pre> },
+            Block::Paragraph(prose) => html! { <p>{ self.prose(&prose) }</p> },
+            Block::Code(text) => html! { <pre tabindex="0">{ text }</pre> },
             Block::Fields(fields) => {
-                html! { <dl>{for fields.iter().map(|(label, value)| html! { <><dt>{label}</dt><dd>{self.prose(value)}</dd></> })}</dl> }
+                html! {
+                    <dl>
+                        { for fields.iter().map(|(label, value)| html! { <><dt>{label}</dt><dd>{self.prose(value)}</dd></> }) }
+                    </dl>
+                }
             }
             Block::List(items) => table(Table {
                 columns: Vec::new(),
@@ -82,14 +91,17 @@ fn TableView(TableProps { table, act, side }: &TableProps) -> Html {
         let current = order.filter(|&(sorted, _)| sorted == column).map(|(_, is_descending)| is_descending);
         let (order, next) = (order.setter(), Some((column, current.map_or(is_numeric(column), |it| !it))));
         html! {
-            <th class={is_numeric(column).then_some("number")} aria-sort={current.map(|it| if it { "descending" } else { "ascending" })}>
-                {button("", title, (move |_| order.set(next)).into())}
+            <th
+                class={is_numeric(column).then_some("number")}
+                aria-sort={current.map(|it| if it { "descending" } else { "ascending" })}
+            >
+                { button("", title, (move |_| order.set(next)).into()) }
             </th>
         }
     };
     let cell = |cell: &Cell| match cell {
-        Cell::Text(prose) => html! { <td>{links.prose(prose)}</td> },
-        other => html! { <td class="number">{other.to_string()}</td> },
+        Cell::Text(prose) => html! { <td>{ links.prose(prose) }</td> },
+        other => html! { <td class="number">{ other.to_string() }</td> },
     };
     // Hiding a row or two would save nothing.
     let visible = if table.rows.len() <= *shown + 2 { table.rows.len() } else { *shown };
@@ -98,11 +110,15 @@ fn TableView(TableProps { table, act, side }: &TableProps) -> Html {
     html! {
         <div class="table">
             <table>
-                if !table.columns.is_empty() { <thead><tr>{for table.columns.iter().enumerate().map(heading)}</tr></thead> }
-                <tbody>{for rows.map(|row| html! { <tr>{for row.iter().map(cell)}</tr> })}</tbody>
+                if !table.columns.is_empty() {
+                    <thead><tr>{ for table.columns.iter().enumerate().map(heading) }</tr></thead>
+                }
+                <tbody>
+                    { for rows.map(|row| html! { <tr>{for row.iter().map(cell)}</tr> }) }
+                </tbody>
             </table>
             if visible < table.rows.len() {
-                {button("link more", &format!("Show more of {}", count(table.rows.len())), (move |_| more.set(grown)).into())}
+                { button("link more", &format!("Show more of {}", count(table.rows.len())), (move |_| more.set(grown)).into()) }
             }
         </div>
     }

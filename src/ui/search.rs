@@ -89,8 +89,14 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
 
     let option = |(index, hit): (usize, &Hit)| {
         html! {
-            <li id={format!("hit-{index}")} role="option" aria-selected={(index == *cursor).to_string()} onclick={choose.reform(move |_| Some(index))}>
-                <b>{&hit.name}</b><span>{&hit.detail}</span>
+            <li
+                id={format!("hit-{index}")}
+                role="option"
+                aria-selected={(index == *cursor).to_string()}
+                onclick={choose.reform(move |_| Some(index))}
+            >
+                <b>{ &hit.name }</b>
+                <span>{ &hit.detail }</span>
             </li>
         }
     };
@@ -103,15 +109,30 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
     });
     html! {
         <div class="search">
-            <input ref={input} type="search" role="combobox" aria-label="Search" aria-controls="hits" aria-expanded={tally.is_some().to_string()}
+            <input
+                ref={input}
+                type="search"
+                role="combobox"
+                aria-label="Search"
+                aria-controls="hits"
+                aria-expanded={tally.is_some().to_string()}
                 aria-activedescendant={(tally.is_some() && !hits.is_empty()).then(|| format!("hit-{}", *cursor))}
-                placeholder="Search names, shapes, reasons" title="Search ( / )" spellcheck="false" autocomplete="off"
-                {oninput} {onkeydown} onfocus={set_open(true)} onblur={set_open(false)} />
+                placeholder="Search names, shapes, reasons"
+                title="Search ( / )"
+                spellcheck="false"
+                autocomplete="off"
+                {oninput}
+                {onkeydown}
+                onfocus={set_open(true)}
+                onblur={set_open(false)}
+            />
             if let Some(tally) = tally {
                 // Keeps the focus in the box until the click has landed.
                 <div class="hits" onmousedown={|event: MouseEvent| event.prevent_default()}>
-                    <ul id="hits" role="listbox" aria-label="Results">{for hits.iter().enumerate().map(option)}</ul>
-                    <p class="muted" role="status">{tally}</p>
+                    <ul id="hits" role="listbox" aria-label="Results">
+                        { for hits.iter().enumerate().map(option) }
+                    </ul>
+                    <p class="muted" role="status">{ tally }</p>
                 </div>
             }
         </div>

@@ -53,7 +53,7 @@ pub fn ShareDialog(props: &Props) -> Html {
             let props = shared.clone();
             button("", format, (move |_| props.save(item, title, format)).into())
         };
-        html! { <><dt>{title}</dt><dd class="row">{for formats.map(save)}</dd></> }
+        html! { <><dt>{ title }</dt><dd class="row">{ for formats.map(save) }</dd></> }
     };
     let agree = |set: fn(&mut Consent, bool)| {
         let consent = consent.clone();
@@ -68,22 +68,29 @@ pub fn ShareDialog(props: &Props) -> Html {
     let address = |()| gloo::utils::window().location().href().unwrap_or_default();
     html! {
         <Dialog title="Share" onclose={props.onclose.clone()}>
-            <h3>{"A page that opens anywhere, offline"}</h3>
-            <p class="muted">{"It holds the viewer, this view, the module's names, shapes, attributes and small constants, every step \
+            <h3>{ "A page that opens anywhere, offline" }</h3>
+            <p class="muted">
+                { "It holds the viewer, this view, the module's names, shapes, attributes and small constants, every step \
                 and cost, the GPU's description, name scopes, and source file names with line numbers. It holds no large constants, \
-                which may be weights."}</p>
+                which may be weights." }
+            </p>
             <div class="row">
-                {button("primary", "Save as HTML", save_page.into())}
-                {checkbox("With source text", "The lines of dropped source files that ops come from", consent.source_text, agree(|it, on| it.source_text = on))}
-                {checkbox("With directory names", "The full paths of source files and of the dump", consent.directories, agree(|it, on| it.directories = on))}
+                { button("primary", "Save as HTML", save_page.into()) }
+                { checkbox("With source text", "The lines of dropped source files that ops come from", consent.source_text, agree(|it, on| it.source_text = on)) }
+                { checkbox("With directory names", "The full paths of source files and of the dump", consent.directories, agree(|it, on| it.directories = on)) }
             </div>
-            <h3>{"Text"}</h3>
+            <h3>{ "Text" }</h3>
             <div class="row">
                 <CopyButton label="Copy a link to this view" text={address} />
-                <CopyButton label="Copy a Markdown summary" text={move |()| export::summary(&for_report.session)} />
+                <CopyButton
+                    label="Copy a Markdown summary"
+                    text={move |()| export::summary(&for_report.session)}
+                />
             </div>
-            <h3>{"Pictures and data"}</h3>
-            <dl class="exports">{for ITEMS.into_iter().filter(|it| has_steps || matches!(it.0, Item::Graph | Item::Data(Data::Findings))).map(row)}</dl>
+            <h3>{ "Pictures and data" }</h3>
+            <dl class="exports">
+                { for ITEMS.into_iter().filter(|it| has_steps || matches!(it.0, Item::Graph | Item::Data(Data::Findings))).map(row) }
+            </dl>
         </Dialog>
     }
 }

@@ -126,10 +126,16 @@ impl Component for StepList {
             let label = row.label(subject.timeline(), self.filter.single_steps || boxed.is_some());
             let is_current = row.start < *step && *step <= row.end;
             html! {
-                <button key={row.end} class={classes!(label.kind, (row.start >= *step).then_some("later"))} aria-current={is_current.then_some("step")}
-                    onclick={widgets::send(send, Message::Act(Move::Seek(row.end).into()))}>
-                    <span class="number">{label.number}</span><b title={label.title.clone()}>{label.title}</b><span class="value">{label.value}</span>
-                    <span class="detail">{label.detail}</span>
+                <button
+                    key={row.end}
+                    class={classes!(label.kind, (row.start >= *step).then_some("later"))}
+                    aria-current={is_current.then_some("step")}
+                    onclick={widgets::send(send, Message::Act(Move::Seek(row.end).into()))}
+                >
+                    <span class="number">{ label.number }</span>
+                    <b title={label.title.clone()}>{ label.title }</b>
+                    <span class="value">{ label.value }</span>
+                    <span class="detail">{ label.detail }</span>
                 </button>
             }
         };
@@ -141,21 +147,35 @@ impl Component for StepList {
         html! {
             <nav class="steps" aria-label="Decisions">
                 <div class="bar">
-                    {choice([
+                    { choice([
                         ("Rounds", "A row for each round", !is_single, link.callback(|_| Change::SingleSteps(false))),
                         ("Steps", "A row for each logged step", is_single, link.callback(|_| Change::SingleSteps(true))),
-                    ])}
-                    <input type="search" aria-label="Filter the list" placeholder="Filter" spellcheck="false" {oninput}
-                        title="Part of a name or reason, or: fused, priced, refused" />
+                    ]) }
+                    <input
+                        type="search"
+                        aria-label="Filter the list"
+                        placeholder="Filter"
+                        spellcheck="false"
+                        {oninput}
+                        title="Part of a name or reason, or: fused, priced, refused"
+                    />
                 </div>
                 if boxed.is_some() {
-                    <p class="boxed">{plural(self.rows.len(), "update")}{" in the box"}{button("link", "Clear", widgets::send(send, Message::Boxed(None)))}</p>
+                    <p class="boxed">
+                        { plural(self.rows.len(), "update") }
+                        { " in the box" }
+                        { button("link", "Clear", widgets::send(send, Message::Boxed(None))) }
+                    </p>
                 } else if self.rows.is_empty() {
-                    <p class="boxed">{if is_single { "No step matches." } else { "No round matches. Reasons are under Steps." }}</p>
+                    <p class="boxed">
+                        { if is_single { "No step matches." } else { "No round matches. Reasons are under Steps." } }
+                    </p>
                 }
                 <div class="rows" ref={self.list.clone()} onscroll={link.callback(|_| Change::Scrolled)}>
                     <div style={format!("height:{}px", self.full_height().min(TALLEST))}>
-                        <div style={format!("transform:translateY({offset:.0}px)")}>{for shown.map(row)}</div>
+                        <div style={format!("transform:translateY({offset:.0}px)")}>
+                            { for shown.map(row) }
+                        </div>
                     </div>
                 </div>
             </nav>

@@ -61,36 +61,60 @@ pub fn Transport(Props { subject, side, is_compared, step, is_playing, speed, se
     let (icon, label) = if *is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
         <footer>
-            <div class="transport" hidden={timeline.end() == 0 && timeline.stage == crate::replay::Stage::Still}>
-                {icon_button(Icon::Start, "Start", go(Move::Seek(0)))}
-                {icon_button(Icon::PreviousRound, "Previous round", go(Move::ByRounds(-1)))}
-                {icon_button(Icon::Previous, "Previous step", go(Move::BySteps(-1)))}
-                <span class="play">{icon_button(icon, label, widgets::send(send, Message::TogglePlay))}</span>
-                {icon_button(Icon::Next, "Next step", go(Move::BySteps(1)))}
-                {icon_button(Icon::NextRound, "Next round", go(Move::ByRounds(1)))}
-                {icon_button(Icon::End, "End", go(Move::Seek(Time::MAX)))}
+            <div
+                class="transport"
+                hidden={timeline.end() == 0 && timeline.stage == crate::replay::Stage::Still}
+            >
+                { icon_button(Icon::Start, "Start", go(Move::Seek(0))) }
+                { icon_button(Icon::PreviousRound, "Previous round", go(Move::ByRounds(-1))) }
+                { icon_button(Icon::Previous, "Previous step", go(Move::BySteps(-1))) }
+                <span class="play">
+                    { icon_button(icon, label, widgets::send(send, Message::TogglePlay)) }
+                </span>
+                { icon_button(Icon::Next, "Next step", go(Move::BySteps(1))) }
+                { icon_button(Icon::NextRound, "Next round", go(Move::ByRounds(1))) }
+                { icon_button(Icon::End, "End", go(Move::Seek(Time::MAX))) }
                 <Menu label="Speed" options={speeds} chosen={*speed} onchoose={set_speed} />
                 <div class="scrubber">
-                    <svg viewBox={format!("0 0 {SAMPLES} 100")} preserveAspectRatio="none" aria-hidden="true">
-                        <path class="nodes" d={paths[0].clone()} /><path class="saved" d={paths[1].clone()} />
+                    <svg
+                        viewBox={format!("0 0 {SAMPLES} 100")}
+                        preserveAspectRatio="none"
+                        aria-hidden="true"
+                    >
+                        <path class="nodes" d={paths[0].clone()} />
+                        <path class="saved" d={paths[1].clone()} />
                     </svg>
-                    <input type="range" aria-label="Step" min="0" max={timeline.end().to_string()} value={step.to_string()} {oninput} />
+                    <input
+                        type="range"
+                        aria-label="Step"
+                        min="0"
+                        max={timeline.end().to_string()}
+                        value={step.to_string()}
+                        {oninput}
+                    />
                 </div>
                 if !timeline.visits.is_empty() {
-                    <div class="tally" title="In the computations that XLA worked on. The time is the sum of XLA's estimates.">
-                        <span class="nodes">{plural(nodes_left, "node")}{" left"}</span>
-                        <span class="saved">{micros(time_saved)}{" saved (est.)"}</span>
+                    <div
+                        class="tally"
+                        title="In the computations that XLA worked on. The time is the sum of XLA's estimates."
+                    >
+                        <span class="nodes">{ plural(nodes_left, "node") }{ " left" }</span>
+                        <span class="saved">{ micros(time_saved) }{ " saved (est.)" }</span>
                     </div>
                 }
             </div>
             <div class="caption" role="status" aria-live={if *is_playing { "off" } else { "polite" }}>
                 <p class="headline">
-                    if *is_compared { <span class="side-mark">{if side == Side::A { "A" } else { "B" }}</span> }
-                    {links.prose(&caption.headline)}
+                    if *is_compared {
+                        <span class="side-mark">{ if side == Side::A { "A" } else { "B" } }</span>
+                    }
+                    { links.prose(&caption.headline) }
                 </p>
-                <p class="muted" title={caption.detail.to_string()}>{links.prose(&caption.detail)}</p>
+                <p class="muted" title={caption.detail.to_string()}>{ links.prose(&caption.detail) }</p>
                 if !timeline.log.steps.is_empty() {
-                    <p class="position muted">{format!("step {} of {}", count(*step as usize), count(timeline.end() as usize))}</p>
+                    <p class="position muted">
+                        { format!("step {} of {}", count(*step as usize), count(timeline.end() as usize)) }
+                    </p>
                 }
             </div>
         </footer>

@@ -58,14 +58,16 @@ pub fn icon_button(icon: Icon, label: &'static str, onclick: Callback<MouseEvent
     let (path, is_filled) = icon.path();
     html! {
         <button class="icon" title={label} {onclick}>
-            <svg viewBox="0 0 16 16" aria-hidden="true"><path d={path} fill={if is_filled { "currentColor" } else { "none" }} /></svg>
-            <span class="unseen">{label}</span>
+            <svg viewBox="0 0 16 16" aria-hidden="true">
+                <path d={path} fill={if is_filled { "currentColor" } else { "none" }} />
+            </svg>
+            <span class="unseen">{ label }</span>
         </button>
     }
 }
 
 pub fn button(class: &'static str, label: &str, onclick: Callback<MouseEvent>) -> Html {
-    html! { <button {class} {onclick}>{label}</button> }
+    html! { <button {class} {onclick}>{ label }</button> }
 }
 
 /// A row of buttons of which one is pressed. Each has a label, a tooltip, and whether it is the one.
@@ -75,14 +77,14 @@ pub fn choice<const N: usize>(
     fn option(
         (label, title, is_on, onclick): (&'static str, &'static str, bool, Callback<MouseEvent>),
     ) -> Html {
-        html! { <button aria-pressed={is_on.to_string()} {title} {onclick}>{label}</button> }
+        html! { <button aria-pressed={is_on.to_string()} {title} {onclick}>{ label }</button> }
     }
-    html! { <div class="choice">{for options.map(option)}</div> }
+    html! { <div class="choice">{ for options.map(option) }</div> }
 }
 
 pub fn checkbox(label: &str, title: &'static str, checked: bool, changed: Callback<bool>) -> Html {
     let onchange = changed.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
-    html! { <label class="check" {title}><input type="checkbox" {checked} {onchange} />{label}</label> }
+    html! { <label class="check" {title}><input type="checkbox" {checked} {onchange} />{ label }</label> }
 }
 
 pub fn swatch(colour: Colour) -> Html {
@@ -91,7 +93,7 @@ pub fn swatch(colour: Colour) -> Html {
 
 pub fn logo() -> Html {
     let icon = Html::from_html_unchecked(include_str!("../../static/icon.svg").trim_end().into());
-    html! { <><span class="logo" aria-hidden="true">{icon}</span>{"fusionscope"}</> }
+    html! { <><span class="logo" aria-hidden="true">{ icon }</span>{ "fusionscope" }</> }
 }
 
 #[derive(Properties, PartialEq)]
@@ -114,7 +116,7 @@ pub fn Menu(MenuProps { label, options, chosen, onchoose }: &MenuProps) -> Html 
         .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
     html! {
         <select ref={select} aria-label={*label} title={*label} {onchange}>
-            {for options.iter().map(|option| html! { <option>{option}</option> })}
+            { for options.iter().map(|option| html! { <option>{option}</option> }) }
         </select>
     }
 }
@@ -139,7 +141,7 @@ pub fn CopyButton(CopyProps { label, text }: &CopyProps) -> Html {
             setter.set(None);
         });
     };
-    html! { <button class="copy" aria-live="polite" {onclick}>{outcome.unwrap_or(label)}</button> }
+    html! { <button class="copy" aria-live="polite" {onclick}>{ outcome.unwrap_or(label) }</button> }
 }
 
 #[derive(Properties, PartialEq)]
@@ -162,8 +164,8 @@ pub fn Dialog(DialogProps { title, onclose, children }: &DialogProps) -> Html {
     });
     html! {
         <dialog ref={dialog} aria-label={*title} onclose={onclose.reform(drop)}>
-            <div class="dialog-head"><h2>{title}</h2>{icon_button(Icon::Close, "Close", close)}</div>
-            {children.clone()}
+            <div class="dialog-head"><h2>{ title }</h2>{ icon_button(Icon::Close, "Close", close) }</div>
+            { children.clone() }
         </dialog>
     }
 }

@@ -137,17 +137,28 @@ impl Component for App {
             <>
                 <input type="file" multiple=true hidden=true {onchange} />
                 if let Some(session) = &self.session {
-                    <Workbench session={session.clone()} shelf={self.shelves[0].clone()} identity={self.identity.clone()}
-                        link={self.view.clone()} theme={self.theme} command={command.clone()} />
+                    <Workbench
+                        session={session.clone()}
+                        shelf={self.shelves[0].clone()}
+                        identity={self.identity.clone()}
+                        link={self.view.clone()}
+                        theme={self.theme}
+                        command={command.clone()}
+                    />
                 } else {
                     <Start command={command.clone()} />
                 }
                 if self.is_asking_compare {
                     <CompareDialog shelf={self.shelves[0].clone()} command={command.clone()} />
                 }
-                <Notices {status} request={self.request.clone()} problems={self.problems.clone()} {command} />
+                <Notices
+                    {status}
+                    request={self.request.clone()}
+                    problems={self.problems.clone()}
+                    {command}
+                />
                 if self.is_dragging && !self.is_asking_compare {
-                    <div class="drop-target">{"Drop to open"}</div>
+                    <div class="drop-target">{ "Drop to open" }</div>
                 }
             </>
         }

@@ -121,8 +121,15 @@ impl Origin {
             let url = parse(&address)
                 .ok_or_else(|| format!("{address}: only http and https addresses can be opened."))?;
             let blob = browser::fetch(&url.href(), Some(signal)).await.map_err(|error| match error {
-                FetchError::Status(status) => format!("{address}: the server answered with status {status}. Check the address; files that need a login must be downloaded and dropped here."),
-                FetchError::NoAnswer => format!("{address}: no answer came. Either the host can't be reached, or it doesn't let other sites read the file (CORS: it must send Access-Control-Allow-Origin). Download the file and drop it here."),
+                FetchError::Status(status) => format!(
+                    "{address}: the server answered with status {status}. Check the address; files that need \
+                     a login must be downloaded and dropped here."
+                ),
+                FetchError::NoAnswer => format!(
+                    "{address}: no answer came. Either the host can't be reached, or it doesn't let other \
+                     sites read the file (CORS: it must send Access-Control-Allow-Origin). Download the file \
+                     and drop it here."
+                ),
             })?;
             files.push((url.pathname().rsplit('/').next().unwrap_or_default().to_owned(), blob));
         }

@@ -33,7 +33,11 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
         timeline.program.instructions.keys().any(|node| describe::is_housekeeping(timeline, node))
     });
     let Some(computation) = pane.computation else {
-        return html! { <p class="nothing">{"The graph is in the part of the dump that is missing. Drop the module before the pass to replay these steps."}</p> };
+        return html! {
+            <p class="nothing">
+                { "The graph is in the part of the dump that is missing. Drop the module before the pass to replay these steps." }
+            </p>
+        };
     };
     let go = |movement| send(act, Action::Move(side, movement));
     let name = timeline.program.computation_name(computation);
@@ -46,30 +50,35 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
         <div class="trail">
             <div class="path">
                 if is_compared {
-                    <span class="side-mark">{if side == Side::A { "A" } else { "B" }}</span>
-                    <span title={subject.document.file.clone()}>{&subject.document.file}</span><span class="muted">{"›"}</span>
+                    <span class="side-mark">{ if side == Side::A { "A" } else { "B" } }</span>
+                    <span title={subject.document.file.clone()}>{ &subject.document.file }</span>
+                    <span class="muted">{ "›" }</span>
                 }
                 if let Some(fusion) = pane.inside {
-                    {button("link", name, go(Move::Leave))}<span class="muted">{"›"}</span>
-                    <b>{"inside "}{timeline.name(fusion, pane.step)}</b>
+                    { button("link", name, go(Move::Leave)) }
+                    <span class="muted">{ "›" }</span>
+                    <b>{ "inside " }{ timeline.name(fusion, pane.step) }</b>
                 } else {
                     if let Some(caller) = caller {
-                        {button("link", timeline.name(caller, pane.step), go(Move::Leave))}<span class="muted">{"›"}</span>
+                        { button("link", timeline.name(caller, pane.step), go(Move::Leave)) }
+                        <span class="muted">{ "›" }</span>
                     }
-                    <b>{name}</b>
+                    <b>
+                        { name }
+                    </b>
                 }
                 if let Some(visit) = own_visit.filter(|_| is_elsewhere && !is_compared) {
-                    {button("link", "go to its steps", go(Move::Seek(visit.priced)))}
+                    { button("link", "go to its steps", go(Move::Seek(visit.priced))) }
                 }
             </div>
             if *has_housekeeping {
-                {checkbox("Deallocations", "Show the ops that only free memory", pane.housekeeping, act.reform(move |on| Action::Move(side, Move::ShowHousekeeping(on))))}
+                { checkbox("Deallocations", "Show the ops that only free memory", pane.housekeeping, act.reform(move |on| Action::Move(side, Move::ShowHousekeeping(on)))) }
             }
             if pane.inside.is_none() {
-                {choice([
+                { choice([
                     ("Nearby", "The neighbourhood of the current round or the selection", extent == Extent::Neighbourhood, go(Move::SetExtent(Extent::Neighbourhood))),
                     ("Whole", "The whole computation", extent == Extent::Whole, go(Move::SetExtent(Extent::Whole))),
-                ])}
+                ]) }
             }
         </div>
     }
@@ -90,7 +99,7 @@ pub fn Legend(LegendProps { subject, computation, look }: &LegendProps) -> Html 
     let entries = look.legend(&Family::ALL.into_iter().filter(has).collect::<Vec<_>>());
     html! {
         <ul class="legend" aria-label="Legend">
-            {for entries.into_iter().map(|(label, colour)| html! { <li>{swatch(colour)}{label}</li> })}
+            { for entries.into_iter().map(|(label, colour)| html! { <li>{swatch(colour)}{label}</li> }) }
         </ul>
     }
 }
@@ -124,10 +133,15 @@ pub fn tooltip(subject: &Subject, pane: &Pane, hit: Hit, at: Point, camera: &Cam
     };
     html! {
         <div class="tooltip" style={format!("{horizontal};{vertical}")}>
-            <p><b>{title}</b></p>
-            <p>{timeline.opcode(node, time)}{" "}{program.shape_label(program.instructions[node].shape)}{size}</p>
-            if is_fusion { <p>{narrate::ops(timeline, node, time, LISTED_OPS)}</p> }
-            {for verdict.map(|verdict| html! { <p class="muted">{verdict.prose(timeline).to_string()}</p> })}
+            <p><b>{ title }</b></p>
+            <p>
+                { timeline.opcode(node, time) }
+                { " " }
+                { program.shape_label(program.instructions[node].shape) }
+                { size }
+            </p>
+            if is_fusion { <p>{ narrate::ops(timeline, node, time, LISTED_OPS) }</p> }
+            { for verdict.map(|verdict| html! { <p class="muted">{verdict.prose(timeline).to_string()}</p> }) }
         </div>
     }
 }

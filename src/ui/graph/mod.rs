@@ -173,24 +173,42 @@ impl Component for GraphPanel {
             .map(|((hit, at), camera)| controls::tooltip(subject, pane, hit, at, &camera));
         html! {
             <section class="graph" aria-label={if *side == Side::A { "Graph" } else { "Second graph" }}>
-                <Trail subject={subject.clone()} side={*side} is_compared={*is_compared} pane={*pane} act={act.clone()} />
+                <Trail
+                    subject={subject.clone()}
+                    side={*side}
+                    is_compared={*is_compared}
+                    pane={*pane}
+                    act={act.clone()}
+                />
                 <div class="stage">
-                    <canvas ref={self.elements[0].clone()} class={classes!("main", self.hover.map(|_| "pointing"))}
-                        tabindex="0" role="img"
+                    <canvas
+                        ref={self.elements[0].clone()}
+                        class={classes!("main", self.hover.map(|_| "pointing"))}
+                        tabindex="0"
+                        role="img"
                         aria-label="The graph. The up and down arrows select nodes, which the inspector describes."
-                        onpointerdown={on_pointer.clone()} onpointermove={on_pointer.clone()}
-                        onpointerup={on_pointer.clone()} onpointercancel={on_pointer.clone()}
-                        onpointerleave={on_pointer} ondblclick={link.callback(Input::DoubleClick)} />
-                    <canvas ref={self.elements[1].clone()} class="minimap" aria-hidden="true"
-                        onpointerdown={on_minimap.clone()} onpointermove={on_minimap} />
+                        onpointerdown={on_pointer.clone()}
+                        onpointermove={on_pointer.clone()}
+                        onpointerup={on_pointer.clone()}
+                        onpointercancel={on_pointer.clone()}
+                        onpointerleave={on_pointer}
+                        ondblclick={link.callback(Input::DoubleClick)}
+                    />
+                    <canvas
+                        ref={self.elements[1].clone()}
+                        class="minimap"
+                        aria-hidden="true"
+                        onpointerdown={on_minimap.clone()}
+                        onpointermove={on_minimap}
+                    />
                     // Always one node: Yew pairs siblings from the end, and would replace the canvases.
-                    {tooltip.unwrap_or_default()}
+                    { tooltip.unwrap_or_default() }
                 </div>
                 <div class="under" hidden={pane.computation.is_none()}>
                     <Legend subject={subject.clone()} computation={pane.computation} look={look.clone()} />
-                    {icon_button(Icon::ZoomOut, "Zoom out", steer(Steering::ZoomOut))}
-                    {icon_button(Icon::ZoomIn, "Zoom in", steer(Steering::ZoomIn))}
-                    {icon_button(Icon::Fit, "Fit", steer(Steering::Fit))}
+                    { icon_button(Icon::ZoomOut, "Zoom out", steer(Steering::ZoomOut)) }
+                    { icon_button(Icon::ZoomIn, "Zoom in", steer(Steering::ZoomIn)) }
+                    { icon_button(Icon::Fit, "Fit", steer(Steering::Fit)) }
                 </div>
             </section>
         }

@@ -37,13 +37,15 @@ pub fn selection(subject: &Subject, pane: &Pane, selection: Selection, look: &Lo
     });
     html! {
         <>
-            {links.sections(sections)}
+            { links.sections(sections) }
             <div class="actions row">
-                if is_fusion && pane.inside != Some(node) { {button("", "Open its inner graph ›", go(Move::Enter(node)))} }
-                {for called}
+                if is_fusion && pane.inside != Some(node) {
+                    { button("", "Open its inner graph ›", go(Move::Enter(node))) }
+                }
+                { for called }
             </div>
-            {for describe::mesh(timeline, node).map(|devices| mesh::picture(&devices, look))}
-            {links.sections(rest)}
+            { for describe::mesh(timeline, node).map(|devices| mesh::picture(&devices, look)) }
+            { links.sections(rest) }
         </>
     }
 }

@@ -24,9 +24,13 @@ pub fn picture(mesh: &Mesh, look: &Look) -> Html {
         let path = format!("M{x} {y}h{SIDE}v{SIDE}h-{SIDE}z");
         html! {
             <g>
-                <title>{cell.group.map_or(format!("device {}", cell.device), |group| format!("device {}, group {group}", cell.device))}</title>
+                <title>
+                    { cell.group.map_or(format!("device {}", cell.device), |group| format!("device {}, group {group}", cell.device)) }
+                </title>
                 <path d={path} fill={colour.faded(0.2).to_string()} stroke={colour.to_string()} />
-                <text x={(x + SIDE / 2.0).to_string()} y={(y + SIDE / 2.0 + 4.0).to_string()}>{cell.device}</text>
+                <text x={(x + SIDE / 2.0).to_string()} y={(y + SIDE / 2.0 + 4.0).to_string()}>
+                    { cell.device }
+                </text>
             </g>
         }
     };
@@ -46,9 +50,10 @@ pub fn picture(mesh: &Mesh, look: &Look) -> Html {
     html! {
         <figure class="mesh" tabindex="0">
             <svg width={width.to_string()} height={height.to_string()} role="img" aria-label="The devices">
-                {for mesh.cells.iter().zip(0..).map(cell)}{for mesh.arrows.iter().map(arrow)}
+                { for mesh.cells.iter().zip(0..).map(cell) }
+                { for mesh.arrows.iter().map(arrow) }
             </svg>
-            <figcaption class="muted">{&mesh.caption}</figcaption>
+            <figcaption class="muted">{ &mesh.caption }</figcaption>
         </figure>
     }
 }

@@ -37,7 +37,14 @@ pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
     ];
     let panel = tabs.iter().find(|tab| tab.0 == view.panel && tab.2).map_or(Panel::Inspect, |tab| tab.0);
     let tab = |(tab, label, _): (Panel, &'static str, bool)| {
-        html! { <button aria-pressed={(tab == panel).to_string()} onclick={widgets::send(act, Action::ShowPanel(tab))}>{label}</button> }
+        html! {
+            <button
+                aria-pressed={(tab == panel).to_string()}
+                onclick={widgets::send(act, Action::ShowPanel(tab))}
+            >
+                { label }
+            </button>
+        }
     };
     // These don't change with the step, and take a moment on a large dump.
     let fixed_side = if panel == Panel::Compare { Side::A } else { view.active };
@@ -67,12 +74,14 @@ pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
     html! {
         <>
             <div class="tabs">
-                {for tabs.into_iter().filter(|tab| tab.2).map(tab)}
+                { for tabs.into_iter().filter(|tab| tab.2).map(tab) }
                 <span class="gap" />
-                {icon_button(Icon::Widen, "Wider or narrower panel", widgets::send(send, Message::ToggleWide))}
+                { icon_button(Icon::Widen, "Wider or narrower panel", widgets::send(send, Message::ToggleWide)) }
             </div>
-            <><div {key} class="panel" role="region" aria-label="Details" tabindex="0">{content}</div></>
-            <p class="unseen" role="status">{for pane.selection.map(|it| format!("Selected {}", timeline.name(it.node(), pane.step)))}</p>
+            <><div {key} class="panel" role="region" aria-label="Details" tabindex="0">{ content }</div></>
+            <p class="unseen" role="status">
+                { for pane.selection.map(|it| format!("Selected {}", timeline.name(it.node(), pane.step))) }
+            </p>
         </>
     }
 }

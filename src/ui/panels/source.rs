@@ -16,20 +16,24 @@ pub fn panel(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Ac
     };
     html! {
         <section>
-            <h2>{"Colour and total by"}</h2>
-            {choice([
+            <h2>{ "Colour and total by" }</h2>
+            { choice([
                 option("Op family", "Colour by the kind of op", Colouring::Family),
                 option("Name scope", "Colour by the scopes in op_name", Colouring::Scope),
                 option("Source line", "Colour by the innermost frame", Colouring::SourceLine),
-            ])}
-            {groups(subject, view, look, act)}
+            ]) }
+            { groups(subject, view, look, act) }
         </section>
     }
 }
 
 fn groups(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Action>) -> Html {
     let Tints::Groups(grouping, picked) = &look.tints else {
-        return html! { <p class="muted">{"Choose a name scope or a source line to see where the kernels come from."}</p> };
+        return html! {
+            <p class="muted">
+                { "Choose a name scope or a source line to see where the kernels come from." }
+            </p>
+        };
     };
     let all = grouping.groups();
     // The last group holds what has no source.
@@ -43,30 +47,35 @@ fn groups(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Actio
         let onclick = send(act, Action::Colour(view.colouring, (!is_picked).then_some(index)));
         html! {
             <tr>
-                <td class="number">{bytes(group.bytes_after)}</td>
-                <td class="number">{count(group.kernels_after)}</td>
-                <td class="number">{count(group.instructions)}</td>
+                <td class="number">{ bytes(group.bytes_after) }</td>
+                <td class="number">{ count(group.kernels_after) }</td>
+                <td class="number">{ count(group.instructions) }</td>
                 <td>
                     <button class="link group" aria-pressed={is_picked.to_string()} {onclick}>
-                        {swatch(look.group_colour((index < last).then_some(index)))}{&group.label}
+                        { swatch(look.group_colour((index < last).then_some(index))) }
+                        { &group.label }
                     </button>
-                    {for line.map(|line| html! { <div><code>{line.trim()}</code></div> })}
+                    { for line.map(|line| html! { <div><code>{line.trim()}</code></div> }) }
                 </td>
             </tr>
         }
     };
-    let heading = |title: &'static str| html! { <th class="number">{title}</th> };
+    let heading = |title: &'static str| html! { <th class="number">{ title }</th> };
     html! {
         <>
-            <p class="muted">{match last {
+            <p class="muted">
+                { match last {
                 0 => "Nothing here has a source. A dump holds none itself: drop the module before the pass, or the whole dump folder.",
                 _ => "At the end of the pass. A kernel counts where most of it comes from. Click a row to pick it out in the graph.",
-            }}</p>
+            } }
+            </p>
             <table>
-                <thead><tr>{for ["Moved", "Kernels", "Ops"].map(heading)}<th>{"Source"}</th></tr></thead>
-                <tbody>{for (0..last.min(MOST_GROUPS)).chain([last]).map(row)}</tbody>
+                <thead><tr>{ for ["Moved", "Kernels", "Ops"].map(heading) }<th>{ "Source" }</th></tr></thead>
+                <tbody>{ for (0..last.min(MOST_GROUPS)).chain([last]).map(row) }</tbody>
             </table>
-            if last > MOST_GROUPS { <p class="muted">{plural(last - MOST_GROUPS, "smaller group")}{" left out"}</p> }
+            if last > MOST_GROUPS {
+                <p class="muted">{ plural(last - MOST_GROUPS, "smaller group") }{ " left out" }</p>
+            }
         </>
     }
 }

@@ -79,7 +79,7 @@ pub enum Message {
 
 pub struct Workbench {
     view: ViewState,
-    /// The view as the panels have it, which lags during fast play, and when it was last brought up to date.
+    /// The view as list and panels have it, which lags during fast play, and when it was last brought up to date.
     read_view: (ViewState, f64),
     playback: Option<Playback>,
     speed: usize,
@@ -211,43 +211,90 @@ impl Component for Workbench {
         let has_list = has_steps && session.second.is_none();
         let graph = |&side: &Side| {
             html! {
-                <GraphPanel subject={session.subject(side).clone()} {side} is_compared={session.second.is_some()} pane={view.pane(side)}
-                    look={self.look(context.props(), side)} time_allowed={self.time_allowed} steering={self.steering}
-                    is_active={side == view.active} act={act.clone()} />
+                <GraphPanel
+                    subject={session.subject(side).clone()}
+                    {side}
+                    is_compared={session.second.is_some()}
+                    pane={view.pane(side)}
+                    look={self.look(context.props(), side)}
+                    time_allowed={self.time_allowed}
+                    steering={self.steering}
+                    is_active={side == view.active}
+                    act={act.clone()}
+                />
             }
         };
         let close = send.reform(|()| Message::Show(None));
         html! {
-            <><div key={self.generation} class={classes!("workbench", self.is_wide.then_some("wide"))}>
-                <Header session={session.clone()} shelf={shelf.clone()} {side} computation={pane.computation}
-                    search={self.search.clone()} send={send.clone()} act={act.clone()} command={command.clone()} />
-                <main>
-                    if has_list {
-                        <StepList subject={subject.clone()} step={pane.step} boxed={self.boxed.clone()} send={send.clone()} />
-                    }
-                    <div class="graphs">{for session.sides().iter().map(graph)}</div>
-                    <div class="side">
-                        if has_steps {
-                            <ChartPanel session={session.clone()} {side} {pane} mode={view.chart} theme={*theme}
-                                is_boxed={self.boxed.is_some()} send={send.clone()} />
+            <>
+                <div key={self.generation} class={classes!("workbench", self.is_wide.then_some("wide"))}>
+                    <Header
+                        session={session.clone()}
+                        shelf={shelf.clone()}
+                        {side}
+                        computation={pane.computation}
+                        search={self.search.clone()}
+                        send={send.clone()}
+                        act={act.clone()}
+                        command={command.clone()}
+                    />
+                    <main>
+                        if has_list {
+                            <StepList
+                                subject={subject.clone()}
+                                step={self.read_view.0.pane(side).step}
+                                boxed={self.boxed.clone()}
+                                send={send.clone()}
+                            />
                         }
-                        if self.painted_generation == Some(self.generation) {
-                            <Panels session={session.clone()} view={self.read_view.0}
-                                look={self.look(context.props(), side)} send={send.clone()} act={act.clone()} />
-                        }
-                    </div>
-                </main>
-                <Transport subject={subject.clone()} {side} is_compared={session.second.is_some()} step={pane.step}
-                    is_playing={self.playback.is_some()} speed={self.speed} send={send.clone()} act={act.clone()} />
-                {match self.overlay {
+                        <div
+                            class="graphs"
+                        >
+                            { for session.sides().iter().map(graph) }
+                        </div>
+                        <div class="side">
+                            if has_steps {
+                                <ChartPanel
+                                    session={session.clone()}
+                                    {side}
+                                    {pane}
+                                    mode={view.chart}
+                                    theme={*theme}
+                                    is_boxed={self.boxed.is_some()}
+                                    send={send.clone()}
+                                />
+                            }
+                            if self.painted_generation == Some(self.generation) {
+                                <Panels
+                                    session={session.clone()}
+                                    view={self.read_view.0}
+                                    look={self.look(context.props(), side)}
+                                    send={send.clone()}
+                                    act={act.clone()}
+                                />
+                            }
+                        </div>
+                    </main>
+                    <Transport
+                        subject={subject.clone()}
+                        {side}
+                        is_compared={session.second.is_some()}
+                        step={pane.step}
+                        is_playing={self.playback.is_some()}
+                        speed={self.speed}
+                        send={send.clone()}
+                        act={act.clone()}
+                    />
+                    { match self.overlay {
                     Some(Overlay::Help) => dialogs::help(close),
                     Some(Overlay::Share) => html! {
                         <ShareDialog session={session.clone()} {view} look={self.look(context.props(), side)}
                             command={command.clone()} onclose={close} />
                     },
                     None => Html::default(),
-                }}
-            </div></>
+                } }
+                </div>
+            </>
         }
     }
 
