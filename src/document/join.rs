@@ -30,15 +30,15 @@ impl Catalog {
 
     /// Joins those of this catalog's files that belong to a document from an earlier drop.
     ///
-    /// False if none does, or if there is a dump among them.
+    /// Gives the problems with the rest; `None` if none belongs, or if there is a dump among them.
     pub fn join_later(
         &self,
         files: &[&dyn File],
         document: &mut Document,
         progress: &dyn Fn(Progress),
-    ) -> bool {
+    ) -> Option<Vec<String>> {
         if self.modules.iter().any(|module| module.is_dump) {
-            return false;
+            return None;
         }
         let timeline = &document.timeline;
         let may_belong = |file: &Listed| match (timeline.stage, &file.kind) {
@@ -53,7 +53,8 @@ impl Catalog {
         };
         let found = (0..self.listed.len()).filter(|&index| may_belong(&self.listed[index])).collect();
         let candidates = group::shortlist(&self.listed, found, &document.file);
-        self.join_all(files, &candidates, document, progress).has_joined
+        let outcome = self.join_all(files, &candidates, document, progress);
+        outcome.has_joined.then_some(outcome.problems)
     }
 
     fn join_all(

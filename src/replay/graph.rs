@@ -32,6 +32,8 @@ struct Node {
 pub struct Graph {
     nodes: TiVec<NodeId, Node>,
     stamp: u32,
+    /// How many nodes the walks have looked at. Real fusions have few operands, so this stays near the edges' number.
+    looks: u64,
     pub fates: TiVec<NodeId, Fate>,
     pub edges: Vec<Edge>,
     /// With the consumer of each.
@@ -50,6 +52,7 @@ impl Graph {
         let mut graph = Self {
             nodes: program.instructions.keys().map(node).collect(),
             stamp: 0,
+            looks: 0,
             fates: vec![Fate::UNTOUCHED; program.instructions.len()].into(),
             edges: Vec::new(),
             absorptions: Vec::new(),
@@ -66,6 +69,7 @@ impl Graph {
     }
 
     fn first_sight(&mut self, node: NodeId) -> bool {
+        self.looks += 1;
         std::mem::replace(&mut self.nodes[node].stamp, self.stamp) != self.stamp
     }
 
@@ -161,7 +165,7 @@ impl Graph {
         if self.nodes[consumer].members > limits::FUSION_MEMBERS {
             return Err(TooLarge::Fusion(at));
         }
-        if self.edges.len() as u64 > limits::REPLAY_ITEMS {
+        if self.edges.len() as u64 > limits::REPLAY_ITEMS || self.looks > 10 * limits::REPLAY_ITEMS {
             return Err(TooLarge::Replay);
         }
         Ok(true)

@@ -30,7 +30,7 @@ use crate::units::count;
 pub enum TooLarge {
     #[error("step {0} makes a fusion past the limit of {most} members.", most = count(limits::FUSION_MEMBERS as usize))]
     Fusion(Time),
-    #[error("its replay is past the limit of {} edges or fused instructions.", count(limits::REPLAY_ITEMS as usize))]
+    #[error("its replay is past the limit of {} edges or fused instructions, or would take as long.", count(limits::REPLAY_ITEMS as usize))]
     Replay,
 }
 

@@ -32,6 +32,10 @@ impl Link {
         self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
     }
 
+    pub fn without(&self, keys: &[&str]) -> Self {
+        Self(self.0.iter().filter(|(key, _)| !keys.contains(&key.as_str())).cloned().collect())
+    }
+
     /// Adds a key, if it has a value.
     pub fn add(&mut self, key: &str, value: Option<impl Into<String>>) {
         self.0.extend(value.map(|value| (key.to_owned(), value.into())));
@@ -70,6 +74,9 @@ impl ViewState {
     pub fn read(session: &Session, link: &Link) -> Self {
         let mut view = Self::opening(session);
         if session.second.is_some() && link.get("b.step").is_none() {
+            if link.get("step").is_some() {
+                view.panes[0] = Pane::read(&session.first, Side::A, link);
+            }
             return view;
         }
         for &side in session.sides() {

@@ -5,7 +5,7 @@ use crate::program::{CompId, NodeId};
 use crate::replay::Time;
 
 /// A computation with more instructions opens on a neighbourhood, since XLA's order jumps all over the graph.
-const LARGEST_SHOWN_WHOLE: usize = 400;
+const LARGEST_SHOWN_WHOLE: usize = 150;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pane {

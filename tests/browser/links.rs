@@ -110,3 +110,21 @@ fn a_link_to_a_comparison_asks_for_the_second_file() {
     page.open(&[second]);
     page.wait_for_text(DETAILS, "B has 10 kernels more than A");
 }
+
+#[test]
+fn back_leaves_a_comparison() {
+    let page = Page::at("#example=attention&step=7");
+    page.wait_for_step(7);
+    page.compare_with(&example("attention/before.hlo.gz"));
+    page.wait_for_key("b.file", "before.hlo.gz");
+    page.run(page.driver.back());
+    page.wait("!document.querySelector('[aria-label=\"Second graph\"]')");
+    page.wait_for_step(7);
+}
+
+#[test]
+fn a_link_needs_only_the_files_to_compare_and_survives_an_unknown_module() {
+    let page = Page::at("#example=attention&module=renamed&b.example=layer-norm");
+    page.wait_for_text(DETAILS, "unrelated");
+    page.wait_for_key("b.example", "layer-norm");
+}

@@ -117,7 +117,7 @@ impl Dropped {
     }
 
     pub fn join_later(&self, document: &mut Document) -> bool {
-        self.catalog.join_later(&self.files(), document, &|_| {})
+        self.catalog.join_later(&self.files(), document, &|_| {}).is_some()
     }
 }
 

@@ -7,6 +7,9 @@ const MOST_ZOOM: f32 = 2.5;
 /// The room that is kept around what the camera frames, in screen pixels.
 const MARGIN: Point = Point { x: 20.0, y: 30.0 };
 
+/// The part of the bottom right corner that the minimap covers.
+const MINIMAP: Point = Point { x: 116.0, y: 152.0 };
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// The point of the layout that is in the middle of the screen.
@@ -105,6 +108,20 @@ impl Camera {
         let x = settle(self.centre.x, room.width, bounds.x, bounds.width);
         let y = settle(self.centre.y, room.height, bounds.y, bounds.height);
         Self { centre: Point { x, y }, ..self }
+    }
+
+    /// Moved the short way so that `rect` is not under the minimap, if it still fits then.
+    pub fn clear_of_minimap(self, rect: Rect) -> Self {
+        let rect = self.screen_from_world(rect);
+        let (x, y) = (rect.right() - (self.width - MINIMAP.x), rect.bottom() - (self.height - MINIMAP.y));
+        let (can_go_left, can_go_up) = (x <= rect.x - MARGIN.x, y <= rect.y - MARGIN.y);
+        if x <= 0.0 || y <= 0.0 || !(can_go_left || can_go_up) {
+            return self;
+        }
+        let goes_left = can_go_left && (x <= y || !can_go_up);
+        let by =
+            if goes_left { Point { x: x / self.zoom, y: 0.0 } } else { Point { x: 0.0, y: y / self.zoom } };
+        Self { centre: path::shifted(self.centre, by), ..self }
     }
 
     /// Partway to another camera. While zooming, the picture seems to grow about one fixed point.

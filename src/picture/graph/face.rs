@@ -97,6 +97,7 @@ impl Face {
             "get-tuple-element" => "gte",
             "dynamic-update-slice" => "dus",
             "dynamic-slice" => "ds",
+            "exponential" => "exp",
             // An MLIR op does without its dialect.
             other => other.split_once('.').filter(|_| !other.contains(' ')).map_or(other, |(_, op)| op),
         }

@@ -10,8 +10,9 @@ use gloo::utils::{document_element, window};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
+use self::jobs::Running;
 use super::dialogs::CompareDialog;
-use super::files::{self, Event as JobEvent, Files, Job, Origin, Shelf, Status};
+use super::files::{self, Event as JobEvent, Files, Origin, Shelf};
 use super::notices::{Notices, Request};
 use super::start::Start;
 use super::workbench::Workbench;
@@ -54,7 +55,7 @@ pub enum Message {
 pub struct App {
     /// Started ahead of time, so that a drop doesn't wait for it.
     spare: Option<Starting>,
-    job: Option<(Job, Option<Status>)>,
+    job: Option<Running>,
     session: Option<Session>,
     /// Where each side came from; none for a saved page.
     shelves: [Option<Shelf>; 2],
@@ -66,6 +67,8 @@ pub struct App {
     awaited: Option<Link>,
     request: Option<Request>,
     problems: Vec<String>,
+    /// What is amiss with the documents that are open.
+    notices: Vec<String>,
     is_asking_compare: bool,
     is_dragging: bool,
     theme: &'static Theme,
@@ -91,6 +94,7 @@ impl Component for App {
             awaited: None,
             request: None,
             problems: Vec::new(),
+            notices: Vec::new(),
             is_asking_compare: false,
             is_dragging: false,
             theme: &Theme::LIGHT,
@@ -132,7 +136,7 @@ impl Component for App {
         let onchange = context
             .link()
             .callback(|event: Event| Message::Files(files::chosen(&event.target_unchecked_into())));
-        let status = self.job.as_ref().and_then(|(_, status)| status.clone());
+        let status = self.job.as_ref().and_then(|job| job.status.clone());
         html! {
             <>
                 <input type="file" multiple=true hidden=true {onchange} />
@@ -154,7 +158,7 @@ impl Component for App {
                 <Notices
                     {status}
                     request={self.request.clone()}
-                    problems={self.problems.clone()}
+                    problems={[&self.problems[..], &self.notices].concat()}
                     {command}
                 />
                 if self.is_dragging && !self.is_asking_compare {
@@ -183,7 +187,7 @@ fn listen(context: &Context<App>) -> Vec<EventListener> {
                 };
                 event.prevent_default();
                 link.send_message(Message::Dragging(
-                    kind == "dragover" || kind == "dragleave" && drag.related_target().is_some(),
+                    kind != "drop" && (kind != "dragleave" || drag.related_target().is_some()),
                 ));
                 if kind == "drop" {
                     let files = files::dropped(&transfer);
@@ -198,7 +202,11 @@ fn listen(context: &Context<App>) -> Vec<EventListener> {
         EventListener::once(&window(), kind, move |_| link.send_message(Message::Prepare))
     };
     let stirrings = ["pointerover", "keydown", "dragenter"].map(first);
-    ["dragover", "dragleave", "drop", "hashchange"].map(on).into_iter().chain(stirrings).collect()
+    ["dragenter", "dragover", "dragleave", "drop", "hashchange"]
+        .map(on)
+        .into_iter()
+        .chain(stirrings)
+        .collect()
 }
 
 impl App {
@@ -208,11 +216,21 @@ impl App {
     }
 
     fn obey(&mut self, context: &Context<Self>, command: Command) {
+        let needs_companions = matches!(
+            command,
+            Command::Open(_, Origin::Local(_)) | Command::Open(Side::B, _) | Command::OpenModule(Side::B, _)
+        );
+        if let Some(job) = self.job.as_mut().filter(|job| job.has_opened && needs_companions) {
+            (job.next, self.is_asking_compare) = (Some(command), false);
+            return;
+        }
         match command {
             Command::Open(_, Origin::Local(files)) if files.is_empty() => {
                 self.problems = vec![NO_FILES.into()];
             }
             Command::Open(side, origin) => {
+                self.awaited
+                    .take_if(|link| Origin::of_link(link, side).is_some_and(|linked| linked != origin));
                 let module = self
                     .awaited
                     .as_ref()
@@ -230,16 +248,14 @@ impl App {
                 files::pick(is_folder, context.link().callback(open));
             }
             Command::AskCompare(is_asking) => self.is_asking_compare = is_asking,
-            Command::StopComparing => {
-                self.shelves[1] = None;
-                self.show(
-                    self.session.clone().map(|session| Session { second: None, ..session }),
-                    Link::default(),
-                );
+            Command::StopComparing => self.stop_comparing(Link::default()),
+            Command::Cancel => {
+                self.end_job(context);
+                self.awaited = None;
             }
-            Command::Cancel => self.end_job(context),
             Command::Dismiss => {
                 self.problems.clear();
+                self.notices.clear();
                 (self.request, self.awaited) = (None, None);
             }
             Command::Complain(problem) => self.problems = vec![problem],

@@ -139,7 +139,11 @@ impl Run {
             self.worker.ask(&Task::JoinLater(catalog.clone()), &shelf.files, Some(&open.document));
             if let Reply::Joined(document) = self.reply().await? {
                 self.events.emit(Event::Joined(document));
-                return Ok(Vec::new());
+                return Ok(if let Reply::Done(problems) = self.reply().await? {
+                    problems
+                } else {
+                    Vec::new()
+                });
             }
         }
         if catalog.modules.is_empty() {

@@ -66,7 +66,7 @@ pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
     let content = match (panel, pane.selection) {
         (Panel::Inspect, Some(selection)) => inspector::selection(subject, &pane, selection, look, links),
         (Panel::Queue, _) => links.sections(queue::sections(timeline, pane.step)),
-        (Panel::Source, _) => source::panel(subject, view, look, act),
+        (Panel::Source, _) => source::panel(subject, session.second.is_some(), view, look, act),
         _ => Html::clone(&fixed),
     };
     // Another subject starts at the top, with its tables folded.

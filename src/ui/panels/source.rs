@@ -10,7 +10,13 @@ use crate::view::{Action, Colouring, Subject, ViewState};
 /// The groups are ranked, so the rest are the smallest.
 const MOST_GROUPS: usize = 400;
 
-pub fn panel(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Action>) -> Html {
+pub fn panel(
+    subject: &Subject,
+    is_compared: bool,
+    view: &ViewState,
+    look: &Look,
+    act: &Callback<Action>,
+) -> Html {
     let option = |label, title, colouring| {
         (label, title, view.colouring == colouring, send(act, Action::Colour(colouring, None)))
     };
@@ -22,6 +28,9 @@ pub fn panel(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Ac
                 option("Name scope", "Colour by the scopes in op_name", Colouring::Scope),
                 option("Source line", "Colour by the innermost frame", Colouring::SourceLine),
             ]) }
+            if is_compared {
+                { choice([option("Change", "Colour by how the two runs differ", Colouring::Change)]) }
+            }
             { groups(subject, view, look, act) }
         </section>
     }

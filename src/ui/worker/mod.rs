@@ -23,7 +23,7 @@ pub enum Task {
     Scan,
     /// Answered by `Opened`, then `Joined` if there are companions, then `Done`.
     Open(Catalog, usize),
-    /// Tries the files as companions of the document. Answered by `Joined` or `Done`.
+    /// Tries the files as companions of the document. Answered by `Joined` if any is, then `Done`.
     JoinLater(Catalog),
     /// Opens a module and compares the document with it. Answered by `Compared`, then `Done`.
     Compare(Catalog, usize),

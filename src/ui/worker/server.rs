@@ -59,8 +59,11 @@ fn answer(request: Array) {
         }
         Task::JoinLater(catalog) => {
             let mut document = open_document();
-            let is_joined = catalog.join_later(&files, &mut document, &progress);
-            if is_joined { Reply::Joined(document.into()) } else { Reply::Done(Vec::new()) }
+            let problems = catalog.join_later(&files, &mut document, &progress);
+            if problems.is_some() {
+                send(&Reply::Joined(document.into()));
+            }
+            Reply::Done(problems.unwrap_or_default())
         }
     });
 }

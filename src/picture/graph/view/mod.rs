@@ -107,6 +107,9 @@ impl GraphView {
         if self.goal != camera || !is_same_scene {
             self.goal = self.goal.settled(scene.layout.bounds());
         }
+        if let Some(lead) = lead.filter(|_| !self.goal.visible().holds(scene.layout.bounds())) {
+            self.goal = self.goal.clear_of_minimap(lead);
+        }
         if time_allowed >= SHORTEST {
             self.glide =
                 (self.goal != camera).then_some((camera, now, now + GLIDING.min(time_allowed / 2.0)));
