@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Failure;
 use crate::formats::Content;
-use crate::input::{self, Entry, File, Kind, Opened, Problem, Survey, names};
+use crate::formats::dump::survey::Survey;
+use crate::input::{self, Entry, File, Kind, Opened, Problem, names};
 
 /// A file that we can read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ mod escapes;
 pub mod hlo;
 mod mlir;
 pub mod norm;
+pub mod others;
 mod proto;
 mod proto_text;
 mod ttnn;

@@ -5,9 +5,9 @@ use std::io::{Cursor, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::survey::{self, Survey};
-use super::{Problem, others, unpack};
-use crate::formats::{self, Content, Format};
+use super::{Problem, unpack};
+use crate::formats::dump::survey::{self, Survey};
+use crate::formats::{self, Content, Format, others};
 
 /// A readable file's kind, as far as its first bytes show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,9 +4,7 @@ mod file;
 mod kind;
 mod meter;
 pub mod names;
-mod others;
 mod problem;
-mod survey;
 mod unpack;
 mod walk;
 mod zstd;
@@ -16,7 +14,6 @@ use std::io::Read;
 pub use file::{File, MemoryFile, Stream};
 pub use kind::{Kind, Opened, read_text};
 pub use problem::Problem;
-pub use survey::Survey;
 pub use walk::{Entry, walk};
 
 use crate::formats::Content;

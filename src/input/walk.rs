@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::meter::{Allowance, Gauge, Leash, Metered};
 use super::unpack::{Container, LAYERS, Unpacked, unpack};
-use super::{File, Problem, Stream, names, others};
+use super::{File, Problem, Stream, names};
+use crate::formats::others;
 use crate::limits;
 
 /// A file, loose or in an archive.

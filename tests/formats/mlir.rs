@@ -40,9 +40,12 @@ fn the_custom_and_the_generic_form_give_one_graph() {
 #[test]
 fn line_ends_a_byte_order_mark_and_a_fence_change_nothing() {
     let text = String::from_utf8(own_bytes("mlir/kv_decoder.mlir")).unwrap();
-    for variant in
-        [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), format!("See:\n```mlir\n{text}\n```\n")]
-    {
+    for variant in [
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        format!("\u{feff}{text}"),
+        format!("See:\n```mlir\n{text}\n```\n"),
+    ] {
         assert!(one(variant) == one(&text));
     }
 }

@@ -2,6 +2,7 @@
 
 mod binary;
 mod device;
+pub mod survey;
 mod text;
 
 use std::io::Read;

@@ -54,7 +54,7 @@ impl<'a> Cursor<'a> {
     fn skip_comment(&mut self) -> bool {
         let rest = self.rest();
         let length = match rest {
-            [b'/', b'/', ..] => memchr::memchr(b'\n', rest),
+            [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest),
             [b'/', b'*', body @ ..] => body.windows(2).position(|pair| pair == b"*/").map(|end| end + 4),
             _ => return false,
         };

@@ -90,12 +90,14 @@ impl<'a> Lexer<'a> {
         loop {
             let rest = self.rest();
             self.at += match rest {
-                [b'\n', ..] => {
+                [b'\n' | b'\r', ..] => {
                     has_ended_line = true;
                     1
                 }
-                [b' ' | b'\t' | b'\r', ..] => 1,
-                [b'/', b'/', ..] if !self.is_at_split() => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b' ' | b'\t', ..] => 1,
+                [b'/', b'/', ..] if !self.is_at_split() => {
+                    memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+                }
                 [b'{', b'-', b'#', ..] => {
                     memchr::memmem::find(rest, b"#-}").map_or(rest.len(), |end| end + 3)
                 }

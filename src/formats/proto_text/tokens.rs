@@ -32,7 +32,7 @@ impl Reader<'_> {
     fn skip_line(&mut self) -> Result<()> {
         loop {
             let ahead = self.window.ahead(1)?;
-            let length = memchr::memchr(b'\n', ahead).unwrap_or(ahead.len());
+            let length = memchr::memchr2(b'\n', b'\r', ahead).unwrap_or(ahead.len());
             if self.window.take(length).is_empty() {
                 return Ok(());
             }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::formats::dump::Encoding;
+use super::Encoding;
 
 const CHUNK_BYTES: usize = 128 << 10;
 /// Enough of a module's first line to hold its name.
@@ -21,7 +21,7 @@ pub struct Survey {
 
 impl Survey {
     /// Counts up to the end, or up to the first fault, which opening the dump will report.
-    pub(super) fn of(source: &mut dyn Read, encoding: Encoding) -> Self {
+    pub fn of(source: &mut dyn Read, encoding: Encoding) -> Self {
         let mut survey = Self::default();
         match encoding {
             Encoding::Text => survey.text(source),
@@ -65,7 +65,9 @@ impl Survey {
         let length = varint(source)?;
         let mut content = source.take(length);
         if key == MODULE_KEY {
-            self.module = header(&super::unpack::head_of(&mut content, HEADER_BYTES)?).map(|(name, _)| name);
+            let mut head = Vec::new();
+            content.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut head)?;
+            self.module = header(&head).map(|(name, _)| name);
         }
         while let length @ 1.. = content.fill_buf()?.len() {
             content.consume(length);
