@@ -42,14 +42,18 @@ pub enum Reply {
 
 /// The allocator would otherwise ask for memory in a thousand small steps. Pages that stay untouched are free.
 pub fn reserve_heap() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)));
+    drop(std::hint::black_box(buffer(64 << 20)));
+}
+
+/// An empty buffer, with that much room if memory allows.
+fn buffer(room: usize) -> Vec<u8> {
+    let mut buffer = Vec::new();
+    let _ = buffer.try_reserve(room);
+    buffer
 }
 
 fn encode(value: &impl Serialize, room: usize) -> js_sys::Uint8Array {
-    postcard::to_extend(value, Vec::with_capacity(room))
-        .expect("messages hold only plain data")
-        .as_slice()
-        .into()
+    postcard::to_extend(value, buffer(room)).expect("messages hold only plain data").as_slice().into()
 }
 
 fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> T {
