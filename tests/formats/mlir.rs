@@ -59,7 +59,7 @@ fn globals_have_readers_and_writers() {
         ("decoder", "decode")
     );
     let globals = module_sections(&timeline);
-    assert_shows(&globals, &["@wq | f32[64,64] | 16 KiB | constant | wq in decode | none"]);
+    assert_shows(&globals, &["16 KiB | @wq f32[64,64] constant | wq in decode | none"]);
     let fields = ["Mutability: mutable", "Visibility: private", "Initial value: dense<0> : tensor<i32>"];
     assert_shows(&node_sections(&timeline, node(&timeline, "@position")), &fields);
     assert_shows(&node_sections(&timeline, node(&timeline, "wq")), &["Initial value: extern"]);
