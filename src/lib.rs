@@ -9,6 +9,7 @@ pub mod formats;
 pub mod input;
 pub mod layout;
 pub mod limits;
+mod lists;
 pub mod picture;
 pub mod program;
 pub mod replay;

@@ -1,7 +1,15 @@
-//! The sizes past which input is refused. `docs/files.md` states them for users.
+//! The sizes past which input is refused, or is not kept. `docs/files.md` states them for users.
 
 /// Bytes of one file, after unpacking.
 pub const FILE_BYTES: u64 = 8 << 30;
+/// Bytes that any file may unpack to, however small it is.
+pub const UNPACKED_FREELY: u64 = 256 << 20;
+/// Further bytes for each one of a gzip or zip file. Real dumps reach about 100, and padding 1,030.
+pub const DEFLATE_RATIO: u64 = 300;
+/// The same for zstd, which finds repeats much further back. Real dumps reach about 250, and padding 32,000.
+pub const ZSTD_RATIO: u64 = 4000;
+/// Steps of one dump.
+pub const STEPS: usize = 10_000_000;
 /// Bytes of one module's text, which is held in memory while it is parsed.
 pub const MODULE_BYTES: usize = 1 << 30;
 /// Entries of one archive.
@@ -10,5 +18,17 @@ pub const ARCHIVE_ENTRIES: usize = 1_000_000;
 pub const NESTING: usize = 64;
 /// Members of one fusion. Repeated copying can double them at every step.
 pub const FUSION_MEMBERS: u64 = 1_000_000;
-/// Members of all fusions together, and likewise edges over the whole replay.
-pub const REPLAY_ITEMS: u64 = 50_000_000;
+/// Members of all fusions together.
+pub const ALL_MEMBERS: u64 = 50_000_000;
+/// Edges over the whole replay. Five times as many would not fit in a page's memory.
+pub const REPLAY_EDGES: usize = 10_000_000;
+/// Operands and users that the replay looks at. Only nodes with tens of thousands of them come near.
+pub const REPLAY_LOOKS: u64 = 500_000_000;
+/// Bytes of a constant's value. Longer ones may be weights, and are dropped.
+pub const LITERAL_BYTES: usize = 96;
+
+/// The start of a name that many other texts each hold a copy of.
+pub fn clipped(name: &str) -> &str {
+    const LONGEST: usize = 200;
+    &name[..name.floor_char_boundary(LONGEST)]
+}

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use fusionscope::analysis::compare::Side;
 use fusionscope::export::svg::Figure;
-use fusionscope::layout::{Edges, Rect};
+use fusionscope::layout::Rect;
 use fusionscope::picture::chart::Chart;
 use fusionscope::picture::graph::{Detail, Frame, Key, Look, Scene};
 use fusionscope::picture::{Svg, Theme};
@@ -33,7 +33,7 @@ fn pane(subject: &Subject, moves: &[Move]) -> Pane {
 }
 
 fn frame(subject: &Subject, pane: &Pane) -> Frame {
-    let scene = Scene::of(subject, pane, Edges::Tidy);
+    let scene = Scene::of(subject, pane);
     Frame::new(subject.timeline(), &scene, pane.step, scene.page(), Detail::Boxes)
 }
 

@@ -70,13 +70,31 @@ fn every_case_comes_back_whole() {
     }
 }
 
+/// The strings of the program and of the log, as a saved page holds them by default.
+fn saved_strings(text: &str) -> [Vec<String>; 2] {
+    let session = Session::new(Document::read("file", &mut text.as_bytes()).unwrap().remove(0));
+    let saved = page::encode(&session, &ViewState::opening(&session), Consent::default());
+    let restored = page::decode(&saved).unwrap().0;
+    let timeline = restored.first.timeline();
+    [&timeline.program.strings, &timeline.log.strings].map(|it| it.iter().map(|it| it.1.to_owned()).collect())
+}
+
 #[test]
 fn a_path_that_a_reason_quotes_is_not_saved() {
     let step = "refuse a Failed for HLO %a, metadata={source_file=\"/home/ada/secret/model.py\"}";
     let text = scripted::dump_text("m { a = f32[] iota()  b = f32[] abs(a) }", &[step]);
-    let session = Session::new(Document::read("dump", &mut text.as_bytes()).unwrap().remove(0));
-    let saved = page::encode(&session, &ViewState::opening(&session), Consent::default());
-    let restored = page::decode(&saved).unwrap().0;
-    let strings: Vec<_> = restored.first.timeline().log.strings.iter().map(|(_, text)| text).collect();
-    assert_eq!(strings, ["", "a", "Failed for HLO %a, metadata={source_file=\"model.py\"}"]);
+    assert_eq!(saved_strings(&text)[1], ["", "a", "Failed for HLO %a, metadata={source_file=\"model.py\"}"]);
+}
+
+#[test]
+fn a_path_that_no_frame_has_is_not_saved() {
+    for text in [
+        r#"HloModule m FileNames 1 "secret/b.cc" ENTRY e { p = f32[] iota() }"#,
+        r#"HloModule m FileNames 1 "a.py" FileLocations 1 {file_name_id=1} StackFrames 1 {file_location_id=1}
+           ENTRY e { p = f32[] iota(), metadata={stack_frame_id=1 source_file="secret/b.cc"} }"#,
+        "func.func @main() {\n return loc(fused[\"a.py\":1:1, \"secret/b.cc\":2:2])\n}",
+    ] {
+        let [strings, _] = saved_strings(text);
+        assert!(strings.contains(&"b.cc".to_owned()) && !strings.concat().contains("secret"), "{strings:?}");
+    }
 }

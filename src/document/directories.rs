@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Document;
 use crate::input::names;
-use crate::program::Strings;
+use crate::program::{Strings, file_name};
 use crate::replay::Timeline;
 
 impl Document {
@@ -15,7 +15,8 @@ impl Document {
         self.file = name.to_owned();
         let Timeline { program, log, .. } = &mut self.timeline;
         let old = std::mem::take(&mut program.strings);
-        let paths: HashSet<_> = program.frames.iter().map(|frame| &old[frame.file]).collect();
+        let files = program.frames.iter().map(|frame| &frame.file).chain(&program.annotations.paths);
+        let paths: HashSet<_> = files.map(|&file| &old[file]).collect();
         program.strings = shortened(&old, &paths);
         // A reason can quote a whole instruction, with its source file.
         log.strings = shortened(&log.strings, &paths);
@@ -25,10 +26,6 @@ impl Document {
             .map(|frame| (old[frame.file].to_owned(), program.strings[frame.file].to_owned()));
         self.companions.shorten_paths(&renamed.collect());
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 /// The table without directories. Each string must keep its place in it.

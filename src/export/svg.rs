@@ -1,7 +1,6 @@
 //! The graph and the chart as SVG.
 
 use crate::analysis::compare::Side;
-use crate::layout::Edges;
 use crate::picture::chart::Chart;
 use crate::picture::graph::{Look, Scene};
 use crate::picture::{Surface, Svg};
@@ -18,7 +17,7 @@ pub enum Figure<'a> {
 impl<'a> Figure<'a> {
     /// All that the pane lays out, at life size.
     pub fn graph(subject: &'a Subject, pane: Pane) -> Self {
-        Self::Graph(subject, pane, Scene::of(subject, &pane, Edges::Tidy).into())
+        Self::Graph(subject, pane, Scene::of(subject, &pane).into())
     }
 
     /// One side's chart, with the other run of a comparison on it.

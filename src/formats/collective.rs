@@ -5,6 +5,8 @@ use crate::program::{Family, NodeId, Program};
 /// Groups over more devices or axes than these are left undecoded.
 const MOST_DEVICES: u32 = 1 << 24;
 const MOST_AXES: usize = 32;
+/// The same for a mesh with an order of its own, whose groups have to be listed.
+const MOST_REORDERED: u32 = 1 << 16;
 
 /// What a collective does across devices.
 #[derive(Debug, PartialEq)]
@@ -145,21 +147,41 @@ impl Collective {
 fn replica_groups(text: &str, mesh: &mut Vec<(String, u32)>, axes: &mut Vec<u32>) -> Option<Groups> {
     if let Some((declared, used)) = text.strip_prefix("mesh[").and_then(|rest| rest.split_once(']')) {
         *mesh = named_axes(declared);
-        let used = used.trim_matches([' ', '{', '}']).split(',').map(|name| name.trim_matches([' ', '\'']));
+        let (order, used) = used.split_once('{')?;
+        let used = used.trim_end_matches('}').split(',').map(|name| name.trim_matches([' ', '\'', '"']));
         let position = |name| mesh.iter().position(|axis| axis.0 == name).map(|axis| axis as u32);
         *axes =
             used.filter(|name| !name.is_empty()).take(MOST_AXES + 1).map(position).collect::<Option<_>>()?;
-        return Groups::along(&sizes(mesh), axes);
+        let groups = Groups::along(&sizes(mesh), axes)?;
+        return if order.trim().is_empty() { Some(groups) } else { reordered(&groups, order) };
     }
     if let Some((result, source)) = text.split_once("<=") {
-        let (shape, order) =
-            source.split_once('T').map_or((source, None), |(shape, order)| (shape, Some(order)));
-        let shape = numbers(shape);
-        let order = order.map_or_else(|| (0..shape.len() as u32).collect(), numbers);
-        return Groups::regular(shape, order, *numbers(result).last()?);
+        return iota(source, *numbers(result).last()?);
     }
     let groups: Vec<_> = text.split(['}', ']']).map(numbers).filter(|group| !group.is_empty()).collect();
     (!groups.is_empty()).then_some(Groups::Listed(groups))
+}
+
+/// Reads `[4,2]T(1,0)`.
+fn iota(text: &str, size: u32) -> Option<Groups> {
+    let (shape, order) = text.split_once('T').map_or((text, None), |(shape, order)| (shape, Some(order)));
+    let shape = numbers(shape);
+    let order = order.map_or_else(|| (0..shape.len() as u32).collect(), numbers);
+    Groups::regular(shape, order, size)
+}
+
+/// Groups of places in a mesh as groups of devices, given `device_ids=(3,2,1,0)` or `device_ids=([2,2]T(1,0))`.
+fn reordered(places: &Groups, order: &str) -> Option<Groups> {
+    let count = Some(places.devices()).filter(|&count| count <= MOST_REORDERED)?;
+    let mut groups = vec![Vec::new(); places.count_and_size().0];
+    let mut add = |place, device| groups.get_mut(places.group_of(place)? as usize).map(|it| it.push(device));
+    if order.contains('[') {
+        let singles = iota(order, 1)?;
+        (0..count).try_for_each(|device| add(singles.group_of(device)?, device))?;
+    } else {
+        (0..).zip(numbers(order)).try_for_each(|(place, device)| add(place, device))?;
+    }
+    Some(Groups::Listed(groups))
 }
 
 /// Reads `'x'=2,'y'=4`, with either kind of quote.

@@ -86,19 +86,29 @@ impl Format {
     }
 }
 
-/// All of a file that can't be read as a stream.
-fn whole(source: &mut dyn Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+/// All of a stream that has to be held in memory; `None` if it is past the limit for that.
+pub fn read_whole(source: &mut dyn Read) -> std::io::Result<Option<Vec<u8>>> {
+    // Doubling from this size passes the limit at one and a half times it, and not at twice.
+    let mut bytes = Vec::with_capacity(3 << 12);
     source.take(limits::MODULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limits::MODULE_BYTES { Err(Error::module_too_large()) } else { Ok(bytes) }
+    Ok((bytes.len() <= limits::MODULE_BYTES).then_some(bytes))
 }
 
-/// The first fenced block of a Markdown text, such as a bug report; any other text as it is.
+fn whole(source: &mut dyn Read) -> Result<Vec<u8>> {
+    read_whole(source)?.ok_or_else(Error::module_too_large)
+}
+
+/// The first fenced block that is a module, in a Markdown text such as a bug report; any other text as it is.
 fn unfenced(text: &str) -> &str {
-    let fence = |text: &str| {
-        memchr::memmem::find_iter(text.as_bytes(), "```")
-            .find(|&at| matches!(text[..at].trim_end_matches(' ').bytes().last(), None | Some(b'\n')))
+    let starts_line =
+        |&at: &usize| matches!(text[..at].trim_end_matches(' ').bytes().last(), None | Some(b'\n'));
+    let block = |mark: &str| {
+        let mut fences = memchr::memmem::find_iter(text.as_bytes(), mark).filter(starts_line);
+        let mut blocks = std::iter::from_fn(|| {
+            let block = &text[fences.next()?..fences.next().unwrap_or(text.len())];
+            Some(block.split_once('\n').unwrap_or_default().1)
+        });
+        blocks.find(|block| mlir::starts_module(block) || hlo::starts_module(block))
     };
-    let Some((_, block)) = fence(text).and_then(|start| text[start..].split_once('\n')) else { return text };
-    &block[..fence(block).unwrap_or(block.len())]
+    block("```").or_else(|| block("~~~")).unwrap_or(text)
 }

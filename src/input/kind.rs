@@ -48,7 +48,6 @@ impl<'a> Opened<'a> {
                 let (module, is_scheduled) = survey::header(&head).unzip();
                 Kind::Hlo { module, is_scheduled: is_scheduled.unwrap_or_default() }
             }
-
             _ => Kind::Modules,
         };
         Ok(Self { kind, format, content: Box::new(Cursor::new(head).chain(text)) })

@@ -1,5 +1,6 @@
 //! What the user gave us: files, compression, archives, and each file's kind by its content.
 
+mod allowance;
 mod file;
 mod kind;
 mod meter;
@@ -20,6 +21,7 @@ use crate::formats::Content;
 
 /// Reads one file of any supported kind, plain or compressed.
 pub fn read(source: &mut dyn Read) -> Result<Content, Problem> {
-    let allowance = meter::Allowance::default();
-    Opened::new(&mut unpack::unpack(source, &allowance)?.content)?.read()
+    let allowance = allowance::Allowance::default();
+    let mut source = meter::Metered { source, listener: &allowance.packed };
+    Opened::new(&mut unpack::unpack(&mut source, &allowance)?.content)?.read()
 }

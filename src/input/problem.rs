@@ -29,6 +29,13 @@ pub enum Problem {
     )]
     TooLarge,
     #[error(
+        "it unpacks to far more than a real dump of its size, past the limit of {} times ({} for zstd). \
+         If you trust it, unpack it first.",
+        limits::DEFLATE_RATIO,
+        units::count(limits::ZSTD_RATIO as usize)
+    )]
+    TooDense,
+    #[error(
         "it is past the limit of {} entries in an archive. Use one module's files.",
         units::count(limits::ARCHIVE_ENTRIES)
     )]
@@ -49,6 +56,7 @@ impl From<io::Error> for Problem {
         match error.kind() {
             ErrorKind::UnexpectedEof => Self::CutOff,
             ErrorKind::FileTooLarge => Self::TooLarge,
+            ErrorKind::QuotaExceeded => Self::TooDense,
             _ => Self::Format(error.into()),
         }
     }

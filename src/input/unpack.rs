@@ -2,8 +2,10 @@
 
 use std::io::{self, Cursor, ErrorKind, Read};
 
-use super::meter::{Allowance, Metered};
+use super::allowance::Allowance;
+use super::meter::Metered;
 use super::{Problem, zstd};
+use crate::limits;
 
 /// How often a file can be compressed again, and how deep archives can lie in one another.
 pub const LAYERS: usize = 4;
@@ -33,11 +35,11 @@ pub fn unpack<'a>(source: &'a mut dyn Read, allowance: &'a Allowance) -> Result<
         let head = head_of(&mut content, TAR_HEADER_BYTES)?;
         content = Box::new(Cursor::new(head.clone()).chain(content));
         let done = |content, container| Ok(Unpacked { content, container, was_compressed: layer > 0 });
-        let source: Box<dyn Read> = match head[..] {
-            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(content)),
+        let (source, ratio): (Box<dyn Read>, _) = match head[..] {
+            [0x1f, 0x8b, ..] => (Box::new(flate2::read::MultiGzDecoder::new(content)), limits::DEFLATE_RATIO),
             // The second is a frame without data, which `pzstd` writes first.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                Box::new(zstd::Decoder::new(content))
+                (Box::new(zstd::Decoder::new(content)), limits::ZSTD_RATIO)
             }
             [0xfd, b'7', b'z', b'X', b'Z', ..] => return Err(Problem::Packed("compressed with xz")),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => return Err(Problem::Packed("compressed with bzip2")),
@@ -47,7 +49,7 @@ pub fn unpack<'a>(source: &'a mut dyn Read, allowance: &'a Allowance) -> Result<
             _ if is_tar(&head) => return done(content, Container::Tar),
             _ => return done(content, Container::None),
         };
-        content = Box::new(Metered { source, listener: allowance });
+        content = Box::new(Metered { source, listener: allowance.at_ratio(ratio) });
     }
     Err(Problem::TooManyLayers)
 }

@@ -5,7 +5,8 @@ use std::io::Read;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::meter::{Allowance, Gauge, Leash, Metered};
+use super::allowance::{Allowance, Leash};
+use super::meter::{Gauge, Metered};
 use super::unpack::{Container, LAYERS, Unpacked, unpack};
 use super::{File, Problem, Stream, names};
 use crate::formats::others;
@@ -60,7 +61,8 @@ pub fn walk(files: &[&dyn File], wanted: Option<&[&Entry]>, report: &dyn Fn(u64,
             Entry { name: file.name().to_owned(), bytes, place: vec![index as u32], stored: Some(bytes) };
         let mut walker = Walker { wanted: wanted.as_ref(), allowance: &Allowance::default(), visit };
         walker.enter(&entry, &mut |walker| {
-            walker.outermost(&entry, &mut Metered { source: file.open()?, listener: &gauge })
+            let source = Metered { source: file.open()?, listener: &gauge };
+            walker.outermost(&entry, &mut Metered { source, listener: &walker.allowance.packed })
         });
         done = done.saturating_add(work);
         gauge.reach(done);
@@ -133,7 +135,6 @@ impl Walker<'_, '_> {
     fn streamed(&mut self, entry: &Entry, mut unpacked: Unpacked) -> Result<(), Problem> {
         match unpacked.container {
             Container::None => (self.visit)(entry, Ok(&mut unpacked.content)),
-
             Container::Zip => return Err(Problem::Packed("a zip archive that is packed again")),
             Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
             Container::Tar => {
@@ -156,7 +157,8 @@ impl Walker<'_, '_> {
                 archive.inner(index, listed.name_raw(), listed.size(), Some(listed.compressed_size()));
             if !listed.is_dir() {
                 self.enter(&entry, &mut |walker| {
-                    let mut content = Metered { source: zip.by_index(index)?, listener: allowance };
+                    let listener = allowance.at_ratio(limits::DEFLATE_RATIO);
+                    let mut content = Metered { source: zip.by_index(index)?, listener };
                     walker.streamed(&entry, unpack(&mut content, allowance)?)
                 });
             }

@@ -1,6 +1,6 @@
 //! Pass 1: sets constants aside, breaks cycles and puts the nodes in topological order.
 
-use super::lists::{Arc, Lists};
+use super::arcs::{Arc, Lists, post_order};
 use super::{Chip, Edges, Graph};
 
 /// The nodes that may get a box, and the edges between them that can point down.
@@ -51,26 +51,4 @@ impl Dag {
         let (operands, users) = (Lists::incoming(count, &edges), Lists::outgoing(count, &edges));
         Dag { order, edges, later_edges, operands, users, chips }
     }
-}
-
-/// Lists what `roots` reach, each index after those that it links to, as far as cycles allow.
-pub fn post_order(links: &Lists, count: usize, roots: &mut dyn Iterator<Item = u32>) -> Vec<u32> {
-    let mut order = Vec::with_capacity(count);
-    let mut seen = vec![false; count];
-    let mut stack = Vec::new();
-    for root in roots {
-        if !std::mem::replace(&mut seen[root as usize], true) {
-            stack.push((root, links[root].iter()));
-        }
-        while let Some((index, rest)) = stack.last_mut() {
-            if let Some(next) = rest.find(|link| !seen[link.to as usize]) {
-                seen[next.to as usize] = true;
-                stack.push((next.to, links[next.to].iter()));
-            } else {
-                order.push(*index);
-                stack.pop();
-            }
-        }
-    }
-    order
 }

@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
+use super::arcs::{Arc, Lists};
 use super::dag::Dag;
 use super::limits::Limits;
-use super::lists::{Arc, Lists, accumulate, span};
+use crate::lists::{accumulate, span};
 
 /// Lanes may have this many vertices for each node, besides `SPARE_LANE_VERTICES`. Past that, the
 /// longest edges go without.

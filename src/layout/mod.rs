@@ -1,15 +1,15 @@
 //! Lays out a directed graph as ranks of boxes with edges that point down.
 //!
-//! It knows nothing of the rest of the crate, is deterministic, and takes near-linear time.
+//! It knows nothing of programs or pictures, is deterministic, and takes near-linear time.
 //! [`Layout::new`] lists the passes, and `docs/layout.md` describes them.
 
 mod align;
+mod arcs;
 mod dag;
 mod fold;
 mod geometry;
 mod layers;
 mod limits;
-mod lists;
 mod order;
 mod position;
 mod rank;
@@ -56,7 +56,8 @@ pub struct Graph {
 pub enum Edges {
     /// With chips and stubs, and folded into columns if it is very tall.
     Tidy,
-    /// Every node is a box, and every edge that doesn't close a cycle is a path.
+    /// Every node is a box, and every edge that doesn't close a cycle is a path. It is not shown: it serves
+    /// to count crossings on the same terms as other layout programs.
     Full,
 }
 

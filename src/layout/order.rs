@@ -1,8 +1,7 @@
 //! Pass 4: orders each rank from left to right, so that few links cross.
 
-use super::dag::post_order;
+use super::arcs::{Lists, post_order, sort_key};
 use super::layers::Layers;
-use super::lists::{Lists, sort_key};
 use super::tracks;
 
 /// Sweeps times vertices. Small graphs get many sweeps out of it, and large ones a single attempt.

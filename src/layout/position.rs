@@ -1,9 +1,8 @@
 //! Pass 6: gives each block an `x`, close to the blocks that it links to and to the centre line.
 
 use super::BOX_WIDTH;
-use super::dag::post_order;
+use super::arcs::{Arc, Lists, post_order};
 use super::layers::Layers;
-use super::lists::{Arc, Lists};
 
 /// The room between two boxes, between a box and a lane, and between two lanes.
 pub const BOX_GAP: u32 = 24;

@@ -4,10 +4,11 @@
 //! placed if they pull it, otherwise where it was, and further on if that rank is full.
 
 use super::Chip;
+use super::arcs::{Arc, Link, Lists};
 use super::dag::Dag;
 use super::limits::Limits;
-use super::lists::{Arc, Link, Lists, accumulate};
 use super::room::{Claim, Room};
+use crate::lists::accumulate;
 
 /// A node with more users than this starts branches, which may wait for room, instead of continuing one.
 const BRANCHING_USERS: usize = 3;

@@ -16,7 +16,7 @@ pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
 pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
 pub use log::{Device, Log, Step, StepCounts, Users};
 pub use shape::{Shape, ShapeKind};
-pub use source::{Frame, Origin};
+pub use source::{Frame, Origin, file_name};
 pub use strings::{Strings, Sym};
 
 /// A module: computations of instructions, held in flat tables.

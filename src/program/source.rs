@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FrameId, Sym};
+use super::{FrameId, Strings, Sym};
 
 /// What the compiler recorded about an instruction's source. Either part can be missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,4 +22,16 @@ pub struct Frame {
     pub line: u32,
     /// Always a lower id, so a stack is finite.
     pub caller: Option<FrameId>,
+}
+
+impl Frame {
+    /// Such as `model.py:42`.
+    pub fn label(&self, strings: &Strings) -> String {
+        format!("{}:{}", file_name(&strings[self.file]), self.line)
+    }
+}
+
+/// The last part of a path from any system.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }

@@ -1,5 +1,7 @@
 //! The graph while it is being fused. It records when each node and edge comes and goes.
 
+use std::cell::Cell;
+
 use typed_index_collections::TiVec;
 
 use super::{Absorption, Cause, Fate, NEVER, Time, TooLarge};
@@ -32,8 +34,8 @@ struct Node {
 pub struct Graph {
     nodes: TiVec<NodeId, Node>,
     stamp: u32,
-    /// How many nodes the walks have looked at. Real fusions have few operands, so this stays near the edges' number.
-    looks: u64,
+    /// The lengths of all lists of operands and users that were asked for, which is the replay's work.
+    looks: Cell<u64>,
     pub fates: TiVec<NodeId, Fate>,
     pub edges: Vec<Edge>,
     /// With the consumer of each.
@@ -52,7 +54,7 @@ impl Graph {
         let mut graph = Self {
             nodes: program.instructions.keys().map(node).collect(),
             stamp: 0,
-            looks: 0,
+            looks: Cell::new(0),
             fates: vec![Fate::UNTOUCHED; program.instructions.len()].into(),
             edges: Vec::new(),
             absorptions: Vec::new(),
@@ -69,7 +71,6 @@ impl Graph {
     }
 
     fn first_sight(&mut self, node: NodeId) -> bool {
-        self.looks += 1;
         std::mem::replace(&mut self.nodes[node].stamp, self.stamp) != self.stamp
     }
 
@@ -94,13 +95,25 @@ impl Graph {
         producer.user_digest = producer.user_digest.wrapping_sub(hash);
     }
 
+    fn look_at(&self, edges: &[u32]) -> impl Iterator<Item = &Edge> {
+        self.looks.set(self.looks.get() + edges.len() as u64);
+        edges.iter().map(|&edge| &self.edges[edge as usize])
+    }
+
+    /// Fails once the replay has outgrown a limit.
+    pub fn check(&self, time: Time) -> Result<(), TooLarge> {
+        if self.edges.len() > limits::REPLAY_EDGES {
+            return Err(TooLarge::Edges);
+        }
+        if self.looks.get() > limits::REPLAY_LOOKS { Err(TooLarge::Work(time)) } else { Ok(()) }
+    }
+
     pub fn operands(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.nodes[node].operands.iter().map(|&edge| self.edges[edge as usize].producer)
+        self.look_at(&self.nodes[node].operands).map(|edge| edge.producer)
     }
 
     pub fn users(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let edges = self.nodes[node].users.iter().map(|&edge| &self.edges[edge as usize]);
-        edges.filter(|edge| edge.until == NEVER).map(|edge| edge.consumer)
+        self.look_at(&self.nodes[node].users).filter(|edge| edge.until == NEVER).map(|edge| edge.consumer)
     }
 
     pub fn has_users(&self, node: NodeId) -> bool {
@@ -165,10 +178,7 @@ impl Graph {
         if self.nodes[consumer].members > limits::FUSION_MEMBERS {
             return Err(TooLarge::Fusion(at));
         }
-        if self.edges.len() as u64 > limits::REPLAY_ITEMS || self.looks > 10 * limits::REPLAY_ITEMS {
-            return Err(TooLarge::Replay);
-        }
-        Ok(true)
+        self.check(at).map(|()| true)
     }
 
     pub fn remove(&mut self, node: NodeId, time: Time) {
@@ -202,9 +212,10 @@ impl Graph {
         false
     }
 
-    /// The members of everything that is left.
-    pub fn members_left(&self) -> u64 {
+    /// Fails if all that is left has too many members.
+    pub fn check_members(&self) -> Result<(), TooLarge> {
         let left = self.nodes.iter().zip(&self.fates).filter(|(_, fate)| fate.gone_at == NEVER);
-        left.map(|(node, _)| node.members).sum()
+        let members: u64 = left.map(|(node, _)| node.members).sum();
+        if members > limits::ALL_MEMBERS { Err(TooLarge::Members) } else { Ok(()) }
     }
 }

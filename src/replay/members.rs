@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::{Absorption, Time, Timeline};
+use crate::limits;
 use crate::program::{Kind, NodeId};
 
 /// The inside of a fusion, without parameters and output tuple. Operands come before their users.
@@ -157,7 +158,8 @@ impl Timeline {
         let mut values: HashMap<NodeId, Vec<Source>> = HashMap::default();
         for &inner in &computation.instructions {
             let operands = program.operands(inner).iter().filter_map(|operand| values.get(operand)).flatten();
-            let operands = operands.copied().take(crate::limits::FUSION_MEMBERS as usize).collect();
+            // Tuples of tuples could double the parts at each level. Real ones add a few.
+            let operands = operands.copied().take(program.operands(inner).len() + limits::NESTING).collect();
             let value = match program.instructions[inner].kind {
                 Kind::Parameter(number) => Vec::from_iter(outer.get(number as usize).copied()),
                 Kind::Tuple => operands,

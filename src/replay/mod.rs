@@ -6,7 +6,6 @@
 mod constants;
 mod events;
 mod graph;
-mod grouped;
 mod members;
 mod queue;
 mod recipe;
@@ -21,17 +20,25 @@ pub use self::members::{Body, Member, Source};
 pub use self::recipe::Recipe;
 use self::run::Outcome;
 pub use self::timeline::{Stage, Timeline};
-use crate::limits;
+use crate::limits::{ALL_MEMBERS, FUSION_MEMBERS, REPLAY_EDGES, REPLAY_LOOKS};
 use crate::program::{FusionKind, Log, NodeId, Program};
 use crate::units::count;
 
 /// A replay that would outgrow the limits.
 #[derive(Debug, thiserror::Error)]
 pub enum TooLarge {
-    #[error("step {0} makes a fusion past the limit of {most} members.", most = count(limits::FUSION_MEMBERS as usize))]
+    #[error("step {0} makes a fusion past the limit of {most} members.", most = count(FUSION_MEMBERS as usize))]
     Fusion(Time),
-    #[error("its replay is past the limit of {} edges or fused instructions, or would take as long.", count(limits::REPLAY_ITEMS as usize))]
-    Replay,
+    #[error("it is past the limit of {} members in all fusions.", count(ALL_MEMBERS as usize))]
+    Members,
+    #[error("its replay is past the limit of {} edges.", count(REPLAY_EDGES))]
+    Edges,
+    #[error(
+        "by step {0} its replay is past the limit of {most} operands and users looked at, since some \
+         nodes have tens of thousands.",
+        most = count(REPLAY_LOOKS as usize)
+    )]
+    Work(Time),
 }
 
 /// How a node ends.
@@ -62,9 +69,7 @@ impl Timeline {
         let mut outcome = run::run(&program, &log)?;
         let end = log.steps.len() as Time;
         constants::fuse_constants(&program, &mut outcome.graph, &outcome.visits, end)?;
-        if outcome.graph.members_left() > limits::REPLAY_ITEMS {
-            return Err(TooLarge::Replay);
-        }
+        outcome.graph.check_members()?;
         Ok(Self::new(program, log, Stage::Replayed, outcome))
     }
 
@@ -92,6 +97,7 @@ impl Timeline {
                 graph.remove(producer, 1);
             }
         }
+        graph.check_members()?;
         Ok(Self::new(program, log, Stage::Matched, outcome))
     }
 }

@@ -5,6 +5,7 @@ use typed_index_collections::TiVec;
 use super::graph::Graph;
 use super::queue::Queue;
 use super::{Cause, Contradiction, Effect, NEVER, Round, RoundKind, Time, TooLarge, Visit, rules};
+use crate::limits::clipped;
 use crate::program::{Log, NodeId, Program, Step, Sym, Users};
 use crate::units::plural;
 
@@ -71,6 +72,7 @@ pub fn run(program: &Program, log: &Log) -> Result<Outcome, TooLarge> {
                 Effect::None
             }
         };
+        run.graph.check(time)?;
         run.queue.effects.push(effect);
         run.extend_to(time);
     }
@@ -141,7 +143,7 @@ impl Run<'_> {
             Some((_, gone_at)) => format!("was fused away at step {gone_at}"),
             None => "is not in the graph".to_owned(),
         };
-        Err(Fault::Contradiction(format!("its {role} {} {problem}", &self.log.strings[name])))
+        Err(Fault::Contradiction(format!("its {role} {} {problem}", self.logged(name))))
     }
 
     /// Finds a step's producer, and moves on to its computation.
@@ -156,8 +158,13 @@ impl Run<'_> {
         Ok(node)
     }
 
+    /// For a contradiction's message.
     fn name(&self, node: NodeId) -> &str {
-        self.fusion_names[node].map_or(self.program.name_of(node), |name| &self.log.strings[name])
+        self.fusion_names[node].map_or(clipped(self.program.name_of(node)), |name| self.logged(name))
+    }
+
+    fn logged(&self, name: Sym) -> &str {
+        clipped(&self.log.strings[name])
     }
 
     fn check_users(&mut self, producer: NodeId, logged: &Users, step: Time) {
@@ -172,7 +179,7 @@ impl Run<'_> {
             "XLA lists {} of {} ({}{}), but the graph has others ({}{})",
             plural(logged.count as usize, "user"),
             self.name(producer),
-            &self.log.strings[logged.first],
+            self.logged(logged.first),
             more(logged.count > 1),
             ours[..ours.len().min(LISTED_NAMES)].join(", "),
             more(ours.len() > LISTED_NAMES),
@@ -183,10 +190,7 @@ impl Run<'_> {
     fn fuse(&mut self, producer: NodeId, consumer_name: Sym, name: Sym, time: Time) -> Result<Effect, Fault> {
         let consumer = self.find(consumer_name, "consumer")?;
         if self.find(name, "fusion").is_ok_and(|other| other != consumer) {
-            return Err(Fault::Contradiction(format!(
-                "its fusion's name {} is taken",
-                &self.log.strings[name]
-            )));
+            return Err(Fault::Contradiction(format!("its fusion's name {} is taken", self.logged(name))));
         }
         if !self.graph.fuse(producer, consumer, time, Cause::Logged, name).map_err(Fault::TooLarge)? {
             let problem = format!("{} is not an operand of {}", self.name(producer), self.name(consumer));

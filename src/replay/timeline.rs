@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
-use super::grouped::Grouped;
 use super::run::Outcome;
-use super::{Absorption, Contradiction, Effect, Fate, Link, NEVER, Price, Round, Time, Visit};
+use super::{Absorption, Contradiction, Effect, Fate, Link, Price, Round, Time, Visit};
+use crate::lists::Lists;
 use crate::program::{CompId, Family, FusionKind, Kind, Log, NodeId, Program, Step};
 
 /// What a timeline was made from.
@@ -34,10 +34,12 @@ pub struct Timeline {
     effects: Vec<Effect>,
     callers: TiVec<CompId, Option<NodeId>>,
     fates: TiVec<NodeId, Fate>,
-    operands: Grouped<Link>,
-    users: Grouped<Link>,
-    absorptions: Grouped<Absorption>,
-    steps_as_producer: Grouped<Time>,
+    operands: Lists<Link>,
+    users: Lists<Link>,
+    absorptions: Lists<Absorption>,
+    /// Each with the absorption's order. Edges can't tell: one that is inherited and fused at one time never exists.
+    absorbers: Lists<(NodeId, u32)>,
+    steps_as_producer: Lists<Time>,
     /// With each absorption's order, the consumer's family from then on.
     families: Vec<Family>,
 }
@@ -48,21 +50,27 @@ impl Timeline {
         let nodes = program.instructions.len();
         let edges = graph.edges.iter().filter(|edge| edge.from < edge.until);
         let link = |node, edge: &super::graph::Edge| Link { node, from: edge.from, until: edge.until };
-        let producers = effects.iter().zip(1..).filter_map(|(effect, step)| Some((effect.producer()?, step)));
+        let producers =
+            effects.iter().zip(1..).filter_map(|(effect, step)| Some((effect.producer()?.0, step)));
         let mut family: TiVec<NodeId, _> =
             program.instructions.iter().map(|instruction| instruction.family).collect();
         let families = graph.absorptions.iter().map(|&(consumer, absorption)| {
             family[consumer] = family[consumer].heavier(family[absorption.producer]);
             family[consumer]
         });
+        let copies = graph.absorptions.iter();
         Self {
-            operands: Grouped::new(
+            operands: Lists::new(
                 nodes,
-                edges.clone().map(|edge| (edge.consumer, link(edge.producer, edge))),
+                edges.clone().map(|edge| (edge.consumer.0, link(edge.producer, edge))),
             ),
-            users: Grouped::new(nodes, edges.map(|edge| (edge.producer, link(edge.consumer, edge)))),
-            absorptions: Grouped::new(nodes, graph.absorptions.iter().copied()),
-            steps_as_producer: Grouped::new(nodes, producers),
+            users: Lists::new(nodes, edges.map(|edge| (edge.producer.0, link(edge.consumer, edge)))),
+            absorptions: Lists::new(nodes, copies.clone().map(|&(consumer, copy)| (consumer.0, copy))),
+            absorbers: Lists::new(
+                nodes,
+                copies.map(|&(consumer, copy)| (copy.producer.0, (consumer, copy.order))),
+            ),
+            steps_as_producer: Lists::new(nodes, producers),
             families: families.collect(),
             callers: program.callers(),
             fates: graph.fates,
@@ -80,7 +88,7 @@ impl Timeline {
     pub fn confirm(&mut self, node: NodeId, name: &str, kind: FusionKind) {
         self.fates[node].final_kind = Some(kind);
         if self.is_unnamed_fusion(node, self.end()) {
-            self.absorptions.of_mut(node)[0].name = self.log.strings.intern(name);
+            self.absorptions[node.0][0].name = self.log.strings.intern(name);
         }
     }
 
@@ -94,7 +102,7 @@ impl Timeline {
             (Kind::Fusion(kind), 0) => Some(kind),
             (_, 0) => None,
             (_, absorbed) => {
-                self.fates[node].final_kind.filter(|_| absorbed == self.absorptions.of(node).len())
+                self.fates[node].final_kind.filter(|_| absorbed == self.absorptions[node.0].len())
             }
         }
     }
@@ -140,13 +148,18 @@ impl Timeline {
         self.visits.get(self.visits.partition_point(|visit| visit.end < step))
     }
 
-    /// When the node is fused away; [`NEVER`] if it stays.
+    /// When the node is fused away; [`NEVER`](super::NEVER) if it stays.
     pub fn gone_at(&self, node: NodeId) -> Time {
         self.fates[node].gone_at
     }
 
     pub fn exists(&self, node: NodeId, time: Time) -> bool {
         time < self.gone_at(node)
+    }
+
+    /// `time`, or the last state that has the node if it is gone by then.
+    pub fn last_seen(&self, node: NodeId, time: Time) -> Time {
+        time.min(self.gone_at(node).saturating_sub(1))
     }
 
     /// The multi-output fusion that took over the node's users when it went.
@@ -162,12 +175,12 @@ impl Timeline {
 
     /// Every edge that ever comes into the node, oldest first.
     pub fn operand_links(&self, node: NodeId) -> &[Link] {
-        self.operands.of(node)
+        &self.operands[node.0]
     }
 
     /// Every edge that ever leaves the node, oldest first.
     pub fn user_links(&self, node: NodeId) -> &[Link] {
-        self.users.of(node)
+        &self.users[node.0]
     }
 
     /// The node's operands, each once.
@@ -182,22 +195,21 @@ impl Timeline {
 
     /// What the node has absorbed up to a time, in order.
     pub fn absorptions(&self, node: NodeId, time: Time) -> &[Absorption] {
-        let all = self.absorptions.of(node);
+        let all = &self.absorptions[node.0];
         &all[..all.partition_point(|absorption| absorption.at <= time)]
     }
 
     /// The nodes that ever absorb a copy of this one, with the absorption.
     pub fn absorbers(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Absorption)> {
-        self.user_links(node).iter().filter(|link| link.until != NEVER).filter_map(move |link| {
-            let latest = self.absorptions(link.node, link.until).iter().rev();
-            let absorption = latest.take_while(|it| it.at == link.until).find(|it| it.producer == node)?;
-            Some((link.node, absorption))
+        self.absorbers[node.0].iter().map(|&(consumer, order)| {
+            let all = &self.absorptions[consumer.0];
+            (consumer, &all[all.partition_point(|absorption| absorption.order < order)])
         })
     }
 
     /// The steps that have the node as their producer, in order.
     pub fn steps_as_producer(&self, node: NodeId) -> &[Time] {
-        self.steps_as_producer.of(node)
+        &self.steps_as_producer[node.0]
     }
 
     pub fn is_fusion(&self, node: NodeId, time: Time) -> bool {
@@ -244,7 +256,7 @@ impl Timeline {
             program
                 .instructions
                 .keys()
-                .find(|&node| self.absorptions.of(node).iter().any(|it| it.name == name))
+                .find(|&node| self.absorptions[node.0].iter().any(|it| it.name == name))
         })
     }
 

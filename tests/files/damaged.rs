@@ -101,6 +101,7 @@ fn a_cut_off_archive_still_gives_its_first_files() {
 fn faults_in_a_graph_are_diagnosed() {
     for (body, words) in [
         ("a = f32[] negate(b)\n b = f32[] negate(a)", "in a cycle"),
+        ("ROOT a = f32[] iota()\n ROOT b = f32[] iota()", "a second instruction is marked `ROOT`"),
         ("a = f32[] negate(gone)", "`gone` is not defined"),
         ("a = f32[] constant(1)\n a = f32[] constant(2)", "two instructions are named `a`"),
     ] {

@@ -6,7 +6,7 @@ use fusionscope::limits;
 use tar::EntryType;
 
 use crate::assert_refused;
-use crate::drops::{Dropped, example, gzip, named, run, run_on, tar};
+use crate::drops::{Dropped, Named, example, gzip, named, run, run_on, tar, zip, zstd};
 
 fn tar_header(kind: EntryType, size: u64) -> Vec<u8> {
     let mut header = tar::Header::new_gnu();
@@ -15,6 +15,66 @@ fn tar_header(kind: EntryType, size: u64) -> Vec<u8> {
     header.set_size(size);
     header.set_cksum();
     header.as_bytes().to_vec()
+}
+
+/// Only the program runs, since only it has a cap.
+#[track_caller]
+fn assert_capped_refusal(file: Named, words: &str) {
+    let run = run(&["summary"], &[file]);
+    assert!(run.status == Some(2) && run.errors.contains(words), "{run:?}");
+}
+
+/// Gzip of `megabytes` MiB of one byte, packed as tightly as it can be.
+fn padding(byte: u8, megabytes: usize) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    std::io::Write::write_all(&mut encoder, &vec![byte; 1 << 20]).unwrap();
+    encoder.finish().unwrap().repeat(megabytes)
+}
+
+#[test]
+fn a_bomb_is_refused_long_before_its_end() {
+    const WORDS: &str = "past the limit of 300 times";
+    let step = b"fusion_steps { fusion { } }\n";
+    let dump = [gzip(step), padding(b' ', 7000)].concat();
+    let archive = [gzip(&tar_header(EntryType::Regular, 7000 << 20)), padding(0, 7000)].concat();
+    assert_capped_refusal(named("dump.zip", zip(&[named("dump.txt.gz", dump.clone())])), WORDS);
+    assert_capped_refusal(named("dump.txt.gz", dump), WORDS);
+    assert_capped_refusal(named("a.tar.gz", archive), WORDS);
+    assert_capped_refusal(named("a.hlo.gz", [gzip(b"HloModule m\n"), padding(b' ', 7000)].concat()), WORDS);
+    assert_capped_refusal(
+        named("a.zst", [zstd(step), zstd(&vec![b' '; 8 << 20]).repeat(900)].concat()),
+        WORDS,
+    );
+}
+
+#[test]
+fn too_many_steps_are_refused() {
+    let step = [0x0a, 2, 0x22, 0];
+    assert_capped_refusal(named("dump.pb", step.repeat(limits::STEPS + 1)), "limit of 10,000,000 steps");
+    let text = format!("fusion_steps: [{}]", "{},".repeat(limits::STEPS + 1));
+    assert_capped_refusal(named("dump.txt", text), "limit of 10,000,000 steps");
+}
+
+#[test]
+fn a_module_that_is_too_large_is_refused() {
+    let stated = [0x0a, 2, 0x22, 0, 0x1a, 0x81, 0x80, 0x80, 0x80, 0x04];
+    assert_capped_refusal(named("dump.pb", stated), "limit of 1 GiB for a module's text");
+    for start in ["HloModule m\n", "hlo_module_before_fusion: 'HloModule m"] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, start).unwrap();
+        file.as_file().set_len(2 * limits::MODULE_BYTES as u64).unwrap();
+        let run = run_on(&["summary"], file.path());
+        assert!(
+            run.status == Some(2) && run.errors.contains("limit of 1 GiB for a module's text"),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn an_endless_pipe_is_refused() {
+    let run = run_on(&["summary"], "/dev/zero".as_ref());
+    assert!(run.status == Some(2) && run.errors.contains("limit of 1 GiB for a pipe"), "{run:?}");
 }
 
 #[test]
@@ -32,14 +92,13 @@ fn a_file_that_is_too_large_is_refused_unread() {
 #[test]
 fn an_archive_with_too_many_entries_is_refused() {
     let thousand = gzip(&tar_header(EntryType::Directory, 0).repeat(1000));
-    let run = run(&["summary"], &[named("a.tar.gz", thousand.repeat(limits::ARCHIVE_ENTRIES / 1000 + 1))]);
-    assert!(run.status == Some(2) && run.errors.contains("limit of 1,000,000 entries"), "{run:?}");
+    let archive = thousand.repeat(limits::ARCHIVE_ENTRIES / 1000 + 1);
+    assert_capped_refusal(named("a.tar.gz", archive), "limit of 1,000,000 entries");
 }
 
 #[test]
 fn an_endless_name_in_an_archive_is_refused() {
-    let megabytes = gzip(&vec![b'a'; 1 << 20]).repeat(4096);
-    let archive = [gzip(&tar_header(EntryType::GNULongName, 4 << 30)), megabytes].concat();
+    let archive = [gzip(&tar_header(EntryType::GNULongName, 4 << 30)), padding(b'a', 4096)].concat();
     assert_refused(&[named("a.tar.gz", archive)], &["header is past the limit of 1 MiB"]);
 }
 
@@ -88,6 +147,46 @@ fn a_fusion_that_doubles_at_every_level_is_refused() {
     assert_refused(&[named("dump.txt", dump)], &["limit of 1,000,000 members"]);
 }
 
+fn list(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(separator)
+}
+
+/// A dump in which each of `users` takes a copy of the last of `chain` ops, which starts from `operands` values.
+fn copied(operands: usize, chain: usize, users: usize) -> Named {
+    let last = format!("c{chain}");
+    let module = [
+        list(operands, " ", |index| format!("p{index} = f32[2] parameter({index})")),
+        format!("c0 = f32[2] concatenate({})", list(operands, ", ", |index| format!("p{index}"))),
+        list(chain, " ", |index| format!("c{} = f32[2] abs(c{index})", index + 1)),
+        list(users, " ", |index| format!("u{index} = f32[2] abs({last})")),
+    ];
+    let into = |producer: &str, consumer: String| fusion_step(&consumer, producer, &consumer);
+    let steps = list(chain, "", |index| into(&format!("c{index}"), format!("c{}", index + 1)))
+        + &list(users, "", |index| into(&last, format!("u{index}")));
+    named("dump.txt", format!("{steps}hlo_module_before_fusion: 'ENTRY e {{ {} }}'", module.join(" ")))
+}
+
+#[test]
+fn a_replay_with_too_many_members_or_edges_is_refused() {
+    assert_capped_refusal(copied(1, 8000, 8000), "limit of 50,000,000 members in all fusions");
+    assert_capped_refusal(copied(4000, 0, 4000), "limit of 10,000,000 edges");
+    let body = list(8000, " ", |index| format!("n{index} = f32[2] iota()"));
+    let callers = list(8000, " ", |index| format!("f{index} = f32[2] fusion(), calls=body"));
+    let module = format!("body {{ {body} }} ENTRY e {{ {callers} }}");
+    assert_capped_refusal(named("a.hlo", module), "limit of 50,000,000 members in all fusions");
+}
+
+#[test]
+fn a_replay_that_would_take_too_long_is_refused() {
+    const WIDTH: usize = 50_000;
+    let steps = list(WIDTH, "", |index| fusion_step("wide", &format!("n{index}"), "wide"));
+    let nodes = list(WIDTH, " ", |index| format!("n{index} = f32[2] iota()"));
+    let operands = list(WIDTH, ", ", |index| format!("n{index}"));
+    let dump =
+        format!("{steps}hlo_module_before_fusion: 'ENTRY e {{ {nodes} wide = f32[2] add({operands}) }}'");
+    assert_capped_refusal(named("dump.txt", dump), "limit of 500,000,000 operands and users");
+}
+
 #[test]
 fn a_chain_of_half_a_million_nodes_opens_and_joins() {
     const LENGTH: usize = 500_000;
@@ -111,4 +210,34 @@ fn a_chain_of_half_a_million_nodes_opens_and_joins() {
     ];
     let run = run(&["summary"], &files);
     assert!(run.output.contains("matches XLA's output") && run.output.contains("1 of 1 kernel"), "{run:?}");
+}
+
+/// Each of these is a few hundred kilobytes, and asks for gigabytes if its one large part is copied at each use.
+#[test]
+fn small_files_that_repeat_something_large_stay_small_in_memory() {
+    let long = "x".repeat(100_000);
+    let tuples = list(1000, " ", |index| format!("t{} = (f32[4]) tuple(t{index}, t{index})", index + 1));
+    let body = format!("body {{ t0 = f32[4] parameter(0) {tuples} }}");
+    let many = |item: &str| vec![item; 50_000].join(",");
+    let entry = |rest: String| format!("ENTRY e {{ p = f32[4] iota() {rest} }}");
+    let update = "fusion_steps { update_priority { producer_name: 'p' consumer_names: 'other' } }\n";
+    let texts = [
+        body + &entry("it = f32[4] fusion(p), calls=body".into()),
+        entry(format!(
+            r#"it = f32[] iota() {long} = f32[4] custom-call({}), custom_call_target="__onednn$matmul""#,
+            many("p")
+        )),
+        entry(format!(r#"it = f32[4] custom-call(), backend_config={{"{long}":[{}]}}"#, many(r#"{"a":1}"#))),
+        format!(
+            "{}hlo_module_before_fusion: '{}'",
+            update.repeat(25_000),
+            entry(format!("it = f32[] iota() {long} = f32[4] abs(p)"))
+        ),
+    ];
+    for text in texts {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let run = run_on(&["explain", file.path().to_str().unwrap()], "it".as_ref());
+        assert!(run.status == Some(0) && run.output.starts_with("it"), "{:?}: {}", run.status, run.errors);
+    }
 }

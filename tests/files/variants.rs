@@ -65,7 +65,12 @@ fn a_dump_in_any_encoding_name_or_compression() {
 fn a_module_in_any_encoding_name_or_compression_or_in_a_fence() {
     let module = example("loop", "before.hlo");
     let fenced = named("issue.md", format!("It is slow here:\n\n```hlo\n{module}\n```\n\nAny idea?\n"));
-    assert_alike(&[named("before.hlo", &*module)], any_text(&module).into_iter().chain([fenced]));
+    let second = named("second.md", format!("```python\nimport jax\n```\nIt gives:\n```\n{module}\n```"));
+    let tildes = named("tildes.md", format!("See\n~~~\n{module}\n~~~\n"));
+    assert_alike(
+        &[named("before.hlo", &*module)],
+        any_text(&module).into_iter().chain([fenced, second, tildes]),
+    );
 }
 
 #[test]

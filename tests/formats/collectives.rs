@@ -1,7 +1,7 @@
 //! XLA's and StableHLO's collectives, and their pictures.
 
 use fusionscope::analysis::describe::{Mesh, edge_note, mesh, module_sections, node_sections};
-use fusionscope::formats::collective::{Collective, Pattern};
+use fusionscope::formats::collective::{Collective, Groups, Pattern};
 use fusionscope::replay::Timeline;
 
 use crate::support::{cases, file_of, in_repository, timeline};
@@ -38,6 +38,9 @@ fn every_spelling_of_replica_groups_is_drawn() {
         ("mesh['data'=2,'model'=4] {'model'}", "0000/1111"),
         ("mesh['data'=2,'model'=4] {'data'}", "0123/0123"),
         ("mesh['data'=2,'model'=4] {'data','model'}", "0000/0000"),
+        ("single_device[device_id=0] {}", "0"),
+        ("mesh['x'=2,'y'=4], device_ids=([4,2]T(1,0)) {'y'}", "0101/0101"),
+        (r#"mesh["x"=2,"y"=4], device_ids=(0,1,6,7,2,3,4,5) {"y"}, dimensions={0}"#, "0011/1100"),
     ] {
         assert_eq!(groups(&picture(&format!("replica_groups={spelling}")).unwrap()), expected, "{spelling}");
     }
@@ -46,6 +49,24 @@ fn every_spelling_of_replica_groups_is_drawn() {
     {
         assert_eq!(picture(&format!("replica_groups={undrawable}")), None, "{undrawable}");
     }
+}
+
+#[test]
+fn groups_that_mlir_prints_in_hexadecimal_are_read() {
+    let bytes: String = (0..128u64).map(|device| format!("{:016X}", device.swap_bytes())).collect();
+    let timeline = one(format!(
+        r#"sdy.mesh @empty = <[]>
+        sdy.mesh @mesh = <["x"=2, "y"=64]>
+        func.func @main(%x: tensor<2xf32>) {{
+          %op = "stablehlo.all_gather"(%x) <{{replica_groups = dense<"0x{bytes}"> : tensor<2x64xi64>}}> : (tensor<2xf32>) -> tensor<128xf32>
+        }}"#
+    ));
+    let collective = Collective::of(&timeline.program, node(&timeline, "op")).unwrap();
+    assert_eq!(
+        collective.pattern,
+        Pattern::Groups(Groups::Listed(vec![(0..64).collect(), (64..128).collect()]))
+    );
+    assert_eq!(collective.mesh, [2, 64]);
 }
 
 #[test]
@@ -85,7 +106,7 @@ fn stablehlo_groups_use_the_declared_mesh() {
 }
 
 #[test]
-fn an_ordinary_dump_has_nothing_to_add() {
+fn a_dump_without_collectives_and_its_plain_ops_have_nothing_to_add() {
     let timeline = timeline(&in_repository("static/examples/layer-norm/dump.txt.gz"));
     assert_eq!(module_sections(&timeline), []);
     let program = &timeline.program;

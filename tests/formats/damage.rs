@@ -1,14 +1,13 @@
 //! A damaged file gives an error or a valid program, and never a panic.
 
-use std::collections::BTreeSet;
-
 use fusionscope::analysis::describe;
-use fusionscope::analysis::summary::Summary;
 use fusionscope::replay::Timeline;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 
+use crate::support::exercise::check_valid;
+use crate::support::seeded;
 use crate::{open, own, own_bytes};
 
 const CASES: u32 = 300;
@@ -78,48 +77,12 @@ fn any_edit() -> BoxedStrategy<Edit> {
     .boxed()
 }
 
-/// Holds a program to what the rest of the product assumes, and asks all that `describe` can be asked.
-pub fn check_valid(timeline: &Timeline) {
-    let program = &timeline.program;
-    assert_eq!(program.entry.is_some(), !program.computations.is_empty());
-    for (id, computation) in program.computations.iter_enumerated() {
-        let mut earlier = BTreeSet::new();
-        for &node in &computation.instructions {
-            assert_eq!(program.instructions[node].computation, id);
-            for &operand in program.operands(node) {
-                assert!(earlier.contains(&operand), "{} is not above its user", program.name_of(operand));
-                describe::edge_kind(timeline, operand, node);
-                describe::edge_label(timeline, operand, node);
-                describe::edge_note(timeline, operand, node);
-            }
-            earlier.insert(node);
-            assert!(!describe::instruction_text(timeline, node).is_empty());
-            describe::headline(timeline, node);
-            describe::node_sections(timeline, node);
-            if let Some(mesh) = describe::mesh(timeline, node) {
-                assert!(mesh.cells.len() <= (mesh.rows * mesh.columns).min(256) as usize);
-                assert!(
-                    mesh.arrows.iter().all(|&(source, target)| source.max(target) < mesh.cells.len() as u32)
-                );
-            }
-        }
-    }
-    if !program.annotations.notes.is_empty() {
-        let names: BTreeSet<_> = program.instructions.iter().map(|instruction| instruction.name).collect();
-        assert_eq!([names.len(), program.annotations.notes.len()], [program.instructions.len(); 2]);
-    }
-    describe::module_sections(timeline);
-    Summary::of(timeline);
-}
-
 /// Damages a sample in many ways, and calls `then` with whatever still opens.
 fn check(sample: &str, edit: BoxedStrategy<Edit>, then: impl Fn(&Timeline)) {
     let bytes = own_bytes(sample);
     let opened = std::cell::Cell::new(0);
-    let config =
-        Config { cases: CASES, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() };
     let outcome =
-        TestRunner::new(config).run(&prop::collection::vec((any::<Index>(), edit), 1..4), |edits| {
+        TestRunner::new(seeded(CASES)).run(&prop::collection::vec((any::<Index>(), edit), 1..4), |edits| {
             for timeline in open(damaged(bytes.clone(), &edits)).unwrap_or_default() {
                 then(&timeline);
                 opened.set(opened.get() + 1);

@@ -22,6 +22,7 @@ use fusionscope::document::Document;
 use fusionscope::program::NodeId;
 use fusionscope::replay::Timeline;
 use serde_json::Value;
+use support::scripted::node;
 
 /// A folder or file among the shared samples.
 fn samples(path: &str) -> PathBuf {
@@ -58,10 +59,6 @@ fn open(content: impl AsRef<[u8]>) -> Result<Vec<Timeline>, String> {
 fn one(content: impl AsRef<[u8]>) -> Timeline {
     let [only] = open(content).unwrap().try_into().unwrap();
     only
-}
-
-fn node(timeline: &Timeline, name: &str) -> NodeId {
-    timeline.find(name).unwrap_or_else(|| panic!("no node is named {name}"))
 }
 
 fn operand_names(timeline: &Timeline, node: NodeId) -> Vec<&str> {

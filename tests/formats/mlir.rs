@@ -30,10 +30,7 @@ fn the_custom_and_the_generic_form_give_one_graph() {
         let (custom, generic) = (own(custom), own(generic));
         assert_eq!(problems(&custom), [""; 0]);
         assert!(custom.program.instructions.len() > 100);
-        outline(&custom)
-            .iter()
-            .zip(outline(&generic))
-            .for_each(|(custom, generic)| assert_eq!(custom, &generic));
+        assert_eq!(outline(&custom), outline(&generic));
     }
 }
 
@@ -250,4 +247,50 @@ fn other_text_is_not_taken_for_mlir() {
     ] {
         assert_eq!(Format::of(text.as_bytes()), None, "{text}");
     }
+}
+
+#[test]
+fn what_is_defined_twice_or_not_at_all_is_reported() {
+    let timeline = one("
+        func.func @main(%x: i32) -> i32 {
+          %0 = a.first %x : i32
+          %1 = a.user %0 : i32
+          %2:2 = a.pair %x : i32, i32
+          %0 = a.second %x : i32
+          %3 = a.beyond %2#7 : i32
+          return %1 : i32
+        }
+        func.func @main() {
+          return
+        }
+        ml_program.global mutable @g : i32
+        ml_program.global mutable @g : f32");
+    let found = problems(&timeline);
+    let wanted =
+        ["defines %0 a second time", "%2#7", "second function that is named @main", "@g a second time"];
+    assert!(found.len() == 4 && found.iter().zip(wanted).all(|(it, words)| it.contains(words)), "{found:?}");
+    assert_eq!(operand_names(&timeline, node(&timeline, "user.1")), ["first.0"]);
+}
+
+#[test]
+fn a_stack_of_any_depth_keeps_its_innermost_frames_and_leaves_others_whole() {
+    let alias = |index: usize| {
+        let frame = format!("#f{index} = loc(\"f{index}\"(\"m.py\":{index}:1))");
+        format!("{frame}\n#c{index} = loc(callsite(#f{index} at #c{}))\n", index - 1)
+    };
+    let aliases: String = (1..=20_000).map(alias).collect();
+    let timeline = one(format!(
+        "func.func @main(%x: i32) {{
+          %deep = a.b %x : i32 loc(\"jit(f)/tanh\"(#c20000))
+          %shallow = a.b %x : i32 loc(\"jit(f)/sin\"(#c3))
+        }}
+        #c0 = loc(#c0)\n{aliases}"
+    ));
+    let program = &timeline.program;
+    let lines = |name| {
+        let frames = program.stack(program.instructions[node(&timeline, name)].origin.frame);
+        Vec::from_iter(frames.map(|frame| frame.line))
+    };
+    assert_eq!(lines("deep"), Vec::from_iter((19_937..=20_000).rev()));
+    assert_eq!(lines("shallow"), [3, 2, 1]);
 }

@@ -31,6 +31,9 @@ fn check(before: Timeline, after: &Timeline) {
     let matched = match_pass(before.program, &after.program).unwrap();
     assert_eq!(matched.end(), 1);
     assert_eq!(matched.program.annotations.header, []);
+    for node in matched.program.instructions.keys() {
+        assert!(matched.exists(matched.holder(node, 1), 1), "{} is nowhere", matched.name(node, 0));
+    }
     let (found, expected) = (end_state(&matched), end_state(after));
     for (key, node) in &expected {
         assert_eq!(found.get(key), Some(node), "{key:?} in {}", after.program.name);

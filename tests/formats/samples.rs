@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use crate::damage::check_valid;
 use crate::support::entries;
+use crate::support::exercise::check_valid;
 use crate::{open, samples};
 
 #[test]

@@ -210,3 +210,10 @@ fn the_examples_keep_their_summaries() {
         insta::assert_snapshot!(example, serde_json::to_string_pretty(&Summary::of(&timeline)).unwrap());
     }
 }
+
+#[test]
+fn a_constant_that_is_inherited_and_fused_in_one_step_has_a_holder() {
+    let module = "m { k = f32[] constant(1)  b = f32[4] broadcast(k)  c = f32[4] abs(b) }";
+    let timeline = dump(module, &["fuse b c f"]);
+    assert_eq!(timeline.holder(node(&timeline, "k"), 1), node(&timeline, "f"));
+}

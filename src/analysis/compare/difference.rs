@@ -81,7 +81,7 @@ impl Difference {
         let (side, node) = self.witness;
         let program = &timelines[side].program;
         let frame = program.stack(program.instructions[node].origin.frame).next()?;
-        Some(format!("{}:{}", program.strings[frame.file].rsplit(['/', '\\']).next()?, frame.line))
+        Some(frame.label(&program.strings))
     }
 }
 

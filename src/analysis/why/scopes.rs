@@ -5,7 +5,7 @@ use typed_index_collections::TiVec;
 
 use super::kernels::{self, ranked};
 use super::traffic::{self, Traffic};
-use crate::program::{Frame, Kind, NodeId, Origin, Program};
+use crate::program::{Kind, NodeId, Origin, Program};
 use crate::replay::{Time, Timeline};
 
 /// The label of the group that takes what XLA recorded nothing about.
@@ -93,7 +93,10 @@ impl Grouping {
                 By::Scope => (scope_of(&program.strings[origin.op_name])?, None),
                 By::SourceLine => {
                     let frame = program.stack(origin.frame).next()?;
-                    (line_label(program, frame), Some((program.strings[frame.file].to_owned(), frame.line)))
+                    (
+                        frame.label(&program.strings),
+                        Some((program.strings[frame.file].to_owned(), frame.line)),
+                    )
                 }
             };
             Some(*by_name.entry(name).or_insert_with_key(|(label, position)| {
@@ -156,12 +159,6 @@ impl Grouping {
         timeline.for_each_member(node, time, |member| is_in |= self.group_of(member) == Some(group));
         is_in
     }
-}
-
-/// `model.py:42`.
-pub(super) fn line_label(program: &Program, frame: &Frame) -> String {
-    let path = &program.strings[frame.file];
-    format!("{}:{}", path.rsplit(['/', '\\']).next().unwrap_or(path), frame.line)
 }
 
 /// The scopes that the user named: `layer_3/attention` for `jit(step)/transpose(jvp(layer_3))/attention/mul`.

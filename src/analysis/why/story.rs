@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::kernels::{computes, count_cell, ranked};
 use super::phrases::{LISTED_NAMES, described, step_link};
 use super::reasons::shortened;
-use super::scopes::{NO_SOURCE, line_label};
+use super::scopes::NO_SOURCE;
 use super::traffic::{self, Traffic};
 use super::verdict::{reason_of, steps_around};
 use crate::analysis::{Block, Cell, Prose, Section, Table};
@@ -18,7 +18,7 @@ pub type SourceLine<'a> = &'a dyn Fn(&str, u32) -> Option<String>;
 
 /// The parts of a node's story that have something to say. One that is fused away is told as it last was.
 pub fn sections(timeline: &Timeline, node: NodeId, time: Time, source_line: SourceLine) -> Vec<Section> {
-    let last = last_seen(timeline, node, time);
+    let last = timeline.last_seen(node, time);
     let body = if timeline.is_fusion(node, last) { timeline.body(node, last) } else { Body::default() };
 
     let sections = [
@@ -31,11 +31,6 @@ pub fn sections(timeline: &Timeline, node: NodeId, time: Time, source_line: Sour
     ];
     let told = sections.into_iter().filter(|(_, blocks)| !blocks.is_empty());
     told.map(|(title, blocks)| Section::new(title, blocks)).collect()
-}
-
-/// `time`, or the last state that has the node if it is gone by then.
-pub(super) fn last_seen(timeline: &Timeline, node: NodeId, time: Time) -> Time {
-    time.min(timeline.gone_at(node).saturating_sub(1))
 }
 
 /// A table without its empty columns, or nothing if it has no rows.
@@ -69,7 +64,7 @@ fn memory(timeline: &Timeline, node: NodeId, time: Time) -> Vec<Block> {
 /// `model.py:42 in attention`, and then the line itself if we have it.
 fn position(timeline: &Timeline, frame: &Frame, source_line: SourceLine) -> Prose {
     let strings = &timeline.program.strings;
-    let mut prose = Prose::new(line_label(&timeline.program, frame));
+    let mut prose = Prose::new(frame.label(&timeline.program.strings));
     if !frame.function.is_empty() {
         prose = prose.text(format!(" in {}", &strings[frame.function]));
     }

@@ -9,9 +9,8 @@ use fusionscope::analysis::{Block, Section};
 use fusionscope::document::Document;
 use fusionscope::program::NodeId;
 use fusionscope::replay::Time;
-use fusionscope::units::count;
 
-use crate::{Result, Status, files, terminal};
+use crate::{Result, Status, files, step_or_end, terminal};
 
 /// Says why an instruction is fused or not, and what a fusion holds.
 #[derive(clap::Args)]
@@ -39,11 +38,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let document = files::open_one(&args.path, args.module.as_deref())?;
-    let (timeline, end) = (&document.timeline, document.timeline.end());
-    let time = args.step.unwrap_or(end);
-    if time > end {
-        return Err(format!("--step {time} is past the last step, {}.", count(end as usize)).into());
-    }
+    let timeline = &document.timeline;
+    let time = step_or_end(args.step, timeline)?;
     let (nodes, kernel) = resolve(&document, &args.name)?;
     let users = match &args.user {
         Some(name) => resolve(&document, name)?.0.into_iter().map(Some).collect(),

@@ -13,6 +13,8 @@ mod viewer;
 use std::process::ExitCode;
 
 use clap::Parser;
+use fusionscope::replay::{Time, Timeline};
+use fusionscope::units::count;
 
 /// Shows why XLA fused a model the way it did.
 #[derive(Parser)]
@@ -38,6 +40,16 @@ enum Status {
 
 /// An error is bad input or usage.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The value of `--step`, if the timeline has that step.
+fn step_or_end(step: Option<Time>, timeline: &Timeline) -> Result<Time> {
+    match (step, timeline.end()) {
+        (Some(step), end) if step > end => {
+            Err(format!("--step {step} is past the last step, {}.", count(end as usize)).into())
+        }
+        (step, end) => Ok(step.unwrap_or(end)),
+    }
+}
 
 fn main() -> ExitCode {
     let result = match Command::parse() {

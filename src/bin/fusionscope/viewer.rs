@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::export::page::Viewer;
 use fusionscope::replay::Time;
-use fusionscope::units::count;
 use fusionscope::view::{Action, Move, Session, Subject, ViewState};
 
-use crate::{Result, files};
+use crate::{Result, files, step_or_end};
 
 /// The page that `build.rs` was given, if any.
 pub fn built_in() -> Result<Viewer> {
@@ -62,16 +61,8 @@ impl Selection {
         let (timeline, mut view) = (session.first.timeline(), ViewState::opening(&session));
         let opening = view.pane(Side::A).computation.filter(|_| self.step.is_none());
         let mut go = |movement| view.apply(&session, Action::Move(Side::A, movement));
-        match self.step.or(at_end.then(|| timeline.end())) {
-            Some(step) if step > timeline.end() => {
-                return Err(format!(
-                    "--step {step} is past the last step, {}.",
-                    count(timeline.end() as usize)
-                )
-                .into());
-            }
-            Some(step) => go(Move::Seek(step)),
-            None => {}
+        if self.step.is_some() || at_end {
+            go(Move::Seek(step_or_end(self.step, timeline)?));
         }
         let named = |name: &str| {
             timeline

@@ -2,6 +2,7 @@
 
 use super::onednn::{Call, POST_OPS, STAGE, known};
 use crate::formats::hlo::opcodes;
+use crate::limits::clipped;
 use crate::program::{
     self, Attribute, CompId, Computation, Family, FusionKind, Instruction, Kind, NodeId, Program, ShapeKind,
     Span,
@@ -31,7 +32,7 @@ pub fn add_bodies(program: &mut Program) {
 
 fn add_body(program: &mut Program, node: NodeId, call: &Call) -> CompId {
     // No HLO name has a slash, so these can't clash with XLA's.
-    let prefix = format!("{}/", program.name_of(node));
+    let prefix = format!("{}/", clipped(program.name_of(node)));
     let name = program.strings.intern(&format!("{prefix}body"));
     let computation = program.computations.push_and_get_key(Computation { name, ..Default::default() });
     // With a scratchpad, the result is a tuple of the value and the work buffer.

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 pub(super) use self::bodies::add_bodies;
 use super::escapes;
-use crate::program::{NodeId, Program};
+use crate::limits::clipped;
+use crate::program::{FusionKind, NodeId, Program};
 
 const PARTITIONS: &str = "outer_dimension_partitions";
 
@@ -52,9 +53,18 @@ pub fn target(program: &Program, node: NodeId) -> Option<&str> {
 
 /// One part of the instruction's config; null if there is none.
 pub(super) fn part(program: &Program, node: NodeId, key: &str) -> Value {
-    let text = escapes::unquote(program.attribute(node, "backend_config").unwrap_or_default());
-    let mut config: Value = serde_json::from_str(&text).unwrap_or_default();
+    part_of(program.attribute(node, "backend_config").unwrap_or_default(), key)
+}
+
+fn part_of(config: &str, key: &str) -> Value {
+    let mut config: Value = serde_json::from_str(&escapes::unquote(config)).unwrap_or_default();
     config.get_mut(key).map(Value::take).unwrap_or_default()
+}
+
+/// The kind of a `kCustom` fusion that has this config.
+pub(super) fn custom_kind(config: &str) -> FusionKind {
+    let is_triton = part_of(config, "fusion_backend_config")["kind"] == "__triton";
+    if is_triton { FusionKind::Triton } else { FusionKind::Custom }
 }
 
 /// Protobuf JSON writes 64-bit integers as strings, and others as numbers.
@@ -72,7 +82,7 @@ fn label(outer: &str, key: &str, value: &Value) -> String {
     match key {
         _ if only_groups && value.is_object() => outer.to_owned(),
         "ops" => "post-ops".to_owned(),
-        _ => format!("{outer} {}", key.replace('_', " ")).trim_start().to_owned(),
+        _ => clipped(format!("{outer} {}", key.replace('_', " ")).trim_start()).to_owned(),
     }
 }
 

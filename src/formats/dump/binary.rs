@@ -13,9 +13,9 @@ use crate::formats::{Error, Position, Result};
 use crate::limits;
 use crate::program::{Step, Strings, Users};
 
-const STEPS: u32 = 1;
+pub const STEPS: u32 = 1;
 const DEVICE: u32 = 2;
-const MODULE: u32 = 3;
+pub const MODULE: u32 = 3;
 /// A key and a length.
 const LONGEST_HEADER: usize = 15;
 
@@ -62,7 +62,8 @@ pub fn read(source: &mut dyn Read, parts: &mut Parts) -> Result<Position> {
         match number {
             STEPS => {
                 let decoded = FusionStep::decode(&content[..]).map_err(damaged)?;
-                parts.log.steps.push(step(decoded, &mut parts.log.strings));
+                let step = step(decoded, &mut parts.log.strings);
+                parts.add(step)?;
             }
             DEVICE => {
                 parts.log.device = Some(device::describe(Message::decode(&content[..]).map_err(damaged)?))
@@ -75,7 +76,7 @@ pub fn read(source: &mut dyn Read, parts: &mut Parts) -> Result<Position> {
 }
 
 /// Reads the next field into `content`, and gives its number.
-fn next_field(window: &mut Window, content: &mut Vec<u8>) -> Result<Option<u32>> {
+pub fn next_field(window: &mut Window, content: &mut Vec<u8>) -> Result<Option<u32>> {
     let mut ahead = window.ahead(LONGEST_HEADER)?;
     let before = ahead.len();
     let (number, length) = match header(&mut ahead) {

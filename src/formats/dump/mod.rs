@@ -10,7 +10,8 @@ use std::io::Read;
 use bstr::ByteSlice;
 
 use super::{Error, Position, Result, hlo};
-use crate::program::{Log, Program};
+use crate::program::{Log, Program, Step};
+use crate::{limits, units};
 
 /// How a dump is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,16 @@ pub struct Dump {
 struct Parts {
     log: Log,
     module: Option<Vec<u8>>,
+}
+
+impl Parts {
+    fn add(&mut self, step: Step) -> Result<()> {
+        if self.log.steps.len() == limits::STEPS {
+            return Err(Error::Limit(units::plural(limits::STEPS, "step")));
+        }
+        self.log.steps.push(step);
+        Ok(())
+    }
 }
 
 impl Encoding {

@@ -1,11 +1,14 @@
 //! What a list of modules needs to know about a dump, found much faster than by parsing it.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::Read;
 
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::Encoding;
+use super::{Encoding, binary};
+use crate::formats::Position;
+use crate::formats::window::Window;
+use crate::limits;
 
 const CHUNK_BYTES: usize = 128 << 10;
 /// Enough of a module's first line to hold its name.
@@ -25,10 +28,7 @@ impl Survey {
         let mut survey = Self::default();
         match encoding {
             Encoding::Text => survey.text(source),
-            Encoding::Binary => {
-                let mut source = BufReader::with_capacity(CHUNK_BYTES, source);
-                while survey.binary_field(&mut source).is_ok() {}
-            }
+            Encoding::Binary => survey.binary(source),
         }
         survey
     }
@@ -46,47 +46,24 @@ impl Survey {
             {
                 self.module = header(&text).map(|(name, _)| name);
             }
-            if is_last {
+            if is_last || self.steps > limits::STEPS {
                 return;
             }
             text.drain(..settled);
         }
     }
 
-    /// Each of the dump's own fields is a key, a length and that many bytes.
-    fn binary_field(&mut self, source: &mut dyn BufRead) -> io::Result<()> {
-        const STEP_KEY: u64 = 0x0a;
-        const MODULE_KEY: u64 = 0x1a;
-        const HAS_LENGTH: u64 = 2;
-        let key = varint(source)?;
-        if key & 7 != HAS_LENGTH {
-            return Err(ErrorKind::InvalidData.into());
-        }
-        let length = varint(source)?;
-        let mut content = source.take(length);
-        if key == MODULE_KEY {
-            let mut head = Vec::new();
-            content.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut head)?;
-            self.module = header(&head).map(|(name, _)| name);
-        }
-        while let length @ 1.. = content.fill_buf()?.len() {
-            content.consume(length);
-        }
-        self.steps += usize::from(key == STEP_KEY && content.limit() == 0);
-        Ok(())
-    }
-}
-
-fn varint(source: &mut dyn BufRead) -> io::Result<u64> {
-    let (mut value, mut byte) = (0, [0]);
-    for shift in (0..u64::BITS).step_by(7) {
-        source.read_exact(&mut byte)?;
-        value |= u64::from(byte[0] & 0x7f) << shift;
-        if byte[0] < 0x80 {
-            break;
+    fn binary(&mut self, source: &mut dyn Read) {
+        let (mut window, mut content) = (Window::new(source, Position::Byte(0)), Vec::new());
+        while self.steps <= limits::STEPS
+            && let Ok(Some(field)) = binary::next_field(&mut window, &mut content)
+        {
+            self.steps += usize::from(field == binary::STEPS);
+            if field == binary::MODULE {
+                self.module = header(&content).map(|(name, _)| name);
+            }
         }
     }
-    Ok(value)
 }
 
 /// The name in a text's first module header, and whether that says that the module is scheduled.

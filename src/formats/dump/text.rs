@@ -24,7 +24,10 @@ pub fn read(source: &mut dyn Read, parts: &mut Parts) -> Result<Position> {
     let mut reader = Reader::new(source);
     reader.document(&tables::FusionProcessDumpProto, |reader, field| {
         match field.name {
-            "fusion_steps" => parts.log.steps.push(step(reader, &mut parts.log.strings)?),
+            "fusion_steps" => {
+                let step = step(reader, &mut parts.log.strings)?;
+                parts.add(step)?;
+            }
             "gpu_device_info" => {
                 parts.log.device = Some(device::describe(reader.decode(&tables::GpuDeviceInfoProto)?))
             }

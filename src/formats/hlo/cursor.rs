@@ -152,15 +152,21 @@ impl<'a> Cursor<'a> {
             match self.here() {
                 Some(b'"') => self.skip_string()?,
                 Some(b'(' | b'[' | b'{') => self.skip_group()?,
-                // Replica groups over a mesh are printed in two parts: `mesh['x'=2] {'x'}`.
-                Some(b' ') if self.since(start).starts_with("mesh[") && self.rest().starts_with(b" {") => {
-                    self.at += 1
-                }
+                Some(b' ' | b',') if self.continues_mesh(start) => self.at += 1,
                 None | Some(b',' | b' ' | b'\n' | b'\r' | b'\t' | b')' | b']' | b'}') => break,
                 Some(_) => self.at += 1,
             }
         }
         if self.at == start { Err(self.expected("a value")) } else { Ok(self.since(start)) }
+    }
+
+    /// Replica groups over a mesh are printed in parts: `mesh['x'=2], device_ids=(1,0) {'x'}`.
+    fn continues_mesh(&self, start: usize) -> bool {
+        let is_mesh = |kind| self.text.as_bytes()[start..].starts_with(kind);
+        [&b"mesh["[..], b"maximal_mesh[", b"single_device["].into_iter().any(is_mesh)
+            && [&b" {"[..], b", device_ids=", b" device_ids="]
+                .iter()
+                .any(|next| self.rest().starts_with(next))
     }
 
     pub fn expected(&self, what: &str) -> Error {

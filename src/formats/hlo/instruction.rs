@@ -1,13 +1,13 @@
 //! One instruction: `ROOT name = shape opcode(operands), key=value, …`.
 
 use super::{Parser, opcodes};
-use crate::formats::{Result, escapes};
+use crate::formats::backend_config::custom_kind;
+use crate::formats::{Error, Result};
 use crate::program::{
     Attribute, Call, CompId, Family, FusionKind, Instruction, Kind, NodeId, ShapeKind, Span, Sym,
 };
+use crate::{limits, units};
 
-/// Longer literals may be weights, and are dropped.
-const LONGEST_LITERAL: usize = 96;
 const DROPPED_LITERAL: &str = "{...}";
 
 fn names_computations(key: &str) -> bool {
@@ -92,7 +92,7 @@ impl Parser<'_> {
     }
 
     fn literal(&mut self, text: &str) -> Sym {
-        self.program.strings.intern(if text.len() > LONGEST_LITERAL { DROPPED_LITERAL } else { text })
+        self.program.strings.intern(if text.len() > limits::LITERAL_BYTES { DROPPED_LITERAL } else { text })
     }
 
     fn operands(&mut self, computation: CompId) -> Result<Span> {
@@ -126,7 +126,7 @@ impl Parser<'_> {
             self.cursor.peek().ok_or_else(|| self.cursor.expected("`)`"))?;
             return Err(self.cursor.error_at(self.cursor.at.saturating_sub(name.len()), problem));
         };
-        for _ in 0..crate::limits::NESTING {
+        for _ in 0..limits::NESTING {
             if self.cursor.here() != Some(b'#') {
                 break;
             }
@@ -195,7 +195,7 @@ impl Parser<'_> {
             Span::append(&mut self.program.attributes, self.pending_attributes.drain(first..));
         instruction.calls = Span::append(&mut self.program.calls, calls);
         if matches!(instruction.kind, Kind::Fusion(_)) {
-            self.classify_fusion(instruction);
+            self.classify_fusion(instruction)?;
         }
         Ok(())
     }
@@ -238,7 +238,7 @@ impl Parser<'_> {
     }
 
     /// Gives a fusion its kind, and the family of its heaviest member.
-    fn classify_fusion(&mut self, fusion: &mut Instruction) {
+    fn classify_fusion(&mut self, fusion: &mut Instruction) -> Result<()> {
         let program = &self.program;
         let attributes = fusion.attributes.of(&program.attributes);
         let value = |key| attributes.iter().find(|it| &program.strings[it.key] == key).map(|it| it.value);
@@ -253,21 +253,18 @@ impl Parser<'_> {
         });
         if let Some(call) = fusion.calls.of(&program.calls).first() {
             let members = program.computations[call.computation].instructions.iter();
+            // A text can give many fusions one body.
+            self.members += members.len() as u64;
+            if self.members > limits::ALL_MEMBERS {
+                let most = units::count(limits::ALL_MEMBERS as usize);
+                return Err(Error::Limit(format!("{most} members in all fusions")));
+            }
             fusion.family = *self.body_families.entry(call.computation).or_insert_with(|| {
                 members
                     .map(|&member| program.instructions[member].family)
                     .fold(Family::Other, Family::heavier)
             });
         }
-    }
-}
-
-fn custom_kind(backend_config: &str) -> FusionKind {
-    let config: serde_json::Value =
-        serde_json::from_str(&escapes::unquote(backend_config)).unwrap_or_default();
-    if config["fusion_backend_config"]["kind"] == "__triton" {
-        FusionKind::Triton
-    } else {
-        FusionKind::Custom
+        Ok(())
     }
 }

@@ -35,12 +35,13 @@ impl<'a> Parser<'a> {
             match title {
                 "FileLocations" => self.location_row(id)?,
                 "StackFrames" => self.frame_row(id)?,
+                "FileNames" => {
+                    let path = self.cursor.value().map(|value| self.path(value))?;
+                    self.tables.files.insert(id, path);
+                }
                 _ => {
-                    let value = self.cursor.value()?;
-                    let name = self.unquoted(value);
-                    let tables = &mut self.tables;
-                    if title == "FileNames" { &mut tables.files } else { &mut tables.functions }
-                        .insert(id, name);
+                    let name = self.cursor.value().map(|value| self.unquoted(value))?;
+                    self.tables.functions.insert(id, name);
                 }
             }
         }
@@ -80,7 +81,7 @@ impl<'a> Parser<'a> {
         self.fields(|parser, key, value| match key {
             "op_name" => origin.op_name = parser.unquoted(value),
             "stack_frame_id" => origin.frame = look_up(&parser.tables.frames, value),
-            "source_file" => line.file = parser.unquoted(value),
+            "source_file" => line.file = parser.path(value),
             "source_line" => line.line = value.parse().unwrap_or_default(),
             _ => {}
         })?;
@@ -103,6 +104,12 @@ impl<'a> Parser<'a> {
             self.cursor.eat(b',');
         }
         Ok(())
+    }
+
+    fn path(&mut self, value: &str) -> Sym {
+        let path = self.unquoted(value);
+        self.program.annotations.paths.insert(path);
+        path
     }
 
     fn unquoted(&mut self, value: &str) -> Sym {

@@ -38,6 +38,8 @@ struct Parser<'a> {
     cursor: Cursor<'a>,
     program: Program,
     depth: usize,
+    /// Of all fusions so far.
+    members: u64,
     shapes: HashMap<&'a str, ShapeId>,
     computations: HashMap<&'a str, CompId>,
     nodes: HashMap<(CompId, Sym), NodeId>,
@@ -55,6 +57,7 @@ impl<'a> Parser<'a> {
             cursor: Cursor::new(text),
             program: Program::default(),
             depth: 0,
+            members: 0,
             shapes: HashMap::default(),
             computations: HashMap::default(),
             nodes: HashMap::default(),
@@ -127,6 +130,9 @@ impl<'a> Parser<'a> {
         let (mut root, mut last) = (None, None);
         while !self.cursor.eat(b'}') {
             let is_root = self.cursor.eat_keyword("ROOT");
+            if is_root && root.is_some() {
+                return Err(self.cursor.error_at(self.cursor.at, "a second instruction is marked `ROOT`"));
+            }
             last = Some(self.instruction(computation)?);
             root = if is_root { last } else { root };
         }

@@ -3,9 +3,8 @@
 use super::syntax::Aliases;
 use super::tokens::{Kind, Token};
 use super::tree::Op;
+use crate::limits::LITERAL_BYTES;
 
-/// Longer constants may be weights, and are dropped.
-const LONGEST_LITERAL: usize = 96;
 /// The bytes of a string, or of an attribute once its aliases are spelled out, that are kept.
 const LONGEST_VALUE: usize = 1 << 10;
 /// The bytes of an op's text that are kept.
@@ -27,7 +26,7 @@ pub fn one_line(tokens: &mut dyn Iterator<Item = &Token>) -> String {
         line += match token.kind {
             Kind::Region => "{...}",
             Kind::String if token.text.len() > LONGEST_VALUE => "\"...\"",
-            Kind::Word if is_constant && token.text.len() > LONGEST_LITERAL => "dense<...>",
+            Kind::Word if is_constant && token.text.len() > LITERAL_BYTES => "dense<...>",
             _ => token.text,
         };
     }
@@ -71,10 +70,22 @@ fn value_text(key: &str, value: &[Token]) -> String {
         [devices, ..]
             if matches!(key, "replica_groups" | "source_target_pairs") && devices.kind == Kind::Word =>
         {
-            devices.text.to_owned()
+            decimal_rows(devices.text, value).unwrap_or_else(|| devices.text.to_owned())
         }
         _ => one_line(&mut value.iter()),
     }
+}
+
+/// MLIR prints over a hundred elements as hexadecimal bytes. `value` ends in a type such as `tensor<2x64xi64>`.
+fn decimal_rows(constant: &str, value: &[Token]) -> Option<String> {
+    let digits = constant.strip_prefix("dense<\"0x")?.strip_suffix("\">")?.as_bytes();
+    let width = value.last()?.text.rsplit('x').nth(1).and_then(|width| width.parse().ok());
+    let element = |digits: &[u8; 16]| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+    let elements = digits.as_chunks().0.iter().map(|digits| Some(element(digits)?.swap_bytes() as i64));
+    let rows = elements.collect::<Option<Vec<_>>>().zip(width.filter(|&width| width > 0));
+    Some(rows.map_or("dense<...>".into(), |(all, width)| {
+        format!("dense<{:?}>", Vec::from_iter(all.chunks(width)))
+    }))
 }
 
 /// Adds, under the generic form's names, the attributes that a custom form gives by position.
@@ -114,7 +125,7 @@ pub fn add_unnamed<'a>(op: &mut Op<'a>, tokens: &[Token<'a>]) {
 pub fn literal(value: &str) -> &str {
     let value = value.rsplit_once(" : ").map_or(value, |(value, _)| value);
     let value = value.strip_prefix("dense<").and_then(|inside| inside.strip_suffix('>')).unwrap_or(value);
-    if value.len() > LONGEST_LITERAL { "..." } else { value }
+    if value.len() > LITERAL_BYTES { "..." } else { value }
 }
 
 /// A type or an attribute with its aliases spelled out, since their numbers differ from file to file.
@@ -132,7 +143,7 @@ fn expand_into(out: &mut String, mut text: &str, aliases: &Aliases, depth: usize
         (name, text) = rest.split_at(rest[1..].find(is_outside_name).map_or(rest.len(), |end| end + 1));
         out.push_str(before);
         let is_small = |value: &&&str| {
-            value.len() <= if value.starts_with("dense<") { LONGEST_LITERAL } else { LONGEST_VALUE }
+            value.len() <= if value.starts_with("dense<") { LITERAL_BYTES } else { LONGEST_VALUE }
         };
         match aliases.get(name).filter(is_small) {
             Some(value) => expand_into(out, value, aliases, depth - 1),

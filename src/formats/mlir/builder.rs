@@ -1,6 +1,6 @@
 //! Turns one module into a program.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::attributes::expand;
 use super::globals::Globals;
@@ -16,6 +16,8 @@ pub struct Builder<'a> {
     pub aliases: &'a Aliases<'a>,
     pub locations: Locations<'a>,
     pub globals: Globals<'a>,
+    /// The globals whose declarations have been added.
+    pub declared: HashSet<u32>,
     /// Every symbol of the module, with its computation once it has one.
     pub symbols: HashMap<&'a str, Option<CompId>>,
     pub computation_names: Names,
@@ -34,6 +36,7 @@ impl<'a> Builder<'a> {
             aliases,
             locations: Locations::new(aliases),
             globals: Globals::default(),
+            declared: HashSet::default(),
             symbols: symbols.map(|symbol| (symbol, None)).collect(),
             computation_names: Names::default(),
             cut_edges: 0,
@@ -67,7 +70,11 @@ impl<'a> Builder<'a> {
             let function = &functions[index];
             let (Some(name), Some(body)) = (function.symbol(), function.regions.first()) else { continue };
             let computation = self.outermost(body, name, function.short_name() == "subgraph");
-            self.symbols.insert(name, Some(computation));
+            let is_repeated = self.symbols.insert(name, Some(computation)).flatten().is_some();
+            if let Some(root) = self.program.computations[computation].root.filter(|_| is_repeated) {
+                self.report(root, format!("ends a second function that is named @{name}"));
+                continue;
+            }
             let is_public =
                 function.attribute("sym_visibility").is_none_or(|visibility| visibility == "\"public\"");
             best = best.max(Some((name == "main", is_public, body.ops.len(), computation)));

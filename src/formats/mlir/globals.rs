@@ -73,6 +73,8 @@ impl<'a> Builder<'a> {
                 Role::Store(index),
                 (!global.is_mutable).then(|| format!("stores to @{name}, which is immutable")),
             )
+        } else if !self.declared.insert(index) {
+            return self.report(node, format!("declares @{name} a second time"));
         } else {
             global.declaration = node;
             let is_wrong = !global.is_mutable && global.initial.is_empty();

@@ -31,13 +31,21 @@ impl Location {
 pub struct Locations<'a> {
     aliases: &'a Aliases<'a>,
     named: HashMap<&'a str, Location>,
+    /// The aliases that the last reading met and `named` lacks.
+    missing: Vec<&'a str>,
     origins: HashMap<&'a str, Origin>,
     frames: HashMap<Frame, FrameId>,
 }
 
 impl<'a> Locations<'a> {
     pub fn new(aliases: &'a Aliases<'a>) -> Self {
-        Self { aliases, named: HashMap::default(), origins: HashMap::default(), frames: HashMap::default() }
+        Self {
+            aliases,
+            named: HashMap::default(),
+            missing: Vec::new(),
+            origins: HashMap::default(),
+            frames: HashMap::default(),
+        }
     }
 
     /// The origin for the text `loc(…)`. What can't be understood is left out.
@@ -45,7 +53,11 @@ impl<'a> Locations<'a> {
         if let Some(&known) = self.origins.get(text) {
             return known;
         }
-        let location = self.whole(text, program, limits::NESTING);
+        let mut location = self.whole(text, program);
+        if !self.missing.is_empty() {
+            self.resolve_missing(program);
+            location = self.whole(text, program);
+        }
         let frame = location.frames.iter().rev().fold(None, |caller, frame| {
             let frame = Frame { caller, ..*frame };
             Some(*self.frames.entry(frame).or_insert_with(|| program.frames.push_and_get_key(frame)))
@@ -53,8 +65,23 @@ impl<'a> Locations<'a> {
         *self.origins.entry(text).or_insert(Origin { op_name: location.name, frame })
     }
 
-    fn whole(&mut self, text: &'a str, program: &mut Program, depth: usize) -> Location {
-        self.read(&mut Lexer::new(text.strip_prefix("loc(").unwrap_or_default()), program, depth)
+    fn whole(&mut self, text: &'a str, program: &mut Program) -> Location {
+        self.read(&mut Lexer::new(text.strip_prefix("loc(").unwrap_or_default()), program, limits::NESTING)
+    }
+
+    /// Reads each alias once to find those that it needs, and again after them. A chain can be of any length.
+    fn resolve_missing(&mut self, program: &mut Program) {
+        let mut pending = Vec::from_iter(self.missing.drain(..).map(|name| (name, false)));
+        while let Some((name, is_second_time)) = pending.pop() {
+            if !is_second_time && self.named.contains_key(name) {
+                continue;
+            }
+            let location = self.whole(self.aliases.get(name).copied().unwrap_or_default(), program);
+            // An alias that leads back to itself finds what the first reading gave.
+            self.named.insert(name, location);
+            pending.extend((!self.missing.is_empty()).then_some((name, true)));
+            pending.extend(self.missing.drain(..).map(|name| (name, false)));
+        }
     }
 
     fn read(&mut self, lexer: &mut Lexer<'a>, program: &mut Program, depth: usize) -> Location {
@@ -65,7 +92,7 @@ impl<'a> Locations<'a> {
                 let name = program.strings.intern(&escapes::unquote(token.text));
                 self.after_string(name, lexer, program, depth)
             }
-            Kind::Word if token.text.starts_with('#') => self.alias(token.text, program, depth),
+            Kind::Word if token.text.starts_with('#') => self.alias(token.text),
             Kind::Word if token.text == "callsite" => {
                 lexer.glance();
                 let mut callee = self.read(lexer, program, depth).nested();
@@ -88,15 +115,10 @@ impl<'a> Locations<'a> {
         }
     }
 
-    fn alias(&mut self, name: &'a str, program: &mut Program, depth: usize) -> Location {
-        if let Some(known) = self.named.get(name) {
-            return known.clone();
-        }
-        // An alias that leads back to itself finds this.
-        self.named.insert(name, Location::default());
-        let location = self.whole(self.aliases.get(name).copied().unwrap_or_default(), program, depth);
-        self.named.insert(name, location.clone());
-        location
+    fn alias(&mut self, name: &'a str) -> Location {
+        let known = self.named.get(name).cloned();
+        self.missing.extend(known.is_none().then_some(name));
+        known.unwrap_or_default()
     }
 
     /// Reads the rest of `"file":3:4 to :9`, `"name"(…)` or `"name"`.
@@ -110,6 +132,7 @@ impl<'a> Locations<'a> {
         match { *lexer }.glance().kind {
             Kind::Mark(b':') => {
                 lexer.glance();
+                program.annotations.paths.insert(string);
                 let line = lexer.glance().text.parse().unwrap_or_default();
                 let is_range = |text: &str| matches!(text, ":" | "to") || text.parse::<u32>().is_ok();
                 while is_range({ *lexer }.glance().text) {

@@ -23,6 +23,8 @@ use self::syntax::Aliases;
 pub use self::syntax::starts_module;
 use self::tree::{Op, Region};
 use super::{Result, collective};
+use crate::limits::clipped;
+use crate::lists;
 use crate::program::Program;
 
 /// The first bytes of MLIR's binary form.
@@ -84,7 +86,12 @@ fn mesh(ops: &[Op], outer: &Outer) -> Vec<(String, u32)> {
     let (mut named, mut shape) = (None, outer.meshes.and_then(|meshes| Some(meshes.split_once('=')?.1)));
     for op in ops {
         op.walk(&mut |op| match op.name {
-            "sdy.mesh" => named = named.or_else(|| Some(op.text.split_once('[')?.1.split_once(']')?.0)),
+            // JAX declares an empty mesh before the real one.
+            "sdy.mesh" => {
+                named = named
+                    .filter(|axes: &&str| !axes.is_empty())
+                    .or_else(|| Some(op.text.split_once('[')?.1.split_once(']')?.0))
+            }
             "ttnn.get_device" => shape = shape.or_else(|| op.attribute("mesh_shape")),
             _ => {}
         });
@@ -95,12 +102,6 @@ fn mesh(ops: &[Op], outer: &Outer) -> Vec<(String, u32)> {
         }
         None => collective::named_axes(named.unwrap_or_default()),
     }
-}
-
-/// The start of a name that other names are derived from. Each of them holds a copy.
-fn clipped(name: &str) -> &str {
-    const LONGEST: usize = 200;
-    &name[..name.floor_char_boundary(LONGEST)]
 }
 
 /// Hands out names that differ, since MLIR's are only unique within a region.
@@ -124,21 +125,7 @@ impl Names {
 }
 
 /// The items in an order in which each follows what it needs, and otherwise as given. Cycles are cut.
-fn needs_first(needs: &[Vec<usize>]) -> Vec<usize> {
-    let (mut order, mut is_seen, mut stack) = (Vec::new(), vec![false; needs.len()], Vec::new());
-    for start in 0..needs.len() {
-        let mut entering = Some(start);
-        loop {
-            if let Some(item) = entering.filter(|&item| !std::mem::replace(&mut is_seen[item], true)) {
-                stack.push((item, needs[item].iter()));
-            }
-            let Some((item, left)) = stack.last_mut() else { break };
-            entering = left.next().copied();
-            if entering.is_none() {
-                order.push(*item);
-                stack.pop();
-            }
-        }
-    }
-    order
+fn needs_first(needs: &[Vec<usize>]) -> impl Iterator<Item = usize> + use<> {
+    let needed = |item: u32| needs[item as usize].iter().map(|&needed| needed as u32);
+    lists::post_order(needs.len(), &mut (0..needs.len() as u32), needed).into_iter().map(|item| item as usize)
 }

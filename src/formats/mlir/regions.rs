@@ -6,7 +6,8 @@ use super::attributes::{expand, literal};
 use super::builder::Builder;
 use super::globals::States;
 use super::tree::{Argument, Op, Region, Use};
-use super::{clipped, dialects, needs_first};
+use super::{dialects, needs_first};
+use crate::limits::clipped;
 use crate::program::{
     Attribute, Call, CompId, Computation, Family, Instruction, Kind, NodeId, ShapeId, Span,
 };
@@ -55,6 +56,7 @@ impl<'a> Builder<'a> {
         for index in needs_first(&needs) {
             let node = self.add_op(&region.ops[index], &calls[index], region, &mut scope);
             scope.added[index] = Some(node);
+            self.check_values(region, index, node, &scope);
             let is_ordered = !context.is_graph && !region.has_branches;
             if is_ordered && needs[index].iter().any(|&producer| producer >= index) {
                 self.report(
@@ -67,6 +69,27 @@ impl<'a> Builder<'a> {
         scope.computation
     }
 
+    /// Reports the names that an op defines again, and the results that it uses but that don't exist.
+    fn check_values(&mut self, region: &Region, index: usize, node: NodeId, scope: &Scope) {
+        let op = &region.ops[index];
+        for &(name, _) in &op.results {
+            if scope.results[name].0 != index || scope.given.contains_key(&Use { name, index: 0 }) {
+                self.report(node, format!("defines {name} a second time"));
+            }
+        }
+        for used in &op.operands {
+            let Some(&(producer, first)) = scope.results.get(used.name).filter(|_| used.index > 0) else {
+                continue;
+            };
+            if first.saturating_add(used.index) >= region.ops[producer].result_count() {
+                self.report(
+                    node,
+                    format!("uses {}#{}, which is past the last result", used.name, used.index),
+                );
+            }
+        }
+    }
+
     fn scope(&mut self, region: &'a Region<'a>, context: &Context) -> Scope<'a> {
         let mut scope = Scope { added: vec![None; region.ops.len()], ..Scope::default() };
         for argument in &region.arguments {
@@ -76,7 +99,7 @@ impl<'a> Builder<'a> {
         for (index, op) in region.ops.iter().enumerate() {
             let mut first = 0usize;
             for &(name, count) in &op.results {
-                scope.results.insert(name, (index, first));
+                scope.results.entry(name).or_insert((index, first));
                 first = first.saturating_add(count);
             }
         }

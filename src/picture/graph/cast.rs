@@ -43,7 +43,7 @@ impl Cast {
         let timeline = subject.timeline();
         let (who, (from, until)) = match (pane.inside, pane.computation) {
             (Some(fusion), _) => {
-                let time = pane.step.min(timeline.gone_at(fusion).saturating_sub(1));
+                let time = timeline.last_seen(fusion, pane.step);
                 let last_change = timeline.absorptions(fusion, time).last().map_or(0, |last| last.at);
                 (Who::Inside(fusion), (last_change, last_change))
             }

@@ -43,11 +43,11 @@ pub struct Scene {
 
 impl Scene {
     /// The scene that a pane shows.
-    pub fn of(subject: &Subject, pane: &Pane, edges: Edges) -> Self {
-        Self::new(subject.timeline(), Cast::of(subject, pane), edges)
+    pub fn of(subject: &Subject, pane: &Pane) -> Self {
+        Self::new(subject.timeline(), Cast::of(subject, pane))
     }
 
-    pub(super) fn new(timeline: &Timeline, cast: Cast, edges: Edges) -> Self {
+    pub(super) fn new(timeline: &Timeline, cast: Cast) -> Self {
         let body = if let Who::Inside(fusion) = cast.who {
             timeline.body(fusion, cast.from)
         } else {
@@ -85,7 +85,7 @@ impl Scene {
         } else {
             add_outer_edges(timeline, &cast, &items, &slots, &mut graph);
         }
-        Self { layout: Layout::new(&graph, edges), cast, items, slots, body, inner_links }
+        Self { layout: Layout::new(&graph, Edges::Tidy), cast, items, slots, body, inner_links }
     }
 
     pub fn is_inside(&self) -> bool {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::kernels::{count_cell, ranked};
 use super::phrases::{described, operation};
-use super::story::{self, SourceLine, last_seen};
+use super::story::{self, SourceLine};
 use super::{Outcome, Verdict};
 use crate::analysis::{Block, Cell, Prose, Section, describe};
 use crate::program::{FusionKind, Kind, NodeId, ShapeKind};
@@ -35,7 +35,7 @@ impl Explanation<'_> {
 
     /// The state that the node is described in.
     fn last(&self) -> Time {
-        last_seen(self.timeline, self.node, self.time)
+        self.timeline.last_seen(self.node, self.time)
     }
 
     fn body(&self) -> Body {

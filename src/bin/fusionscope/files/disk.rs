@@ -1,10 +1,10 @@
 //! Files on disk, as the library wants them.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use fusionscope::input::{File, MemoryFile, Stream};
-use fusionscope::{limits, units};
+use fusionscope::{formats, limits, units};
 
 /// The files at or under a path, and a message for each that can't be reached.
 pub fn list(path: &Path) -> (Vec<Box<dyn File>>, Vec<String>) {
@@ -35,13 +35,10 @@ fn file_at(path: &Path, is_named: bool) -> io::Result<Option<Box<dyn File>>> {
     if metadata.is_dir() || !is_named {
         return Ok(None);
     }
-    let (mut bytes, most) = (Vec::new(), limits::MODULE_BYTES as u64);
-    if std::fs::File::open(path)?.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
-        return Err(io::Error::other(format!(
-            "it is past the limit of {} for a pipe. Save it as a file.",
-            units::bytes(most)
-        )));
-    }
+    let bytes = formats::read_whole(&mut std::fs::File::open(path)?)?.ok_or_else(|| {
+        let most = units::bytes(limits::MODULE_BYTES as u64);
+        io::Error::other(format!("it is past the limit of {most} for a pipe. Save it as a file."))
+    })?;
     Ok(Some(Box::new(MemoryFile::new(name, bytes))))
 }
 

@@ -12,7 +12,7 @@ use super::frame::{Detail, Hit};
 use super::motion::{self, Leg, Shot};
 use super::path;
 use super::scene::Scene;
-use crate::layout::{Edges, Point, Rect};
+use crate::layout::{Point, Rect};
 use crate::picture::Raster;
 use crate::view::{Pane, Subject};
 
@@ -42,7 +42,7 @@ pub struct GraphView {
 
 impl GraphView {
     pub fn new(subject: Rc<Subject>, pane: Pane, width: f32, height: f32) -> Self {
-        let scene = Rc::new(Scene::of(&subject, &pane, Edges::Tidy));
+        let scene = Rc::new(Scene::of(&subject, &pane));
         let mut view = Self {
             shot: Shot::new(&scene, pane.step, Point::default()),
             kept: VecDeque::from([scene]),
@@ -122,7 +122,7 @@ impl GraphView {
         if let Some(known) = self.kept.iter().chain([&self.shot.scene]).find(|scene| scene.cast == cast) {
             return known.clone();
         }
-        let scene = Rc::new(Scene::new(self.subject.timeline(), cast, Edges::Tidy));
+        let scene = Rc::new(Scene::new(self.subject.timeline(), cast));
         if matches!(scene.cast.who, Who::Whole(_)) {
             self.whole_layouts += 1;
             self.kept.push_front(scene.clone());

@@ -1,8 +1,0 @@
-//! TTNN binaries.
-#![no_main]
-
-use fusionscope::formats::Format;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    fusionscope_fuzz::open(bytes, |format| format == Format::Ttnn);
-});
