@@ -8,6 +8,7 @@ use super::browser;
 use super::files::{Origin, Shelf};
 use crate::analysis::compare::Side;
 use crate::document::Document;
+use crate::program::file_name;
 use crate::view::Link;
 
 /// Changes in quicker succession, such as play or scrubbing, share one entry of the history.
@@ -31,7 +32,7 @@ pub fn identify(link: &mut Link, side: Side, shelf: &Shelf, document: &Document)
         Origin::Example(example) => add("example", example.id),
         Origin::Web(address) => add("url", address),
         Origin::Local(_) => {
-            add("file", document.file.rsplit(['/', '\\']).next().unwrap_or_default());
+            add("file", file_name(&document.file));
             add("id", &id(document));
         }
     }

@@ -42,6 +42,11 @@ pub fn prefers(media: &str) -> bool {
     window().match_media(media).ok().flatten().is_some_and(|query| query.matches())
 }
 
+/// How long a movement may take, in milliseconds.
+pub fn motion_allowed() -> f64 {
+    if prefers("(prefers-reduced-motion: reduce)") { 0.0 } else { f64::INFINITY }
+}
+
 pub fn create<T: JsCast>(tag: &str) -> T {
     document().create_element(tag).expect("the tag is valid").unchecked_into()
 }

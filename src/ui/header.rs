@@ -35,7 +35,11 @@ pub fn module_label(module: &Module) -> String {
 #[function_component]
 pub fn Header(Props { session, shelf, side, computation, search, send, act, command }: &Props) -> Html {
     let (subject, side) = (session.subject(*side), *side);
-    let (ids, labels): (Vec<_>, Vec<_>) = subject.computations(*computation).into_iter().unzip();
+    let offered = use_memo((subject.clone(), *computation), |(subject, shown)| {
+        let (ids, labels): (Vec<_>, Vec<_>) = subject.computations(*shown).into_iter().unzip();
+        (Rc::new(ids), Rc::new(labels))
+    });
+    let (ids, labels) = (*offered).clone();
     let chosen = ids.iter().position(|id| Some(*id) == *computation);
     let show = act.reform(move |index: usize| Action::Move(side, Move::ShowComputation(ids[index])));
     let modules = shelf.as_ref().filter(|shelf| shelf.catalog.modules.len() > 1);
@@ -74,12 +78,10 @@ pub fn Header(Props { session, shelf, side, computation, search, send, act, comm
                 <span class="module" title={document.file.clone()}>{ session.first.title() }</span>
             }
             if let Some(chosen) = chosen {
-                <Menu label="Computation" options={Rc::new(labels)} {chosen} onchoose={show} />
+                <Menu label="Computation" options={labels} {chosen} onchoose={show} />
                 <Search subject={subject.clone()} {side} input={search.clone()} act={act.clone()} />
             }
-            <span
-                class="gap"
-            />
+            <span class="gap" />
             { verification.unwrap_or_default() }
             { button("quiet", "Open", order(Command::Pick(Side::A, false))) }
             if session.second.is_some() {

@@ -71,6 +71,13 @@ fn axe_finds_nothing_in_the_dark_theme() {
 }
 
 #[test]
+fn nothing_overflows_a_4k_window() {
+    let page = Page::blank(Options::default());
+    page.resize((3840, 2160), 1);
+    assert_no_faults(&page, OVERFLOWING);
+}
+
+#[test]
 fn nothing_overflows_a_small_window() {
     let page = Page::blank(Options::default());
     page.resize((1024, 700), 1);

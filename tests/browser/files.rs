@@ -181,6 +181,27 @@ fn reading_and_downloading_show_progress_and_can_be_cancelled() {
 }
 
 #[test]
+fn a_worker_that_cannot_start_gives_a_message() {
+    let page = Page::blank(Options::default());
+    page.instrument(
+        "Worker.prototype.postMessage = function () {
+            setTimeout(() => this.dispatchEvent(new MessageEvent('messageerror')));
+        }",
+    );
+    page.load("");
+    page.drop_files(&[example(ATTENTION)]);
+    page.wait_for_text(ALERT, "could not load its reader");
+}
+
+#[test]
+fn an_empty_folder_gets_a_message() {
+    let page = Page::start();
+    fs::create_dir(page.scratch("nothing")).unwrap();
+    page.drop_files(&[page.scratch("nothing")]);
+    page.wait_for_text(ALERT, "There are no files in what was dropped");
+}
+
+#[test]
 fn a_worker_that_runs_out_of_memory_gives_a_message_and_the_next_file_opens() {
     // 16 MiB for each WebAssembly memory.
     let page = Page::blank(Options { flags: &["--js-flags=--wasm-max-mem-pages=256"], ..Options::default() });

@@ -11,6 +11,7 @@ mod formats;
 mod graph;
 #[allow(dead_code, reason = "shared with the benchmark")]
 mod harness;
+mod history;
 mod links;
 mod panels;
 mod replay;

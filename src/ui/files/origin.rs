@@ -3,71 +3,11 @@
 use web_sys::{AbortSignal, Url};
 
 use super::Files;
+use super::examples::{EXAMPLES, Example};
 use crate::analysis::compare::Side;
+use crate::program::file_name;
 use crate::ui::browser::{self, FetchError};
 use crate::view::Link;
-
-/// A folder in `static/examples`.
-#[derive(PartialEq)]
-pub struct Example {
-    pub id: &'static str,
-    pub title: &'static str,
-    pub about: &'static str,
-    files: &'static [&'static str],
-}
-
-const WITH_COMPANIONS: &[&str] = &["dump.txt.gz", "before.hlo.gz", "after.hlo.gz"];
-
-pub const EXAMPLES: &[Example] = &[
-    Example {
-        id: "layer-norm",
-        title: "Layer norm",
-        about: "With GELU: 18 rounds that end in one kernel",
-        files: WITH_COMPANIONS,
-    },
-    Example {
-        id: "attention",
-        title: "Attention",
-        about: "A softmax between two matmuls",
-        files: WITH_COMPANIONS,
-    },
-    Example {
-        id: "loop",
-        title: "Loops",
-        about: "A recurrent cell in a scan, and a while loop",
-        files: WITH_COMPANIONS,
-    },
-    Example {
-        id: "transformer",
-        title: "Transformer step",
-        about: "Two layers with gradients and Adam",
-        files: WITH_COMPANIONS,
-    },
-    Example {
-        id: "cpu",
-        title: "XLA:CPU",
-        about: "A fusion pass, and oneDNN calls",
-        files: &["before.hlo.gz", "after.hlo.gz", "block.onednn.hlo.gz", "block.default.hlo.gz"],
-    },
-    Example {
-        id: "cudnn-norm",
-        title: "cuDNN norm",
-        about: "A layer norm as one library call",
-        files: &["dump.txt.gz", "train.cudnn.hlo.gz", "train.no_cudnn.hlo.gz", "descriptor.pb.gz"],
-    },
-    Example {
-        id: "mlir",
-        title: "MLIR",
-        about: "A decoder step with a key-value cache",
-        files: &["kv_decoder.mlir.gz"],
-    },
-    Example {
-        id: "ttnn",
-        title: "TTNN",
-        about: "A synthetic MLP on four devices",
-        files: &["synthetic_mlp.ttnn.gz"],
-    },
-];
 
 #[derive(Clone, PartialEq)]
 pub enum Origin {
@@ -94,9 +34,8 @@ impl Origin {
         example.or_else(|| link.get(&Link::key(side, "url")).map(|address| Self::Web(address.to_owned())))
     }
 
-    /// The module to open first, if that is not the one with most work.
     pub fn first_module(&self) -> Option<&'static str> {
-        matches!(self, Self::Example(Example { id: "cpu", .. })).then_some("jit_block (block.onednn)")
+        if let Self::Example(example) = self { example.first } else { None }
     }
 
     pub fn title(&self) -> String {
@@ -131,7 +70,7 @@ impl Origin {
                      and drop it here."
                 ),
             })?;
-            files.push((url.pathname().rsplit('/').next().unwrap_or_default().to_owned(), blob));
+            files.push((file_name(&url.pathname()).to_owned(), blob));
         }
         Ok(files.into())
     }

@@ -63,9 +63,7 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
                         { button("link", timeline.name(caller, pane.step), go(Move::Leave)) }
                         <span class="muted">{ "›" }</span>
                     }
-                    <b>
-                        { name }
-                    </b>
+                    <b>{ name }</b>
                 }
                 if let Some(visit) = own_visit.filter(|_| is_elsewhere && !is_compared) {
                     { button("link", "go to its steps", go(Move::Seek(visit.priced))) }

@@ -146,7 +146,7 @@ impl Component for GraphPanel {
                 Some(Hit::Card(_, node)) if view.camera(now).zoom > 0.3 => {
                     context.props().go(Move::Enter(node))
                 }
-                _ => view.glide(now, motion_allowed(), |camera, bounds| {
+                _ => view.glide(now, browser::motion_allowed(), |camera, bounds| {
                     camera.zoomed((1.0 / camera.zoom).max(1.0), pointer(&event), bounds)
                 }),
             },
@@ -244,12 +244,8 @@ impl Props {
     }
 }
 
-fn motion_allowed() -> f64 {
-    if browser::prefers("(prefers-reduced-motion: reduce)") { 0.0 } else { f64::INFINITY }
-}
-
 fn steer(view: &mut GraphView, steering: Steering) {
-    view.glide(browser::now(), motion_allowed(), |camera, bounds| {
+    view.glide(browser::now(), browser::motion_allowed(), |camera, bounds| {
         let middle = Point { x: camera.width / 2.0, y: camera.height / 2.0 };
         match steering {
             Steering::Pan(x, y) => camera.panned(Point { x: x * PAN_STEP, y: y * PAN_STEP }, bounds),

@@ -1,6 +1,8 @@
-//! The screen for an open session. It owns the view, and plays the replay.
+//! The component for an open session. It owns the view, and changes it as the user asks.
 
+mod colours;
 mod playback;
+mod screen;
 
 use std::rc::Rc;
 
@@ -9,24 +11,17 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
+use self::colours::Colours;
 use self::playback::Playback;
 use super::address::Address;
 use super::app::Command;
-use super::chart::ChartPanel;
 use super::files::Shelf;
-use super::graph::{GraphPanel, Steering};
-use super::header::Header;
-use super::panels::Panels;
-use super::share::ShareDialog;
-use super::steps::StepList;
-use super::transport::{SPEEDS, Transport};
-use super::{browser, dialogs, keys};
-use crate::analysis::compare::Side;
-use crate::analysis::why::scopes::{By, Grouping};
+use super::graph::Steering;
+use super::transport::SPEEDS;
+use super::{browser, keys};
 use crate::picture::Theme;
-use crate::picture::graph::{Look, Tints};
 use crate::replay::Time;
-use crate::view::{Action, Colouring, Link, Move, Session, ViewState};
+use crate::view::{Action, Link, Move, Session, ViewState};
 
 /// During play, text to be read changes no more often than this.
 const PANEL_INTERVAL_MS: f64 = 200.0;
@@ -88,8 +83,7 @@ pub struct Workbench {
     /// The latest order to the camera, with its number, so that a repeat is a change too.
     steering: (u32, Steering),
     boxed: Option<Rc<[Time]>>,
-    /// By side, the groups that `Colouring` last asked for.
-    groupings: [Option<(Colouring, Rc<Grouping>)>; 2],
+    colours: Colours,
     overlay: Option<Overlay>,
     is_wide: bool,
     /// Counts the sessions, so that a new one gets new components and a joined one keeps them.
@@ -128,7 +122,7 @@ impl Component for Workbench {
             time_allowed: 0.0,
             steering: (0, Steering::Fit),
             boxed: None,
-            groupings: [None, None],
+            colours: Colours::default(),
             overlay: None,
             is_wide: false,
             generation: 0,
@@ -150,7 +144,7 @@ impl Component for Workbench {
             (!Rc::ptr_eq(&props.link, &old.link), props.session != old.session);
         let has_new_graph = props.session.first.timeline().stage != old.session.first.timeline().stage;
         if is_new_session {
-            self.groupings = [None, None];
+            self.colours = Colours::default();
         }
         if is_new_session && (is_new_link || has_new_graph) {
             (self.generation, self.boxed, self.overlay) = (self.generation + 1, None, None);
@@ -204,98 +198,7 @@ impl Component for Workbench {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Props { session, shelf, theme, command, .. } = context.props();
-        let (view, send, act, side) = (self.view, &self.send, &self.act, self.view.active);
-        let (subject, pane) = (session.subject(side), view.pane(side));
-        let has_steps = !subject.timeline().log.steps.is_empty();
-        let has_list = has_steps && session.second.is_none();
-        let graph = |&side: &Side| {
-            html! {
-                <GraphPanel
-                    subject={session.subject(side).clone()}
-                    {side}
-                    is_compared={session.second.is_some()}
-                    pane={view.pane(side)}
-                    look={self.look(context.props(), side)}
-                    time_allowed={self.time_allowed}
-                    steering={self.steering}
-                    is_active={side == view.active}
-                    act={act.clone()}
-                />
-            }
-        };
-        let close = send.reform(|()| Message::Show(None));
-        html! {
-            <>
-                <div key={self.generation} class={classes!("workbench", self.is_wide.then_some("wide"))}>
-                    <Header
-                        session={session.clone()}
-                        shelf={shelf.clone()}
-                        {side}
-                        computation={pane.computation}
-                        search={self.search.clone()}
-                        send={send.clone()}
-                        act={act.clone()}
-                        command={command.clone()}
-                    />
-                    <main>
-                        if has_list {
-                            <StepList
-                                subject={subject.clone()}
-                                step={self.read_view.0.pane(side).step}
-                                boxed={self.boxed.clone()}
-                                send={send.clone()}
-                            />
-                        }
-                        <div
-                            class="graphs"
-                        >
-                            { for session.sides().iter().map(graph) }
-                        </div>
-                        <div class="side">
-                            if has_steps {
-                                <ChartPanel
-                                    session={session.clone()}
-                                    {side}
-                                    {pane}
-                                    mode={view.chart}
-                                    theme={*theme}
-                                    is_boxed={self.boxed.is_some()}
-                                    send={send.clone()}
-                                />
-                            }
-                            if self.painted_generation == Some(self.generation) {
-                                <Panels
-                                    session={session.clone()}
-                                    view={self.read_view.0}
-                                    look={self.look(context.props(), side)}
-                                    send={send.clone()}
-                                    act={act.clone()}
-                                />
-                            }
-                        </div>
-                    </main>
-                    <Transport
-                        subject={subject.clone()}
-                        {side}
-                        is_compared={session.second.is_some()}
-                        step={pane.step}
-                        is_playing={self.playback.is_some()}
-                        speed={self.speed}
-                        send={send.clone()}
-                        act={act.clone()}
-                    />
-                    { match self.overlay {
-                    Some(Overlay::Help) => dialogs::help(close),
-                    Some(Overlay::Share) => html! {
-                        <ShareDialog session={session.clone()} {view} look={self.look(context.props(), side)}
-                            command={command.clone()} onclose={close} />
-                    },
-                    None => Html::default(),
-                } }
-                </div>
-            </>
-        }
+        self.screen(context.props())
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
@@ -324,38 +227,14 @@ impl Workbench {
 
     /// Brings up to date all that follows from the view.
     fn view_changed(&mut self, props: &Props, time_allowed: f64, continues: bool) {
-        self.time_allowed =
-            if browser::prefers("(prefers-reduced-motion: reduce)") { 0.0 } else { time_allowed };
+        self.time_allowed = time_allowed.min(browser::motion_allowed());
         let now = browser::now();
         if self.playback.is_none() || !continues || now - self.read_view.1 >= PANEL_INTERVAL_MS {
             self.read_view = (self.view, now);
         }
-        let colouring = self.view.colouring;
-        let by = match colouring {
-            Colouring::Scope => Some(By::Scope),
-            Colouring::SourceLine => Some(By::SourceLine),
-            Colouring::Family | Colouring::Change => None,
-        };
-        let grouping = &mut self.groupings[self.view.active as usize];
-        if let Some(by) = by.filter(|_| grouping.as_ref().is_none_or(|(known, _)| *known != colouring)) {
-            *grouping = Some((
-                colouring,
-                Grouping::new(props.session.subject(self.view.active).timeline(), by).into(),
-            ));
-        }
+        self.colours.prepare(&props.session, &self.view);
         let mut link = Link::clone(&props.identity);
         self.view.write(&props.session, &mut link);
         self.address.show(&link, continues);
-    }
-
-    fn look(&self, props: &Props, side: Side) -> Look {
-        let tints = match (self.view.colouring, &self.groupings[side as usize], &props.session.second) {
-            (Colouring::Change, _, Some((_, comparison))) => Tints::Change(comparison.clone(), side),
-            (colouring, Some((known, grouping)), _) if colouring == *known && side == self.view.active => {
-                Tints::Groups(grouping.clone(), self.view.group)
-            }
-            _ => Tints::Family,
-        };
-        Look { theme: props.theme, tints }
     }
 }

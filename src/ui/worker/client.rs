@@ -16,8 +16,11 @@ use crate::export::page::Part;
 use crate::ui::files::Files;
 use crate::ui::{assets, browser};
 
-/// Starts the module that the first message brings. Its `main` then takes over the messages.
-const BOOT: &[u8] = b"\nonmessage = event => wasm_bindgen.initSync({ module: event.data });";
+/// Starts the module that the first message brings. Its `main` then takes over the messages. One that can't be
+/// received, for lack of memory, must reach the page as a crash, or the page would wait for ever.
+const BOOT: &[u8] = b"
+onmessage = event => wasm_bindgen.initSync({ module: event.data });
+onmessageerror = reportError;";
 const UNAVAILABLE: &str =
     "The page could not load its reader, or the site has been updated. Reload the page.";
 const CRASHED: &str = "The reader stopped, most likely because the browser ran out of memory. \
@@ -37,7 +40,7 @@ pub struct Worker {
     worker: web_sys::Worker,
     /// `None` stands for a crash.
     messages: UnboundedReceiver<Option<JsValue>>,
-    _listeners: [EventListener; 2],
+    _listeners: [EventListener; 3],
 }
 
 async fn code() -> Option<(String, JsValue)> {
@@ -71,10 +74,12 @@ impl Worker {
             let (sender, options) = (sender.clone(), EventListenerOptions::enable_prevent_default());
             EventListener::new_with_options(&worker, kind, options, move |event| {
                 event.prevent_default();
-                let _ = sender.unbounded_send(event.dyn_ref().map(MessageEvent::data));
+                let message = event.dyn_ref().filter(|_| kind == "message");
+                let _ = sender.unbounded_send(message.map(MessageEvent::data));
             })
         };
-        let mut worker = Self { _listeners: [listen("message"), listen("error")], worker, messages };
+        let mut worker =
+            Self { _listeners: ["message", "messageerror", "error"].map(listen), worker, messages };
         let greeting = worker.messages.next().await??.as_string()?;
         (greeting == BUILD).then_some(worker)
     }

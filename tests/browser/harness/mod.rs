@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use browser::Options;
 pub use input::Point;
-pub use page::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Page};
+pub use page::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Page, QUESTION};
 pub use server::Server;
 
 /// Long enough for the slowest wait on a busy machine.

@@ -15,6 +15,7 @@ pub const CAPTION: &str = "footer [role=status]";
 pub const CHART: &str = "[aria-label=Costs] canvas";
 pub const DETAILS: &str = "[aria-label=Details]";
 pub const GRAPH: &str = "[aria-label=Graph] canvas[role=img]";
+pub const QUESTION: &str = "[role=status].request";
 
 const VIEWPORT: (u32, u32) = (1440, 900);
 const OPENINGS: &str = "performance.getEntriesByName('fusionscope:opened').length";
