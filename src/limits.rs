@@ -26,6 +26,10 @@ pub const REPLAY_EDGES: usize = 10_000_000;
 pub const REPLAY_LOOKS: u64 = 500_000_000;
 /// Bytes of a constant's value. Longer ones may be weights, and are dropped.
 pub const LITERAL_BYTES: usize = 96;
+/// Bytes of a source file's path.
+pub const PATH_BYTES: usize = 1 << 10;
+/// Frames of a source stack, from the innermost.
+pub const STACK_FRAMES: usize = 128;
 
 /// The start of a name that many other texts each hold a copy of.
 pub fn clipped(name: &str) -> &str {

@@ -57,7 +57,7 @@ fn a_fusions_body_reads_exactly_its_operands() {
                 let outside =
                     body.members.iter().flat_map(|member| &member.operands).filter_map(
                         |source| match source {
-                            Source::Outside(operand) => Some(*operand),
+                            Source::Outside(operand, _) => Some(*operand),
                             Source::Member(_) => None,
                         },
                     );

@@ -89,14 +89,15 @@ fn every_field_of_a_finding_has_a_column_and_is_documented() {
 #[test]
 fn markdown_keeps_text_as_text() {
     let cell = |prose| vec![Cell::Count(1200), Cell::Text(prose)];
-    let rows = vec![cell(Prose::new("a|b\n<img> @someone ").code("x`|y")), cell(Prose::new("hidden"))];
+    let rows =
+        vec![cell(Prose::new("a|b\n<img> @someone GH-1 :smile: ").code("x`|y")), cell(Prose::new("hidden"))];
     let blocks = vec![
         Block::Paragraph(Prose::new("- [link](to) *bold*").inferred()),
         Block::Table(Table { columns: vec!["Count", "Text"], rows }),
         Block::Code("```\nfenced".into()),
     ];
     let expected = "### jit\\_f\n\n\\- \\[link\\](to) \\*bold\\* *(inferred)*\n\n\
-        | Count | Text |\n| --: | --- |\n| 1,200 | a\\|b \\<img\\> `@someone` `` x`\\|y `` |\n\n… and 1 more row\n\n\
+        | Count | Text |\n| --: | --- |\n| 1,200 | a\\|b \\<img\\> `@someone` `GH-1` `:smile:` `` x`\\|y `` |\n\n… and 1 more row\n\n\
         ````\n```\nfenced\n````\n";
     assert_eq!(markdown(&[Section::new("jit_f", blocks)], 1), expected);
 }

@@ -3,7 +3,7 @@
 
 pub mod support;
 
-use fusionscope::analysis::compare::Side;
+use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::analysis::narrate::Caption;
 use fusionscope::program::{CompId, NodeId};
 use fusionscope::view::{Action, Extent, Link, Move, Pane, Selection, Session, StepFilter, ViewState, Walk};
@@ -112,4 +112,14 @@ fn any_view_survives_its_link() {
         let unfocused = |view: ViewState| Pane { focus: None, ..view.pane(Side::A) };
         prop_assert_eq!(unfocused(restored), unfocused(view));
     });
+}
+
+#[test]
+fn a_typed_link_to_a_comparison_changes_only_what_it_names() {
+    let (mut session, second) = (example("attention"), example("attention").first);
+    let comparison = Comparison::new(session.first.timeline(), second.timeline());
+    session.second = Some((second, comparison.into()));
+    let view = after(&session, "#node=fusion.7&panel=queue&chart=steps", &[]);
+    let expected = "#step=49&node=convert_element_type.3.0&b.step=49&panel=queue&chart=steps&colour=change";
+    assert_eq!(fragment(&session, &view), expected);
 }

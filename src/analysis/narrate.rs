@@ -85,7 +85,7 @@ fn round(timeline: &Timeline, index: usize) -> Prose {
             .text(" into ")
             .nodes(timeline, &consumers(timeline, round).collect::<Vec<_>>(), round.start, NAMED_CONSUMERS)
             .text(" · ");
-    match (round.kind, round.priced_at.zip(round.priced_at.and_then(|step| timeline.price(step)))) {
+    match (round.kind, round.priced_at.zip(timeline.round_price(round))) {
         (RoundKind::TopOfQueue, Some((step, price))) => {
             prose.step(saving(&price), step).text(" by XLA's estimate")
         }

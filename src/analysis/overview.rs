@@ -8,13 +8,11 @@ use crate::units::count;
 
 pub fn sections(timeline: &Timeline, companions: &Companions) -> Vec<Section> {
     let mut sections = Vec::from_iter(contradictions(timeline));
-    let mut summary = Summary::counts(timeline).sections();
-    // The table of reasons can be long, so it goes below what the companion files say.
-    let reasons =
-        summary.first_mut().map(|section| section.blocks.split_off(1)).filter(|blocks| !blocks.is_empty());
-    sections.extend(summary);
+    let summary = Summary::counts(timeline);
+    sections.push(summary.section());
     sections.extend(companions.sections(timeline));
-    sections.extend(reasons.map(|blocks| Section::new("Refusals", blocks)));
+    // The table of reasons can be long, so it goes below what the companion files say.
+    sections.extend(summary.refusals().map(|table| Section::new("Refusals", vec![table])));
     sections.extend(describe::module_sections(timeline));
     if let Some(device) = &timeline.log.device {
         let fields = device.fields.iter().map(|(label, value)| (label.clone(), Prose::new(value)));

@@ -46,6 +46,10 @@ impl Section {
 }
 
 impl Table {
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row.get(column).and_then(Cell::number).is_some())
+    }
+
     /// The rows by a column, descending or not; without an order, as they are. Empty cells come last.
     pub fn sorted(&self, order: Option<(usize, bool)>) -> Vec<&Vec<Cell>> {
         let Some((column, is_descending)) = order else { return self.rows.iter().collect() };
@@ -61,6 +65,15 @@ impl Table {
 }
 
 impl Cell {
+    pub fn count(count: usize) -> Self {
+        Self::Count(count as i64)
+    }
+
+    /// Empty for a size that isn't known, or that is too large to be true.
+    pub fn bytes(bytes: impl Into<Option<u64>>) -> Self {
+        bytes.into().and_then(|bytes| bytes.try_into().ok()).map_or(Self::Empty, Self::Bytes)
+    }
+
     /// The value of a numeric cell.
     pub fn number(&self) -> Option<f64> {
         match *self {

@@ -84,8 +84,8 @@ impl<'a> Summary<'a> {
 }
 
 impl Summary<'_> {
-    /// The same for people to read.
-    pub fn sections(&self) -> Vec<Section> {
+    /// The counts, for people to read.
+    pub fn section(&self) -> Section {
         let parts = |parts: &[(usize, &str)]| {
             let named: Vec<_> = parts
                 .iter()
@@ -121,17 +121,17 @@ impl Summary<'_> {
             fields.push(("Steps that contradict the graph", count(self.contradictions.len())));
         }
         let fields = fields.into_iter().map(|(label, value)| (label.to_owned(), Prose::new(value)));
-        let mut blocks = vec![Block::Fields(fields.collect())];
-        if !self.reasons.is_empty() {
-            let mut reasons = Vec::from_iter(&self.reasons);
-            reasons.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
-            let row = |(reason, times): (&&str, &usize)| {
-                vec![Cell::Count(*times as i64), Cell::Text(Prose::new(*reason))]
-            };
-            let rows = reasons.into_iter().map(row).collect();
-            blocks.push(Block::Table(Table { columns: vec!["Refusals", "XLA's reason"], rows }));
-        }
-        vec![Section::new(self.module, blocks)]
+        Section::new(self.module, vec![Block::Fields(fields.collect())])
+    }
+
+    /// XLA's reasons, the commonest first, if it gave any.
+    pub fn refusals(&self) -> Option<Block> {
+        let mut reasons = Vec::from_iter(&self.reasons);
+        reasons.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+        let row =
+            |(reason, times): (&&str, &usize)| vec![Cell::count(*times), Cell::Text(Prose::new(*reason))];
+        let rows: Vec<_> = reasons.into_iter().map(row).collect();
+        (!rows.is_empty()).then(|| Block::Table(Table { columns: vec!["Refusals", "XLA's reason"], rows }))
     }
 }
 

@@ -4,11 +4,10 @@ use foldhash::HashMap;
 
 use super::{Catalog, Document, Failure, Module, Phase, Progress, join};
 use crate::analysis::companions::is_descendant;
-use crate::analysis::describe::match_pass;
 use crate::formats::Content;
 use crate::input::{self, Entry, File, Opened, Problem};
 use crate::program::Program;
-use crate::replay::Timeline;
+use crate::replay::{Timeline, match_pass};
 
 /// How much [`Catalog::open_each`] reads ahead, in bytes of files.
 const BATCH_BYTES: u64 = 64 << 20;

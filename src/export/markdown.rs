@@ -1,5 +1,6 @@
 //! Answers as Markdown, to paste into a bug report. Text from a file stays text, and mentions nobody.
 
+use super::harmless;
 use crate::analysis::summary::Summary;
 use crate::analysis::why::findings;
 use crate::analysis::{Block, Cell, Piece, Prose, Section, Table};
@@ -11,9 +12,8 @@ const REPORTED_ROWS: usize = 10;
 
 /// The module's summary and the top of its findings.
 pub fn bug_report(timeline: &Timeline) -> String {
-    let mut sections = Summary::of(timeline).sections();
-    // The findings have the summary's table of refusals in more detail.
-    sections.iter_mut().for_each(|section| section.blocks.retain(|block| !matches!(block, Block::Table(_))));
+    // The findings have the refusals.
+    let mut sections = vec![Summary::counts(timeline).section()];
     sections.extend(findings::sections(timeline));
     let footer = concat!(
         "Made with fusionscope ",
@@ -53,10 +53,7 @@ fn block(block: &Block, most_rows: usize) -> String {
 fn table(table: &Table, most_rows: usize) -> String {
     let shown = &table.rows[..table.rows.len().min(most_rows)];
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let rule = |column| {
-        let is_numeric = shown.iter().any(|row| row.get(column).and_then(Cell::number).is_some());
-        if is_numeric { "--:" } else { "---" }.to_owned()
-    };
+    let rule = |column| if table.is_numeric(column) { "--:" } else { "---" }.to_owned();
     let cell = |cell: &Cell| match cell {
         // A bar ends the cell even inside a code span.
         Cell::Text(text) => inline(text).replace('|', "\\|"),
@@ -93,13 +90,15 @@ fn inline(prose: &Prose) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    harmless(&text.replace(char::is_control, " "))
 }
 
-/// Backslashes stop markup, but not GitHub's links from addresses, `@name` and `#123`. A code span does.
+/// Backslashes stop markup, but not GitHub's links from addresses, `@name`, `#123` and `GH-123`, nor its `:emoji:`.
+/// A code span does.
 fn escaped(text: &str) -> String {
     let word = |word: &str| {
-        if word.contains(['@', '#']) || word.contains("://") || word.contains("www.") {
+        let has = |mark| word.to_ascii_lowercase().contains(mark);
+        if ["@", "#", "://", "www.", "gh-"].into_iter().any(has) || word.matches(':').count() > 1 {
             return code(word);
         }
         word.chars().fold(String::new(), |mut out, character| {

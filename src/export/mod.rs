@@ -1,11 +1,13 @@
 //! Results as files.
 
+mod controls;
 mod markdown;
 pub mod page;
 mod session;
 pub mod svg;
 mod tables;
 
+pub use controls::harmless;
 pub use markdown::{bug_report, markdown};
 pub use session::summary;
 pub use tables::Data;

@@ -1,6 +1,8 @@
 //! Steps, priority updates and findings as CSV and JSON. `docs/findings.md` lists the fields.
 
-use crate::analysis::why::{Record, Value, findings};
+use super::harmless;
+use crate::analysis::why::findings;
+use crate::analysis::{Record, Value};
 use crate::program::{Step, Sym};
 use crate::replay::{RoundKind, Time, Timeline};
 
@@ -82,8 +84,6 @@ impl Data {
 fn step_field(timeline: &Timeline, step: &Step, number: Time, column: &str) -> Value {
     let program = &timeline.program;
     let text = |sym: Sym| Value::from(&timeline.log.strings[sym]);
-    // Going through its shortest text keeps a 32-bit 0.1 from becoming 0.10000000149011612.
-    let logged = |time: f32| Value::from(fast_float2::parse::<f64, _>(time.to_string()).ok());
     match (column, *step) {
         ("step", _) => number.into(),
         ("kind", Step::Fusion { .. }) => "fusion".into(),
@@ -106,12 +106,12 @@ fn step_field(timeline: &Timeline, step: &Step, number: Time, column: &str) -> V
         ("fusion", Step::Fusion { fusion, .. }) => text(fusion),
         ("reason", Step::Ineligible { reason, .. }) => text(reason),
         ("users", Step::Update { users, .. }) => users.count.into(),
-        ("logged_us_fused", Step::Update { us_fused, .. }) => logged(us_fused),
-        ("logged_us_unfused", Step::Update { us_unfused, .. }) => logged(us_unfused),
+        ("logged_us_fused", Step::Update { us_fused, .. }) => Value::micros(us_fused.into()),
+        ("logged_us_unfused", Step::Update { us_unfused, .. }) => Value::micros(us_unfused.into()),
         ("incremental", _) => timeline.price(number).map(|price| price.incremental).into(),
-        ("total_us_fused", _) => timeline.price(number).map(|price| logged(price.us_fused as f32)).into(),
-        ("total_us_unfused", _) => timeline.price(number).map(|price| logged(price.us_unfused as f32)).into(),
-        ("priority_us", _) => timeline.price(number).map(|price| logged(price.priority() as f32)).into(),
+        ("total_us_fused", _) => timeline.price(number).map(|price| Value::micros(price.us_fused)).into(),
+        ("total_us_unfused", _) => timeline.price(number).map(|price| Value::micros(price.us_unfused)).into(),
+        ("priority_us", _) => timeline.price(number).map(|price| Value::micros(price.priority())).into(),
         _ => Value::Missing,
     }
 }
@@ -127,7 +127,7 @@ fn round_kind(kind: RoundKind) -> &'static str {
 
 fn json(value: &Value) -> String {
     // Its keys are strings and its numbers finite, so this can't fail.
-    serde_json::to_string(value).unwrap_or_default()
+    harmless(&serde_json::to_string(value).unwrap_or_default())
 }
 
 fn csv_field(value: &Value) -> String {
@@ -136,9 +136,9 @@ fn csv_field(value: &Value) -> String {
         Value::Text(text)
             if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) =>
         {
-            format!("'{text}")
+            format!("'{}", harmless(text))
         }
-        Value::Text(text) => text.clone(),
+        Value::Text(text) => harmless(text),
         Value::Real(number) => number.to_string(),
         Value::Missing => String::new(),
         _ => json(value),

@@ -31,8 +31,7 @@ impl Curves {
             }
         }
         for round in &timeline.rounds {
-            let priority =
-                round.priced_at.and_then(|step| timeline.price(step)).map(|price| price.priority());
+            let priority = timeline.round_price(round).map(|price| price.priority());
             exact[round.fused as usize].1 += priority.filter(|priority| priority.is_finite()).unwrap_or(0.0);
         }
         for step in 1..=end {

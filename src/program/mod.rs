@@ -19,6 +19,8 @@ pub use shape::{Shape, ShapeKind};
 pub use source::{Frame, Origin, file_name};
 pub use strings::{Strings, Sym};
 
+use crate::limits;
+
 /// A module: computations of instructions, held in flat tables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Program {
@@ -77,6 +79,25 @@ impl Program {
     pub fn attribute(&self, node: NodeId, key: &str) -> Option<&str> {
         let attribute = self.attributes(node).iter().find(|attribute| &self.strings[attribute.key] == key)?;
         Some(&self.strings[attribute.value])
+    }
+
+    /// The name of the function that a custom call runs.
+    pub fn target(&self, node: NodeId) -> Option<&str> {
+        Some(self.attribute(node, "custom_call_target")?.trim_matches('"'))
+    }
+
+    /// Which part of its operand a `get-tuple-element` takes.
+    pub fn element_index(&self, node: NodeId) -> Option<usize> {
+        let is_element = self.instructions[node].kind == Kind::GetTupleElement;
+        self.attribute(node, "index").filter(|_| is_element)?.parse().ok()
+    }
+
+    /// The shape of the result, or of the first of several.
+    pub fn first_result(&self, node: NodeId) -> ShapeId {
+        match &self.shape(node).kind {
+            ShapeKind::Tuple(parts) if !parts.is_empty() => parts[0],
+            _ => self.instructions[node].shape,
+        }
     }
 
     pub fn computation_name(&self, computation: CompId) -> &str {
@@ -140,7 +161,15 @@ impl Program {
     /// A frame and its callers, innermost first.
     pub fn stack(&self, frame: Option<FrameId>) -> impl Iterator<Item = &Frame> {
         let get = |id: Option<FrameId>| self.frames.get(id?);
-        std::iter::successors(get(frame), move |frame| get(frame.caller))
+        std::iter::successors(get(frame), move |frame| get(frame.caller)).take(limits::STACK_FRAMES)
+    }
+
+    /// Adds a source file's path. Each line of it gets a copy, so only the end of a very long one is kept.
+    pub fn add_path(&mut self, path: &str) -> Sym {
+        let start = path.ceil_char_boundary(path.len().saturating_sub(limits::PATH_BYTES));
+        let path = self.strings.intern(&path[start..]);
+        self.annotations.paths.insert(path);
+        path
     }
 
     /// Adds an instruction to the end of its computation.

@@ -30,8 +30,8 @@ pub struct Member {
 pub enum Source {
     /// An index into [`Body::members`].
     Member(u32),
-    /// An operand of the fusion.
-    Outside(NodeId),
+    /// An operand of the fusion, and the instruction whose value it supplies: itself, or one of its extra outputs.
+    Outside(NodeId, NodeId),
 }
 
 /// A node whose absorptions are being unfolded, latest first.
@@ -107,7 +107,10 @@ impl Timeline {
             let (done, undo_mark) = (top.node, top.undo_mark);
             stack.pop();
             let supplier = |operand| {
-                copies.get(&operand).copied().unwrap_or(Source::Outside(self.supplier(operand, time)))
+                copies
+                    .get(&operand)
+                    .copied()
+                    .unwrap_or(Source::Outside(self.supplier(operand, time), operand))
             };
             let results = self.add_members(&mut body, done, joined.filter(|_| !is_outermost), &supplier);
             for (producer, previous) in undo.drain(undo_mark..).rev() {

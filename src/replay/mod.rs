@@ -6,6 +6,7 @@
 mod constants;
 mod events;
 mod graph;
+mod matching;
 mod members;
 mod queue;
 mod recipe;
@@ -16,6 +17,7 @@ mod timeline;
 use serde::{Deserialize, Serialize};
 
 pub use self::events::*;
+pub use self::matching::match_pass;
 pub use self::members::{Body, Member, Source};
 pub use self::recipe::Recipe;
 use self::run::Outcome;

@@ -33,6 +33,7 @@ pub struct Timeline {
     pub contradictions: Vec<Contradiction>,
     effects: Vec<Effect>,
     callers: TiVec<CompId, Option<NodeId>>,
+    step_counts: TiVec<CompId, Time>,
     fates: TiVec<NodeId, Fate>,
     operands: Lists<Link>,
     users: Lists<Link>,
@@ -58,6 +59,8 @@ impl Timeline {
             family[consumer] = family[consumer].heavier(family[absorption.producer]);
             family[consumer]
         });
+        let mut step_counts: TiVec<CompId, _> = vec![0; program.computations.len()].into();
+        visits.iter().for_each(|visit| step_counts[visit.computation] += visit.end - visit.start);
         let copies = graph.absorptions.iter();
         Self {
             operands: Lists::new(
@@ -73,6 +76,7 @@ impl Timeline {
             steps_as_producer: Lists::new(nodes, producers),
             families: families.collect(),
             callers: program.callers(),
+            step_counts,
             fates: graph.fates,
             program,
             log,
@@ -137,6 +141,16 @@ impl Timeline {
         }
     }
 
+    /// The price that a round's producer was queued with.
+    pub fn round_price(&self, round: &Round) -> Option<Price> {
+        self.price(round.priced_at?)
+    }
+
+    /// How many steps XLA took in a computation.
+    pub fn steps_in(&self, computation: CompId) -> usize {
+        self.step_counts[computation] as usize
+    }
+
     /// The index in `rounds` of the round that a step belongs to.
     pub fn round_of(&self, step: Time) -> Option<usize> {
         let index = self.rounds.partition_point(|round| round.end < step);
@@ -165,6 +179,11 @@ impl Timeline {
     /// The multi-output fusion that took over the node's users when it went.
     pub fn output_of(&self, node: NodeId) -> Option<NodeId> {
         self.fates[node].output_of
+    }
+
+    /// Whether multi-output fusion has given the node more results.
+    pub fn has_extra_outputs(&self, node: NodeId, time: Time) -> bool {
+        self.absorptions(node, time).iter().any(|copy| self.output_of(copy.producer) == Some(node))
     }
 
     /// The nodes of a computation at a time, in the compiler's order.
@@ -199,8 +218,8 @@ impl Timeline {
         &all[..all.partition_point(|absorption| absorption.at <= time)]
     }
 
-    /// The nodes that ever absorb a copy of this one, with the absorption.
-    pub fn absorbers(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Absorption)> {
+    /// The nodes that ever absorb a copy of this one, in order, with the absorption.
+    pub fn absorbers(&self, node: NodeId) -> impl DoubleEndedIterator<Item = (NodeId, &Absorption)> {
         self.absorbers[node.0].iter().map(|&(consumer, order)| {
             let all = &self.absorptions[consumer.0];
             (consumer, &all[all.partition_point(|absorption| absorption.order < order)])
@@ -263,12 +282,24 @@ impl Timeline {
     /// The node that holds this one at a time: itself, or once it is gone, the fusion with its last copy.
     pub fn holder(&self, mut node: NodeId, time: Time) -> NodeId {
         while !self.exists(node, time) {
-            match self.absorbers(node).max_by_key(|(_, absorption)| absorption.order) {
+            match self.absorbers(node).next_back() {
                 Some((consumer, _)) => node = consumer,
                 None => break,
             }
         }
         node
+    }
+
+    /// Every node's holder at the end. Asking for each in turn would walk a long chain again and again.
+    pub fn final_holders(&self) -> TiVec<NodeId, NodeId> {
+        let mut holders: TiVec<NodeId, _> = self.program.instructions.keys().collect();
+        let gone = self.program.instructions.keys().filter(|&node| !self.exists(node, self.end()));
+        let last_copy = |node| self.absorbers(node).next_back().map(|(into, copy)| (copy.order, node, into));
+        let mut last_copies: Vec<_> = gone.filter_map(last_copy).collect();
+        // A node goes only after all that it has absorbed, so its own holder is known first.
+        last_copies.sort_unstable();
+        last_copies.into_iter().rev().for_each(|(_, node, into)| holders[node] = holders[into]);
+        holders
     }
 
     /// The producers in the queue at a time, each with its update step and price. Bitcasts have no logged entry.

@@ -85,8 +85,7 @@ struct TableProps {
 fn TableView(TableProps { table, act, side }: &TableProps) -> Html {
     let (order, shown) = (use_state(|| None::<(usize, bool)>), use_state(|| FIRST_ROWS));
     let links = Links { act, side: *side };
-    let is_numeric =
-        |column: usize| table.rows.iter().any(|row| row.get(column).and_then(Cell::number).is_some());
+    let is_numeric = |column| table.is_numeric(column);
     let heading = |(column, title): (usize, &&'static str)| {
         let current = order.filter(|&(sorted, _)| sorted == column).map(|(_, is_descending)| is_descending);
         let (order, next) = (order.setter(), Some((column, current.map_or(is_numeric(column), |it| !it))));

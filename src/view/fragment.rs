@@ -3,6 +3,7 @@
 use super::{Action, Colouring, Extent, Move, Pane, Panel, Selection, Session, Subject, ViewState};
 use crate::analysis::compare::Side;
 use crate::program::NodeId;
+use crate::replay::Time;
 
 const PANELS: [(&str, Panel); 4] = [
     ("queue", Panel::Queue),
@@ -13,6 +14,7 @@ const PANELS: [(&str, Panel); 4] = [
 const COLOURINGS: [(&str, Colouring); 3] =
     [("scope", Colouring::Scope), ("line", Colouring::SourceLine), ("change", Colouring::Change)];
 const EXTENTS: [(&str, Extent); 2] = [("whole", Extent::Whole), ("near", Extent::Neighbourhood)];
+const PANE_KEYS: [&str; 6] = ["step", "computation", "inside", "node", "show", "housekeeping"];
 
 /// The keys and values of a fragment, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -73,27 +75,30 @@ impl ViewState {
     /// The view that a link describes. What the session doesn't have is passed over.
     pub fn read(session: &Session, link: &Link) -> Self {
         let mut view = Self::opening(session);
-        if session.second.is_some() && link.get("b.step").is_none() {
-            if link.get("step").is_some() {
-                view.panes[0] = Pane::read(&session.first, Side::A, link);
-            }
-            return view;
+        let is_comparing = session.second.is_some();
+        // The page always writes both steps. A link that was typed changes only what it names in the opening view.
+        let is_typed = is_comparing && link.get("b.step").is_none();
+        if !is_typed {
+            (view.panel, view.colouring) = Default::default();
         }
         for &side in session.sides() {
-            view.panes[side as usize] = Pane::read(session.subject(side), side, link);
+            let is_named = |key: &&str| link.get(&Link::key(side, key)).is_some();
+            if !is_typed || PANE_KEYS.iter().any(is_named) {
+                let step = if is_typed { view.pane(side).step } else { 0 };
+                view.panes[side as usize] = Pane::read(session.subject(side), side, link, step);
+            }
         }
-        let is_comparing = session.second.is_some();
-        view.active = if is_comparing && link.get("side") == Some("b") { Side::B } else { Side::A };
-        view.panel = link
-            .choice("panel", &PANELS)
-            .filter(|&it| is_comparing || it != Panel::Compare)
-            .unwrap_or_default();
+        if !is_typed || link.get("side").is_some() {
+            view.active = if is_comparing && link.get("side") == Some("b") { Side::B } else { Side::A };
+        }
+        let panel = link.choice("panel", &PANELS).filter(|&it| is_comparing || it != Panel::Compare);
+        view.panel = panel.unwrap_or(view.panel);
         view.chart.by_step = link.get("chart") == Some("steps");
         view.chart.as_logged = link.get("values") == Some("logged");
         let colouring =
             link.choice("colour", &COLOURINGS).filter(|&it| is_comparing || it != Colouring::Change);
         let group = link.get("group").and_then(|group| group.parse().ok());
-        view.apply(session, Action::Colour(colouring.unwrap_or_default(), group));
+        view.apply(session, Action::Colour(colouring.unwrap_or(view.colouring), group));
         view
     }
 }
@@ -123,11 +128,11 @@ impl Pane {
         link.add(&key("housekeeping"), self.housekeeping.then_some("on"));
     }
 
-    fn read(subject: &Subject, side: Side, link: &Link) -> Self {
+    fn read(subject: &Subject, side: Side, link: &Link, default_step: Time) -> Self {
         let (timeline, mut pane) = (subject.timeline(), Self::opening(subject));
         let program = &timeline.program;
         let get = |name: &str| link.get(&Link::key(side, name));
-        let step = get("step").and_then(|step| step.parse::<u64>().ok()).unwrap_or(0);
+        let step = get("step").and_then(|step| step.parse::<u64>().ok()).unwrap_or(default_step.into());
         pane.apply(subject, Move::Seek(step.try_into().unwrap_or(u32::MAX)));
         let stated = get("computation").and_then(|name| program.find_computation(name));
         pane.computation = stated.or(pane.computation);

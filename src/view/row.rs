@@ -42,7 +42,7 @@ fn of_round(timeline: &Timeline, index: usize) -> Label {
     let first =
         narrate::consumers(timeline, round).next().map_or("", |node| timeline.name(node, round.start));
     let others = round.fusion_steps().len() - 1;
-    let price = round.priced_at.and_then(|step| timeline.price(step));
+    let price = timeline.round_price(round);
     Label {
         kind: if round.kind == RoundKind::TopOfQueue { "gain" } else { "fused" },
         number: count(index + 1),

@@ -51,12 +51,7 @@ impl Subject {
     /// out, unless one is `shown`.
     pub fn computations(&self, shown: Option<CompId>) -> Vec<(CompId, String)> {
         let (timeline, program) = (self.timeline(), &self.timeline().program);
-        let mut steps = vec![0; program.computations.len()];
-        timeline
-            .visits
-            .iter()
-            .for_each(|visit| steps[usize::from(visit.computation)] += visit.end - visit.start);
-        let steps = |id: CompId| steps[usize::from(id)] as usize;
+        let steps = |id: CompId| timeline.steps_in(id);
         let is_offered = |&id: &CompId| {
             let is_main = timeline
                 .caller(id)

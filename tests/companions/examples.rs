@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::differences;
 use crate::drops::{Dropped, example, example_files, named, run};
+use crate::support::scripted::dump_text;
 
 fn dump_alone(name: &str) -> Document {
     Dropped::new(&[named("dump.txt", example(name, "dump.txt"))]).clean(0)
@@ -189,4 +190,24 @@ fn a_document_can_forget_every_directory() {
         assert!(!is_secret(&document));
         assert_eq!((lines(&document), document.fingerprint()), (expected, fingerprint));
     }
+}
+
+#[test]
+fn another_part_of_a_nested_tuple_is_a_difference() {
+    let module = |outer: u32, rest: &str| {
+        format!(
+            "ENTRY main {{ p = ((f32[2], f32[2]), (f32[2], f32[2])) parameter(0)
+               outer = (f32[2], f32[2]) get-tuple-element(p), index={outer}
+               inner = f32[2] get-tuple-element(outer), index=1 {rest} }}"
+        )
+    };
+    let dump = dump_text(&module(0, "a = f32[2] abs(inner)  b = f32[2] sine(a)"), &["fuse a b fusion"]);
+    let body = "body { q = f32[2] parameter(0)  a.1 = f32[2] abs(q)  b.1 = f32[2] sine(a.1) }";
+    let matches = |outer| {
+        let after =
+            format!("{body} {}", module(outer, "fusion = f32[2] fusion(inner), kind=kLoop, calls=body"));
+        let document = Dropped::new(&[named("dump.txt", &*dump), named("after.hlo", after)]).clean(0);
+        document.companions.verification.unwrap().matches()
+    };
+    assert_eq!([matches(0), matches(1)], [true, false]);
 }

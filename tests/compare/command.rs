@@ -16,6 +16,10 @@ fn diff(arguments: &str) -> (i32, String, String) {
         ("new/1.hlo", "eval", "abs+log"),
         ("new/2.hlo", "train", "abs log tanh sine cosine"),
         ("new/3.hlo", "extra", "abs"),
+        ("twins/module_0001.jit_f.txt", "jit_f", "abs log tanh sine"),
+        ("twins/module_0002.jit_f.txt", "jit_f", "abs"),
+        ("padded/module_0003.jit_f.txt", "jit_f", "abs log tanh sine"),
+        ("padded/module_0004.jit_f.txt", "jit_f", "abs+log+tanh+sine+cosine+abs+log+tanh"),
     ] {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -62,4 +66,11 @@ fn folders_are_paired_by_module_name() {
     assert!(complaints.contains("extra has no counterpart"), "{complaints}");
     assert_eq!(diff("--check --module eval old new").0, 0);
     assert_eq!(diff("old new/3.hlo").0, 2);
+}
+
+#[test]
+fn modules_of_one_name_are_paired_in_the_order_of_their_numbers() {
+    let kernels = |line| serde_json::from_str::<Value>(line).unwrap()["kernels"].clone();
+    let pairs: Vec<_> = diff("--json twins padded").1.lines().map(kernels).collect();
+    assert_eq!(json!(pairs), json!([{"a": 4, "b": 4}, {"a": 1, "b": 1}]));
 }

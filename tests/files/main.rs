@@ -8,6 +8,7 @@ pub mod support;
 mod damaged;
 mod folders;
 mod limits;
+mod terminal;
 mod variants;
 
 use drops::{Dropped, Named, run};

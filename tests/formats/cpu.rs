@@ -33,7 +33,7 @@ fn a_call_opens_to_its_post_ops_with_their_operands() {
     assert_eq!(headline(&timeline, call).unwrap(), "matmul → LINEAR → BIAS → GELU_TANH → SUM → LINEAR");
     let body = timeline.body(call, 0);
     let name = |source: &Source| match *source {
-        Source::Outside(operand) => timeline.name(operand, 0).to_owned(),
+        Source::Outside(operand, _) => timeline.name(operand, 0).to_owned(),
         Source::Member(index) => index.to_string(),
     };
     let wiring: Vec<_> =
@@ -134,9 +134,7 @@ fn every_sample_has_the_expected_configs() {
         for node in timeline.nodes(program.entry.unwrap(), 0) {
             match program.opcode(node) {
                 "fusion" => *fusions.entry(program.attribute(node, "kind").unwrap()).or_insert(0) += 1,
-                "custom-call" => {
-                    *calls.entry(backend_config::target(program, node).unwrap()).or_insert(0) += 1
-                }
+                "custom-call" => *calls.entry(program.target(node).unwrap()).or_insert(0) += 1,
                 _ => {}
             }
         }

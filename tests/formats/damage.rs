@@ -1,7 +1,6 @@
 //! A damaged file gives an error or a valid program, and never a panic.
 
-use fusionscope::analysis::describe;
-use fusionscope::replay::Timeline;
+use fusionscope::replay::{Timeline, match_pass};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
@@ -134,6 +133,6 @@ fn cpu_modules() {
 fn a_pass_with_a_damaged_end() {
     let before = own("cpu/before.hlo").program;
     check("cpu/after.hlo", any_edit(), |after| {
-        check_valid(&describe::match_pass(before.clone(), &after.program).unwrap())
+        check_valid(&match_pass(before.clone(), &after.program).unwrap())
     });
 }

@@ -291,6 +291,6 @@ fn a_stack_of_any_depth_keeps_its_innermost_frames_and_leaves_others_whole() {
         let frames = program.stack(program.instructions[node(&timeline, name)].origin.frame);
         Vec::from_iter(frames.map(|frame| frame.line))
     };
-    assert_eq!(lines("deep"), Vec::from_iter((19_937..=20_000).rev()));
+    assert_eq!(lines("deep"), Vec::from_iter((19_873..=20_000).rev()));
     assert_eq!(lines("shallow"), [3, 2, 1]);
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use fusionscope::analysis::describe::{match_pass, module_sections};
+use fusionscope::analysis::describe::module_sections;
 use fusionscope::replay::Timeline;
+use fusionscope::replay::match_pass;
 
 use crate::support::{entries, file_of, shared, timeline};
 use crate::{one, own, samples};

@@ -68,7 +68,7 @@ fn a_producer_is_copied_into_each_user_and_goes_with_the_last() {
         .iter()
         .map(|it| (timeline.program.name_of(it.instruction), it.operands.clone()))
         .collect();
-    let (x, member) = (Source::Outside(node(&timeline, "x")), Source::Member);
+    let (x, member) = (Source::Outside(node(&timeline, "x"), node(&timeline, "x")), Source::Member);
     let expected = [
         ("a", vec![x]),
         ("c", vec![member(0)]),

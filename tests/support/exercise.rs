@@ -215,6 +215,9 @@ pub fn check_valid(timeline: &Timeline) {
         let names: BTreeSet<_> = program.instructions.iter().map(|instruction| instruction.name).collect();
         assert_eq!([names.len(), program.annotations.notes.len()], [program.instructions.len(); 2]);
     }
+    for (node, &holder) in timeline.final_holders().iter_enumerated() {
+        assert!(holder == timeline.holder(node, timeline.end()) && timeline.exists(holder, timeline.end()));
+    }
     describe::module_sections(timeline);
     Summary::of(timeline);
 }

@@ -1,11 +1,15 @@
+use fusionscope::analysis::traffic;
 use fusionscope::analysis::why::explanation::Explanation;
 use fusionscope::analysis::why::scopes::{By, Grouping};
-use fusionscope::analysis::why::{Outcome, Verdict, VerdictKind, explain_reason, findings, queue, traffic};
+use fusionscope::analysis::why::{Outcome, Verdict, explain_reason, findings, queue};
 use fusionscope::program::NodeId;
 use fusionscope::replay::{RoundKind, Time, Timeline};
 
 use crate::lines;
 use crate::support::{cases, entries, file_of, in_repository, timeline};
+
+const UNKNOWN: [&str; 3] = ["no_log", "unexplained", "no_edge"];
+const OPEN: [&str; 3] = ["being_fused", "waiting", "not_priced_yet"];
 
 /// Each edge that there has been up to a time, with its verdict and whether it is still there.
 fn edges(timeline: &Timeline, time: Time) -> impl Iterator<Item = (Verdict, bool)> {
@@ -24,7 +28,7 @@ fn check_end_state(timeline: &Timeline) {
                 timeline.program.name
             )
         };
-        assert!(!matches!(verdict.kind(), VerdictKind::Unknown | VerdictKind::Waiting), "{}", context());
+        assert!(!UNKNOWN.contains(&verdict.key()) && !OPEN.contains(&verdict.key()), "{}", context());
         assert!(!exists || !matches!(verdict.outcome, Outcome::Fused { .. }), "{}", context());
     }
     for node in timeline.program.instructions.keys() {
@@ -76,7 +80,7 @@ fn the_examples_have_an_answer_at_every_step() {
         assert!(!lines(&findings::sections(&timeline), "Kernels").is_empty());
         let stride = timeline.end() as usize / 100 + 1;
         for time in (0..=timeline.end()).step_by(stride) {
-            let unknown = edges(&timeline, time).find(|(verdict, _)| verdict.kind() == VerdictKind::Unknown);
+            let unknown = edges(&timeline, time).find(|(verdict, _)| UNKNOWN.contains(&verdict.key()));
             assert_eq!(unknown, None, "{}", example.display());
             let node: NodeId = timeline.effect(time).producer().unwrap_or_default();
             let answer =

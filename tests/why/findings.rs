@@ -63,7 +63,7 @@ fn findings_fold_equal_layers() {
     );
     assert_eq!(rows("Near misses"), ["1 µs | 4 µs | 2 | fusion.20 f32[256] · step 7"]);
     assert_eq!(rows("Most duplicated"), ["2 | 2 | scale.0 f32[256] · round 1"]);
-    assert_eq!(rows("Largest fusions")[0], "2 | 2 KiB | 2 | fusion.10 f32[256] · 1 negate, 1 tanh");
+    assert_eq!(rows("Largest fusions")[0], "2 | 2 KiB | 2 | fusion.10 f32[256] · negate, tanh");
     assert_eq!(rows("Kernels"), ["10 | 8 | 6 µs | main"]);
     assert_eq!(rows("By source line")[0], "10 KiB | 4 | model.py:8");
 }

@@ -1,4 +1,4 @@
-use fusionscope::analysis::why::traffic::{self, bytes_read, bytes_written};
+use fusionscope::analysis::traffic::{self, Traffic};
 use fusionscope::replay::Timeline;
 
 use crate::{dump, node, read};
@@ -6,7 +6,10 @@ use crate::{dump, node, read};
 /// The name, bytes read and bytes written of each kernel at the end.
 fn kernels(timeline: &Timeline) -> Vec<(&str, u64, u64)> {
     let end = timeline.end();
-    let row = |it| (timeline.name(it, end), bytes_read(timeline, it, end), bytes_written(timeline, it, end));
+    let row = |node| {
+        let traffic = Traffic::of(timeline, node, end);
+        (timeline.name(node, end), traffic.read(), traffic.written)
+    };
     traffic::kernels(timeline, end).map(row).collect()
 }
 
@@ -59,8 +62,8 @@ fn a_fusion_reads_only_the_part_that_it_slices() {
         ROOT part = f64[10] slice(wide), slice={[0:10]}
     }";
     let timeline = dump(module, &["price wide 1 2 part", "fuse wide part fusion"]);
-    assert_eq!(bytes_written(&timeline, node(&timeline, "wide"), 0), 800);
-    assert_eq!(bytes_written(&timeline, node(&timeline, "wide"), 2), 0);
+    assert_eq!(Traffic::of(&timeline, node(&timeline, "wide"), 0).written, 800);
+    assert_eq!(Traffic::of(&timeline, node(&timeline, "wide"), 2).written, 0);
     assert_eq!(kernels(&timeline), [("fusion", 40, 80)]);
 }
 
@@ -74,4 +77,27 @@ fn a_multi_output_fusion_writes_every_output() {
         ROOT all = (f16[100], f32[100]) tuple(b, c)
     }";
     assert_eq!(kernels(&dump(module, &["fuse a b fusion"])), [("fusion", 400, 600), ("c", 400, 400)]);
+}
+
+#[test]
+fn two_outputs_of_one_shape_are_both_read() {
+    let module = "ENTRY main {
+        x = f32[100] parameter(0)
+        a = f32[100] negate(x)
+        b = f32[100] abs(a)
+        ROOT c = f32[100] add(a, b)
+    }";
+    assert_eq!(kernels(&dump(module, &["fuse a b fusion"])), [("fusion", 400, 800), ("c", 800, 400)]);
+}
+
+#[test]
+fn stablehlo_has_the_same_rules() {
+    let timeline = read(
+        "func.func @main(%x: tensor<100xf32>, %i: tensor<i32>) -> tensor<100xf32> {
+          %part = stablehlo.slice %x [0:10] : (tensor<100xf32>) -> tensor<10xf32>
+          %put = stablehlo.dynamic_update_slice %x, %part, %i : (tensor<100xf32>, tensor<10xf32>, tensor<i32>) -> tensor<100xf32>
+          return %put : tensor<100xf32>
+        }",
+    );
+    assert_eq!(kernels(&timeline), [("part", 40, 40), ("put", 44, 40)]);
 }

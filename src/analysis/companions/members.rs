@@ -39,7 +39,7 @@ fn digest(timeline: &Timeline, fusion: NodeId) -> u64 {
         for operand in operands {
             hasher.write_u64(match operand {
                 Source::Member(index) => hashes[index as usize],
-                Source::Outside(_) => 0,
+                Source::Outside(..) => 0,
             });
         }
         hashes.push(hasher.finish());

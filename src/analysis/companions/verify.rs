@@ -1,5 +1,8 @@
 //! Holds our end state against the module that XLA printed after the pass.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiVec;
 
@@ -21,27 +24,27 @@ pub struct Comparison {
     pub has_logged_fusion: bool,
 }
 
-/// A value: an instruction's result, or an element of that.
-type Value<'a> = (NodeId, Option<&'a str>);
+/// An instruction's result, and a hash of the indices that lead to a part of that.
+type Value = (NodeId, u64);
 
 /// One end state, in which `get-tuple-element`s are part of the edges: XLA adds some and prints others as operands.
 struct Side<'a> {
     timeline: &'a Timeline,
-    values: TiVec<NodeId, Value<'a>>,
+    values: TiVec<NodeId, Value>,
 }
 
 impl<'a> Side<'a> {
     fn new(timeline: &'a Timeline) -> Self {
         let (program, end) = (&timeline.program, timeline.end());
-        let mut values: TiVec<NodeId, Value> = program.instructions.keys().map(|node| (node, None)).collect();
+        let mut values: TiVec<NodeId, Value> = program.instructions.keys().map(|node| (node, 0)).collect();
         for (node, instruction) in program.instructions.iter_enumerated() {
             if instruction.kind == Kind::GetTupleElement
                 && let Some(tuple) = timeline.operands(node, end).next()
             {
                 // The log doesn't say in which order a fusion's outputs come.
-                let source = values[tuple].0;
-                values[node] =
-                    (source, program.attribute(node, "index").filter(|_| !timeline.is_fusion(source, end)));
+                let (source, path) = values[tuple];
+                let path = FixedState::default().hash_one((path, program.element_index(node)));
+                values[node] = (source, if timeline.is_fusion(source, end) { 0 } else { path });
             }
         }
         Self { timeline, values }
@@ -58,11 +61,11 @@ impl<'a> Side<'a> {
         self.timeline.name(node, self.timeline.end())
     }
 
-    fn operands(&self, node: NodeId) -> impl Iterator<Item = Value<'a>> {
+    fn operands(&self, node: NodeId) -> impl Iterator<Item = Value> {
         self.timeline.operands(node, self.timeline.end()).map(|operand| self.values[operand])
     }
 
-    fn root(&self, computation: CompId) -> Option<Value<'a>> {
+    fn root(&self, computation: CompId) -> Option<Value> {
         let root = self.timeline.program.computations[computation].root?;
         Some(self.values[self.timeline.holder(root, self.timeline.end())])
     }
@@ -88,12 +91,11 @@ pub fn compare(ours: &Timeline, theirs: &Timeline) -> Comparison {
         Comparer { ours: Side::new(ours), theirs: Side::new(theirs), partners, found: Comparison::default() };
     let by_name = super::computations_by_name(&theirs.program);
     let live = program.live_computations();
-    let visited: HashSet<_> = ours.visits.iter().map(|visit| visit.computation).collect();
     for computation in program.outer_computations() {
         let name = program.computation_name(computation);
         // One without caller or steps may be a former fusion body, which XLA leaves alone.
         let is_used =
-            live[computation] || ours.caller(computation).is_some() || visited.contains(&computation);
+            live[computation] || ours.caller(computation).is_some() || ours.steps_in(computation) > 0;
         match by_name.get(name) {
             Some(&partner) if is_used => comparer.computation(computation, partner),
             None if live[computation] => {
@@ -183,7 +185,7 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    fn translated(&self, (node, element): Value<'a>) -> Option<Value<'a>> {
+    fn translated(&self, (node, element): Value) -> Option<Value> {
         Some((self.partners[node]?, element))
     }
 
@@ -220,9 +222,7 @@ impl<'a> Comparer<'a> {
         }
         let (our_shape, their_shape) =
             (shape_text(&timeline.program, ours), shape_text(&their_timeline.program, theirs));
-        let has_extra_outputs =
-            timeline.absorptions(ours, end).iter().any(|it| timeline.output_of(it.producer).is_some());
-        if our_shape != their_shape && !has_extra_outputs {
+        if our_shape != their_shape && !timeline.has_extra_outputs(ours, end) {
             self.differ(format!("{name} is {their_shape} in XLA's output, and {our_shape} in the replay."));
         }
         let mut operands = self.other_operands(ours, theirs);

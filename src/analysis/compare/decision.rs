@@ -4,6 +4,7 @@
 //! way, leaves no trace in the result, so neither is compared.
 
 use serde::{Deserialize, Serialize};
+use typed_index_collections::TiVec;
 
 use super::flow::Role;
 use super::matching::Matching;
@@ -34,6 +35,7 @@ struct Search<'a> {
     comparison: &'a Comparison,
     timelines: Both<&'a Timeline>,
     matching: &'a Matching,
+    holders: Both<TiVec<NodeId, NodeId>>,
 }
 
 /// Finds the most telling contrast that comes in the earliest round of either side.
@@ -41,14 +43,14 @@ pub fn first(comparison: &Comparison, timelines: Both<&Timeline>, matching: &Mat
     if timelines.a.stage != Stage::Replayed || timelines.b.stage != Stage::Replayed {
         return None;
     }
-    let search = Search { comparison, timelines, matching };
+    let holders = Both::from_fn(|side| timelines[side].final_holders());
+    let search = Search { comparison, timelines, matching, holders };
     let (mut first, mut count) = (None, 0);
     for side in Side::BOTH {
         for (index, round) in timelines[side].rounds.iter().enumerate() {
             let Some((contrast, twin)) = search.contrast(side, round) else { continue };
             let is_shared = contrast == Contrast::OtherOutcome;
             count += usize::from(is_shared);
-            // Following a producer to its kernel can take long, so that is asked last.
             if first.is_none_or(|(rank, _)| (contrast, index) < rank)
                 && (is_shared || search.ends_differently(side, round.producer))
             {
@@ -65,7 +67,7 @@ pub fn first(comparison: &Comparison, timelines: Both<&Timeline>, matching: &Mat
 impl Search<'_> {
     /// Whether the node ends in a kernel that differs.
     fn ends_differently(&self, side: Side, node: NodeId) -> bool {
-        let kernel = self.timelines[side].holder(node, self.timelines[side].end());
+        let kernel = self.holders[side][node];
         self.comparison.change(side, kernel).is_some_and(|change| change != Change::Same)
     }
 

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::flow::{OpId, Role};
@@ -11,6 +10,7 @@ use super::kernels::Kernel;
 use super::label::{self, mix};
 use super::matching::Matching;
 use super::side::{Both, Side};
+use crate::analysis::Ordered;
 use crate::program::{FusionKind, Kind, NodeId};
 use crate::replay::Timeline;
 
@@ -193,34 +193,25 @@ fn is_other_emitter(a: Option<FusionKind>, b: Option<FusionKind>) -> bool {
 
 /// Collects groups that differ, and folds those that differ in the same way.
 #[derive(Default)]
-pub struct Folder {
-    differences: Vec<Difference>,
-    by_key: HashMap<u64, usize>,
-}
+pub struct Folder(Ordered<u64, Difference>);
 
 impl Folder {
     pub fn add(&mut self, group: &Group, change: Change) {
         let nodes = Both::from_fn(|side| group.largest_first(side));
         let (bytes, counts) = (group.bytes(), Both::from_fn(|side| nodes[side].len() as u64));
         let key = mix(&[change as u64, counts.a, counts.b, bytes.a, bytes.b, group.ops_digest()]);
-        let index = *self.by_key.entry(key).or_insert(self.differences.len());
-        if index == self.differences.len() {
+        let difference = self.0.entry(key).or_insert_with(|| {
             let side = if change == Change::OnlyB { Side::B } else { Side::A };
             let witness = group.witness().unwrap_or((side, nodes[side][0]));
-            self.differences.push(Difference {
-                change,
-                occurrences: Vec::new(),
-                bytes,
-                ops: group.op_changes(),
-                witness,
-            });
-        }
-        self.differences[index].occurrences.push(nodes);
+            Difference { change, occurrences: Vec::new(), bytes, ops: group.op_changes(), witness }
+        });
+        difference.occurrences.push(nodes);
     }
 
     /// The largest change in bytes first; where that is equal, the largest kernels.
-    pub fn ranked(mut self) -> Vec<Difference> {
-        self.differences.sort_by_key(|it| Reverse((it.growth().unsigned_abs(), it.bytes.a)));
-        self.differences
+    pub fn ranked(self) -> Vec<Difference> {
+        let mut differences: Vec<_> = self.0.into_values().collect();
+        differences.sort_by_key(|it| Reverse((it.growth().unsigned_abs(), it.bytes.a)));
+        differences
     }
 }

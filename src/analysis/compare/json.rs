@@ -8,6 +8,7 @@ use super::difference::Difference;
 use super::sections::device_differences;
 use super::side::{Both, Side};
 use super::{Change, Comparison};
+use crate::analysis::Value;
 use crate::analysis::why::Verdict;
 use crate::program::NodeId;
 use crate::replay::Timeline;
@@ -46,8 +47,8 @@ struct Producer<'a> {
     verdict: &'static str,
     step: Option<u32>,
     reason: Option<&'a str>,
-    us_fused: Option<f64>,
-    us_unfused: Option<f64>,
+    us_fused: Option<Value>,
+    us_unfused: Option<Value>,
     explanation: String,
 }
 
@@ -100,8 +101,8 @@ impl<'a> Producer<'a> {
             verdict: verdict.key(),
             step,
             reason: verdict.reason(timeline),
-            us_fused: price.map(|price| price.us_fused),
-            us_unfused: price.map(|price| price.us_unfused),
+            us_fused: price.map(|price| Value::micros(price.us_fused)),
+            us_unfused: price.map(|price| Value::micros(price.us_unfused)),
             explanation: verdict.prose(timeline).to_string(),
         }
     }

@@ -1,7 +1,7 @@
 //! The kernels of an end state, in terms of its flow.
 
 use super::flow::{Flow, OpId};
-use crate::analysis::why::traffic::{self, Traffic};
+use crate::analysis::traffic::{self, Traffic};
 use crate::program::{FusionKind, Kind, NodeId, Program};
 use crate::replay::Timeline;
 

@@ -45,8 +45,8 @@ pub struct Label {
 pub fn operation(program: &Program, node: NodeId) -> &str {
     let opcode = program.opcode(node);
     let is_library = program.instructions[node].family == Family::Library;
-    match is_library.then(|| program.attribute(node, "custom_call_target")).flatten() {
-        Some(target) => target.trim_matches('"'),
+    match is_library.then(|| program.target(node)).flatten() {
+        Some(target) => target,
         None => opcode.split_once('.').map_or(opcode, |(_, name)| name),
     }
 }
@@ -112,10 +112,7 @@ impl<'a> Labeller<'a> {
             sum.wrapping_add(self.text(program.instructions[member].opcode))
         });
         let literal = self.text(instruction.literal);
-        let first_part = match &shape.kind {
-            ShapeKind::Tuple(parts) => parts.first().map_or(shape, |&part| &program.shapes[part]),
-            _ => shape,
-        };
+        let first_part = &program.shapes[program.first_result(node)];
         let frame = program.stack(instruction.origin.frame).next();
         let mut label = Label {
             operation,
@@ -157,11 +154,8 @@ impl<'a> Labeller<'a> {
 
 /// The tuple that a `get-tuple-element` reads, and the index.
 pub fn selection(program: &Program, node: NodeId) -> Option<(NodeId, usize)> {
-    let tuple = program
-        .operands(node)
-        .first()
-        .filter(|_| program.instructions[node].kind == Kind::GetTupleElement)?;
-    Some((*tuple, program.attribute(node, "index")?.parse().ok()?))
+    let index = program.element_index(node)?;
+    Some((*program.operands(node).first()?, index))
 }
 
 /// A parameter's name without its suffix; empty for one such as `Arg_7` or `param.3`.

@@ -1,6 +1,6 @@
 //! Collectives: the places where data crosses devices, and so where fusion stops.
 
-use super::{bytes_cell, code, coded, field, link};
+use super::{code, coded, field, link};
 use crate::analysis::{Block, Cell, Prose, Section, Table};
 use crate::formats::collective::{Collective, Pattern};
 use crate::program::{Family, NodeId, Program};
@@ -52,7 +52,7 @@ pub fn module_section(timeline: &Timeline) -> Option<Section> {
                 Cell::Text(code(collective.axes.join(", ")))
             },
             devices(collective).map_or(Cell::Empty, |devices| Cell::Text(Prose::new(devices))),
-            if collective.moves_data { bytes_cell(bytes_in(program, *node)) } else { Cell::Bytes(0) },
+            if collective.moves_data { Cell::bytes(bytes_in(program, *node)) } else { Cell::Bytes(0) },
         ]
     };
     let rows = order.iter().map(|&(_, index)| &moving[index]).chain(&idle).map(row).collect();

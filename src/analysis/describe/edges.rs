@@ -1,6 +1,5 @@
 //! What an edge carries, and what it means to the calls at its ends.
 
-use super::libraries::result_index;
 use super::{code, collectives};
 use crate::analysis::Prose;
 use crate::formats::backend_config::onednn;
@@ -92,6 +91,6 @@ fn operand_role(timeline: &Timeline, producer: NodeId, call: NodeId) -> Option<&
 
 /// The role of the result that `element` takes from a norm call.
 fn result_role(program: &Program, call: NodeId, element: NodeId) -> Option<&'static str> {
-    let index = result_index(program, element)?;
+    let index = program.element_index(element)?;
     norm::Kind::of(program, call)?.results.get(index).copied()
 }

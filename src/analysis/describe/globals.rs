@@ -1,6 +1,6 @@
 //! A module's globals, with their readers and writers.
 
-use super::{bytes_cell, code, field, link, located};
+use super::{code, field, link, located};
 use crate::analysis::{Block, Cell, Prose, Section, Table};
 use crate::program::{Global, NodeId, Program, Role};
 use crate::replay::Timeline;
@@ -43,7 +43,7 @@ pub fn module_section(timeline: &Timeline) -> Option<Section> {
         let what =
             link(timeline, global.declaration).text(" ").code(shape).text(" ").then(mutability(global));
         vec![
-            bytes_cell(program.shape(global.declaration).bytes),
+            Cell::bytes(program.shape(global.declaration).bytes),
             Cell::Text(what),
             Cell::Text(accesses(timeline, &global.loads, IN_A_CELL)),
             Cell::Text(accesses(timeline, &global.stores, IN_A_CELL)),

@@ -1,10 +1,10 @@
 //! Backend configs, and the library calls that are fusions in all but name.
 
-use super::{bytes_cell, code, coded, field, link};
+use super::{code, coded, field, link};
 use crate::analysis::{Block, Cell, Prose, Section, Table};
 use crate::formats::backend_config::{self, Config, onednn};
 use crate::formats::norm::{self, Norm, Place, Port};
-use crate::program::{Family, Kind, NodeId, Program};
+use crate::program::{Family, NodeId, Program};
 use crate::replay::Timeline;
 use crate::units;
 
@@ -17,13 +17,12 @@ pub fn headline(program: &Program, node: NodeId) -> Option<String> {
         return None;
     }
     let member = || onednn::stage(program, node);
-    fused_work(program, node)
-        .or_else(|| backend_config::target(program, node).or_else(member).map(str::to_owned))
+    fused_work(program, node).or_else(|| program.target(node).or_else(member).map(str::to_owned))
 }
 
 /// The work of a cuDNN norm or a oneDNN call.
 fn fused_work(program: &Program, node: NodeId) -> Option<String> {
-    backend_config::target(program, node)?;
+    program.target(node)?;
     let Some(body) = program.fusion_body(node) else {
         let norm = norm::Kind::of(program, node).map(|kind| kind.title.to_owned());
         return norm.or_else(|| Some(format!("oneDNN {}", onednn::Call::of(program, node)?.primitive.name)));
@@ -110,7 +109,7 @@ pub fn norm_section(timeline: &Timeline, node: NodeId) -> Option<Section> {
         let place = match port.place {
             Place::Operand(operand) => Prose::new("from ").node(timeline, operand, 0),
             Place::Result(index) => {
-                match timeline.users(node, 0).find(|&user| result_index(program, user) == Some(index)) {
+                match timeline.users(node, 0).find(|&user| program.element_index(user) == Some(index)) {
                     Some(user) => Prose::new("to ").node(timeline, user, 0),
                     None => Prose::new(format!("result {index}")),
                 }
@@ -118,15 +117,9 @@ pub fn norm_section(timeline: &Timeline, node: NodeId) -> Option<Section> {
         };
         let [role, shape, place] =
             [Prose::new(port.role), code(program.shape_label(port.shape)), place].map(Cell::Text);
-        vec![role, shape, bytes_cell(program.shapes[port.shape].bytes), place]
+        vec![role, shape, Cell::bytes(program.shapes[port.shape].bytes), place]
     };
     let ports =
         Table { columns: vec!["Port", "Shape", "Size", "Value"], rows: norm.ports.iter().map(row).collect() };
     Some(Section::new("cuDNN norm descriptor", vec![Block::Fields(fields), Block::Table(ports)]))
-}
-
-/// Which part of its operand a `get-tuple-element` takes.
-pub fn result_index(program: &Program, node: NodeId) -> Option<usize> {
-    let is_element = program.instructions[node].kind == Kind::GetTupleElement;
-    program.attribute(node, "index").filter(|_| is_element)?.parse().ok()
 }

@@ -4,13 +4,11 @@ mod collectives;
 mod edges;
 mod globals;
 mod libraries;
-mod matching;
 mod mesh;
 
 pub use self::edges::{EdgeKind, edge_kind, edge_label, edge_note};
-pub use self::matching::match_pass;
 pub use self::mesh::{Mesh, MeshCell, mesh};
-use super::{Block, Cell, Prose, Section, Table};
+use super::{Block, Prose, Section, Table};
 use crate::formats::hlo;
 use crate::program::{NodeId, Role};
 use crate::replay::Timeline;
@@ -123,10 +121,6 @@ fn field(label: &str, value: Prose) -> (String, Prose) {
         first.make_ascii_uppercase();
     }
     (label, value)
-}
-
-fn bytes_cell(bytes: Option<u64>) -> Cell {
-    bytes.and_then(|bytes| bytes.try_into().ok()).map_or(Cell::Empty, Cell::Bytes)
 }
 
 /// A table cut to `most` rows, with a line that says so.

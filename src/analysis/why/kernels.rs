@@ -1,7 +1,6 @@
 //! What findings, stories and totals all need to know about kernels and their members.
 
-use super::traffic::{self, Traffic};
-use crate::analysis::Cell;
+use crate::analysis::traffic::{self, Traffic};
 use crate::program::{Family, NodeId, Program};
 use crate::replay::Timeline;
 
@@ -28,12 +27,4 @@ fn falling_order(keys: &[f64]) -> Vec<usize> {
     let mut order: Vec<_> = (0..keys.len()).collect();
     order.sort_unstable_by(|&a, &b| keys[b].total_cmp(&keys[a]).then(a.cmp(&b)));
     order
-}
-
-pub(super) fn bytes_cell(bytes: u64) -> Cell {
-    Cell::Bytes(i64::try_from(bytes).unwrap_or(i64::MAX))
-}
-
-pub(super) fn count_cell(count: usize) -> Cell {
-    Cell::Count(count as i64)
 }

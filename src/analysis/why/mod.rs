@@ -8,15 +8,12 @@ mod outcome;
 mod phrases;
 pub mod queue;
 mod reasons;
-mod record;
 pub mod scopes;
 pub mod search;
 pub mod story;
-pub mod traffic;
 mod verdict;
 mod wording;
 
-pub use outcome::{Exclusion, Outcome, VerdictKind};
+pub use outcome::{Exclusion, Outcome};
 pub use reasons::explain_reason;
-pub use record::{Record, Value};
 pub use verdict::Verdict;

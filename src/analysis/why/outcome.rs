@@ -52,6 +52,27 @@ pub enum Outcome {
     NoEdge,
 }
 
+impl Outcome {
+    /// For people, and for scripts.
+    pub(super) fn names(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Fused { .. } => ("fused", "fused"),
+            Self::AlreadyFused { .. } => ("already fused", "already_fused"),
+            Self::BeingFused { .. } => ("being fused", "being_fused"),
+            Self::KeptForBitcast { .. } => ("kept for bitcast", "kept_for_bitcast"),
+            Self::Waiting { .. } | Self::WaitingUnpriced { .. } => ("waiting", "waiting"),
+            Self::NotPricedYet { .. } => ("not priced yet", "not_priced_yet"),
+            Self::NotWorthIt { .. } => ("not worth it", "not_worth_it"),
+            Self::Refused { .. } => ("refused", "refused"),
+            Self::BitcastLeft => ("left in place", "bitcast_left"),
+            Self::NeverCandidate(_) => ("never a candidate", "never_a_candidate"),
+            Self::NoLog => ("no log", "no_log"),
+            Self::Unexplained => ("unexplained", "unexplained"),
+            Self::NoEdge => ("no such edge", "no_edge"),
+        }
+    }
+}
+
 /// Why the pass doesn't consider a producer. All are inferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exclusion {
@@ -70,42 +91,4 @@ pub enum Exclusion {
     DeadCode,
     /// Control flow, and ops with side effects.
     NotFusible,
-}
-
-/// The groups of verdicts that share a colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum VerdictKind {
-    Fused,
-    Waiting,
-    NotWorthIt,
-    Refused,
-    /// A bitcast left in place, or a producer kept for one.
-    Bitcast,
-    NeverCandidate,
-    Unknown,
-}
-
-impl VerdictKind {
-    pub const ALL: [Self; 7] = [
-        Self::Fused,
-        Self::Waiting,
-        Self::NotWorthIt,
-        Self::Refused,
-        Self::Bitcast,
-        Self::NeverCandidate,
-        Self::Unknown,
-    ];
-
-    /// Its name in a legend.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Fused => "fused",
-            Self::Waiting => "waiting",
-            Self::NotWorthIt => "not worth it",
-            Self::Refused => "refused",
-            Self::Bitcast => "bitcast in the way",
-            Self::NeverCandidate => "never a candidate",
-            Self::Unknown => "not logged",
-        }
-    }
 }

@@ -21,8 +21,7 @@ pub(super) fn round_link(timeline: &Timeline, round: usize) -> Prose {
 
 /// What a node is, in the word that a reader would look for: a library call's target, or else its opcode.
 pub(super) fn operation(timeline: &Timeline, node: NodeId, time: Time) -> &str {
-    let target = timeline.program.attribute(node, "custom_call_target");
-    target.map_or(timeline.opcode(node, time), |target| target.trim_matches('"'))
+    timeline.program.target(node).unwrap_or(timeline.opcode(node, time))
 }
 
 /// The names, and after a single one what it is, unless its name says so.

@@ -83,7 +83,7 @@ fn next_round(timeline: &Timeline, index: usize, time: Time, queue: &[Entry]) ->
     if timeline.visit_of(time).is_some_and(|visit| visit.computation != computation) {
         pick = pick.text(", in ").code(timeline.program.computation_name(computation));
     }
-    let priority = round.priced_at.and_then(|step| timeline.price(step)).map(|price| price.priority());
+    let priority = timeline.round_price(round).map(|price| price.priority());
     pick = match (round.kind, priority) {
         (RoundKind::Bitcast, _) => pick.text(". Bitcasts go before everything in the queue."),
         (RoundKind::MultiOutput, _) => {

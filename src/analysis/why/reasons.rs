@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::verdict::is_lone_bitcast;
-use crate::program::{FusionKind, Kind, NodeId, Program, ShapeKind};
+use crate::program::{FusionKind, Kind, NodeId, Program};
 use crate::replay::{Time, Timeline, rules};
 
 /// A reduce of fewer elements for each output doesn't count towards "both contain a reduce".
@@ -113,7 +113,7 @@ pub(super) fn blockers(timeline: &Timeline, producer: NodeId, step: Time, reason
         is_found
     };
     // The users of a multi-output fusion are `get-tuple-element`s that the replay leaves out.
-    if blame == Blame::Nobody || has_extra_outputs(timeline, producer, step) {
+    if blame == Blame::Nobody || timeline.has_extra_outputs(producer, step) {
         return Vec::new();
     }
     let mut users: Vec<_> =
@@ -142,20 +142,11 @@ pub(super) fn blockers(timeline: &Timeline, producer: NodeId, step: Time, reason
     users
 }
 
-/// Whether multi-output fusion has given the node more results.
-pub(super) fn has_extra_outputs(timeline: &Timeline, node: NodeId, time: Time) -> bool {
-    timeline.absorptions(node, time).iter().any(|copy| timeline.output_of(copy.producer) == Some(node))
-}
-
 fn is_significant_reduce(program: &Program, node: NodeId) -> bool {
     let Some(&input) = program.operands(node).first().filter(|_| program.opcode(node) == "reduce") else {
         return false;
     };
-    let shape = program.shape(node);
-    let output = match &shape.kind {
-        ShapeKind::Tuple(parts) => parts.first().map_or(shape, |&part| &program.shapes[part]),
-        _ => shape,
-    };
+    let output = &program.shapes[program.first_result(node)];
     let ratio =
         program.shape(input).elements().zip(output.elements()).and_then(|(all, left)| all.checked_div(left));
     ratio.is_some_and(|ratio| ratio >= SIGNIFICANT_REDUCTION)

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
 use super::kernels::{self, ranked};
-use super::traffic::{self, Traffic};
+use crate::analysis::traffic::{self, Traffic};
 use crate::program::{Kind, NodeId, Origin, Program};
 use crate::replay::{Time, Timeline};
 

@@ -1,14 +1,12 @@
 //! What lies behind a node's verdict: its bytes, its source, its steps, and for a fusion how it came to be.
 
-use foldhash::HashMap;
-
-use super::kernels::{computes, count_cell, ranked};
+use super::kernels::{computes, ranked};
 use super::phrases::{LISTED_NAMES, described, step_link};
 use super::reasons::shortened;
 use super::scopes::NO_SOURCE;
-use super::traffic::{self, Traffic};
 use super::verdict::{reason_of, steps_around};
-use crate::analysis::{Block, Cell, Prose, Section, Table};
+use crate::analysis::traffic::{self, Traffic};
+use crate::analysis::{Block, Cell, Ordered, Prose, Section, Table};
 use crate::program::{Frame, NodeId};
 use crate::replay::{Absorption, Body, Cause, Effect, RoundKind, Time, Timeline};
 use crate::units::{bytes, count};
@@ -96,22 +94,18 @@ fn source(timeline: &Timeline, node: NodeId, source_line: SourceLine) -> Vec<Blo
 
 fn source_lines(timeline: &Timeline, body: &Body, source_line: SourceLine) -> Vec<Block> {
     let program = &timeline.program;
-    let mut lines: Vec<(Option<&Frame>, usize)> = Vec::new();
-    let mut places = HashMap::default();
+    let mut lines = Ordered::default();
     for member in &body.members {
         let frame = program.stack(program.instructions[member.instruction].origin.frame).next();
-        let place = *places.entry(frame.map(|frame| (frame.file, frame.line))).or_insert(lines.len());
-        match lines.get_mut(place) {
-            Some(line) => line.1 += 1,
-            None => lines.push((frame, 1)),
-        }
+        lines.entry(frame.map(|frame| (frame.file, frame.line))).or_insert((frame, 0)).1 += 1;
     }
+    let lines: Vec<_> = lines.into_values().collect();
     if lines.iter().all(|(frame, _)| frame.is_none()) {
         return Vec::new();
     }
     let row = |(frame, members): (Option<&Frame>, usize)| {
         let text = frame.map_or(Prose::new(NO_SOURCE), |it| position(timeline, it, source_line));
-        vec![count_cell(members), Cell::Text(text)]
+        vec![Cell::count(members), Cell::Text(text)]
     };
     let lines = ranked(lines, |&(frame, members)| frame.map_or(0.0, |_| members as f64));
     table(&["Members", "Line"], lines.into_iter().map(row).collect())
@@ -129,13 +123,13 @@ fn growth(timeline: &Timeline, node: NodeId, time: Time, body: &Body) -> Vec<Blo
     }
     let mut members = joined[0];
     let start = Prose::new("began as ").then(described(timeline, &[node], 0));
-    let mut rows = vec![vec![count_cell(members), Cell::Empty, Cell::Text(start)]];
+    let mut rows = vec![vec![Cell::count(members), Cell::Empty, Cell::Text(start)]];
     for (copy, added) in copies.iter().zip(&joined[1..]) {
         members += added;
         let round = timeline.round_of(copy.at).filter(|_| copy.cause == Cause::Logged);
-        let price = round.and_then(|round| timeline.price(timeline.rounds[round].priced_at?));
+        let price = round.and_then(|round| timeline.round_price(&timeline.rounds[round]));
         let saving = price.map_or(Cell::Empty, |price| Cell::Micros(price.priority()));
-        rows.push(vec![count_cell(members), saving, Cell::Text(arrival(timeline, copy, round))]);
+        rows.push(vec![Cell::count(members), saving, Cell::Text(arrival(timeline, copy, round))]);
     }
     table(&["Members", "Round saves", "Event"], rows)
 }
@@ -192,7 +186,7 @@ fn duplicates(timeline: &Timeline, node: NodeId, time: Time, body: &Body) -> Vec
             time,
             LISTED_NAMES,
         );
-        vec![count_cell(holders.len()), Cell::Text(text)]
+        vec![Cell::count(holders.len()), Cell::Text(text)]
     };
     table(&["Others", "Member"], other_holders(timeline, node, time, body).into_iter().map(row).collect())
 }

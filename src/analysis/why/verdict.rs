@@ -1,6 +1,6 @@
 //! What became of a producer, or of one of its edges, as of some time.
 
-use super::{Exclusion, Outcome, VerdictKind, reasons};
+use super::{Exclusion, Outcome, reasons};
 use crate::program::{Kind, NodeId, Step};
 use crate::replay::{Absorption, Cause, Effect, Link, Stage, Time, Timeline, rules};
 
@@ -21,7 +21,7 @@ impl Verdict {
             Some((into, copy)) => Outcome::Fused { into, copy },
             None => {
                 let next_copy = || timeline.absorbers(node).map(|it| it.1.at).filter(|&at| at > time).min();
-                standing(timeline, node, time, &next_copy)
+                standing(timeline, node, time, timeline.users(node, time).next().is_some(), &next_copy)
             }
         };
         Self { producer: node, consumer: None, time, outcome }
@@ -37,45 +37,23 @@ impl Verdict {
             None if !timeline.exists(producer, time) => Self::of_node(timeline, producer, time).outcome,
             None => {
                 let next_copy = || follow(timeline, producer, consumer, timeline.end()).1.map(|it| it.at);
-                standing(timeline, producer, time, &next_copy)
+                // A hub has too many edges to search them all again for each one.
+                let is_used = link.is_some_and(|it| it.exists_at(time))
+                    || timeline.users(producer, time).next().is_some();
+                standing(timeline, producer, time, is_used, &next_copy)
             }
         };
         Self { producer, consumer: Some(consumer), time, outcome }
     }
 
-    pub fn kind(&self) -> VerdictKind {
-        self.names().0
-    }
-
     /// Two or three words.
     pub fn label(&self) -> &'static str {
-        self.names().1
+        self.outcome.names().0
     }
 
     /// Its name in JSON and CSV, which scripts rely on.
     pub fn key(&self) -> &'static str {
-        self.names().2
-    }
-
-    fn names(&self) -> (VerdictKind, &'static str, &'static str) {
-        use VerdictKind as Group;
-        match self.outcome {
-            Outcome::Fused { .. } => (Group::Fused, "fused", "fused"),
-            Outcome::AlreadyFused { .. } => (Group::Fused, "already fused", "already_fused"),
-            Outcome::BeingFused { .. } => (Group::Waiting, "being fused", "being_fused"),
-            Outcome::KeptForBitcast { .. } => (Group::Bitcast, "kept for bitcast", "kept_for_bitcast"),
-            Outcome::Waiting { .. } | Outcome::WaitingUnpriced { .. } => {
-                (Group::Waiting, "waiting", "waiting")
-            }
-            Outcome::NotPricedYet { .. } => (Group::Waiting, "not priced yet", "not_priced_yet"),
-            Outcome::NotWorthIt { .. } => (Group::NotWorthIt, "not worth it", "not_worth_it"),
-            Outcome::Refused { .. } => (Group::Refused, "refused", "refused"),
-            Outcome::BitcastLeft => (Group::Bitcast, "left in place", "bitcast_left"),
-            Outcome::NeverCandidate(_) => (Group::NeverCandidate, "never a candidate", "never_a_candidate"),
-            Outcome::NoLog => (Group::Unknown, "no log", "no_log"),
-            Outcome::Unexplained => (Group::Unknown, "unexplained", "unexplained"),
-            Outcome::NoEdge => (Group::Unknown, "no such edge", "no_edge"),
-        }
+        self.outcome.names().1
     }
 
     /// The logged step that the verdict rests on.
@@ -130,7 +108,7 @@ pub(super) fn is_lone_bitcast(timeline: &Timeline, node: NodeId, time: Time) -> 
 }
 
 fn last_copy(timeline: &Timeline, node: NodeId) -> Option<(NodeId, Absorption)> {
-    timeline.absorbers(node).map(|(into, &copy)| (into, copy)).max_by_key(|(_, copy)| copy.order)
+    timeline.absorbers(node).next_back().map(|(into, &copy)| (into, copy))
 }
 
 /// Follows an edge through the fusions that take over its consumer, until one has absorbed the producer.
@@ -154,11 +132,17 @@ fn follow(
 }
 
 /// The outcome for a producer that exists. `next_copy` gives the time at which it is next fused, if ever.
-fn standing(timeline: &Timeline, node: NodeId, time: Time, next_copy: &dyn Fn() -> Option<Time>) -> Outcome {
+fn standing(
+    timeline: &Timeline,
+    node: NodeId,
+    time: Time,
+    is_used: bool,
+    next_copy: &dyn Fn() -> Option<Time>,
+) -> Outcome {
     let program = &timeline.program;
     let instruction = &program.instructions[node];
     // Some releases work on computations that others leave out, such as those of a `call`.
-    let is_visited = || timeline.visits.iter().any(|visit| visit.computation == instruction.computation);
+    let is_visited = || timeline.steps_in(instruction.computation) > 0;
     let caller = timeline.caller(instruction.computation);
     let unpriced = |otherwise| next_copy().map_or(otherwise, |until| Outcome::WaitingUnpriced { until });
     let exclusion = match (instruction.kind, caller) {
@@ -172,7 +156,7 @@ fn standing(timeline: &Timeline, node: NodeId, time: Time, next_copy: &dyn Fn() 
         }
         (_, None) if program.entry != Some(instruction.computation) && !is_visited() => Exclusion::DeadCode,
         _ if program.is_root(node) => Exclusion::Result,
-        _ if timeline.users(node, time).next().is_none() => Exclusion::Unused,
+        _ if !is_used => Exclusion::Unused,
         (Kind::Tuple | Kind::GetTupleElement, _) => Exclusion::Tuple,
         (Kind::Constant, _) if program.is_scalar_constant(node) => {
             return unpriced(Outcome::NeverCandidate(Exclusion::ConstantLeft));

@@ -2,9 +2,9 @@
 
 use super::phrases::{LISTED_NAMES, described, round_link, step_link};
 use super::queue::rank;
-use super::reasons::{explain_reason, has_extra_outputs};
+use super::reasons::explain_reason;
 use super::verdict::is_lone_bitcast;
-use super::{Exclusion, Outcome, Verdict, VerdictKind};
+use super::{Exclusion, Outcome, Verdict};
 use crate::analysis::Prose;
 use crate::analysis::describe::edge_note;
 use crate::analysis::narrate::saving;
@@ -16,7 +16,8 @@ impl Verdict {
     /// The verdict in a few sentences, with links to the steps behind it.
     pub fn prose(&self, timeline: &Timeline) -> Prose {
         let prose = Wording { verdict: self, timeline, node: self.producer, time: self.time }.all();
-        let is_open = self.kind() != VerdictKind::Fused && self.outcome != Outcome::NoEdge;
+        let is_open =
+            !matches!(self.outcome, Outcome::Fused { .. } | Outcome::AlreadyFused { .. } | Outcome::NoEdge);
         let consumer = self.consumer.filter(|_| is_open);
         match consumer.and_then(|consumer| edge_note(timeline, self.producer, consumer)) {
             Some(note) => prose.text(" ").then(note),
@@ -108,12 +109,10 @@ impl Wording<'_> {
             (_, Some((RoundKind::MultiOutput, _))) => {
                 Prose::new(" Its other users read it as an extra output of that fusion").inferred().text(".")
             }
-            (_, Some((_, round))) => {
-                match round.priced_at.and_then(|step| Some((step, timeline.price(step)?))) {
-                    Some((step, price)) => self.estimate(step, price, round.start),
-                    None => Prose::new(" The log has no price for it."),
-                }
-            }
+            (_, Some((_, round))) => match round.priced_at.zip(timeline.round_price(round)) {
+                Some((step, price)) => self.estimate(step, price, round.start),
+                None => Prose::new(" The log has no price for it."),
+            },
         };
         let holder = timeline.holder(into, self.time);
         if holder == into {
@@ -190,7 +189,7 @@ impl Wording<'_> {
         if let Some(meaning) = explain_reason(reason) {
             prose = prose.text(format!(" {meaning}"));
         }
-        if has_extra_outputs(timeline, self.node, step) {
+        if timeline.has_extra_outputs(self.node, step) {
             let cause = " It has several outputs, and its users read them through ";
             return prose.text(cause).code("get-tuple-element").inferred().text(".");
         }

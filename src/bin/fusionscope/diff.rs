@@ -83,16 +83,18 @@ fn open(path: &Path, module: Option<&str>, status: &mut Status) -> Result<Vec<Ti
     if module.is_some() {
         return Ok(vec![files::open_one(path, module)?.timeline]);
     }
-    let mut timelines = Vec::new();
+    let mut found = Vec::new();
     let opened = files::open_each(path, |document| {
-        timelines.push(document.timeline.clone());
+        found.push((document.file.clone(), document.timeline.clone()));
         Ok(Status::Success)
     })?;
     *status = opened.max(*status);
-    Ok(timelines)
+    // XLA numbers its files as it compiles. That order holds from run to run, and the order by work doesn't.
+    found.sort_by_cached_key(|(file, _)| (file.len(), file.clone()));
+    Ok(found.into_iter().map(|(_, timeline)| timeline).collect())
 }
 
-/// The modules to compare: the only two, or those of one name, in order.
+/// The modules to compare, with most work first: the only two, or those of one name, in order.
 fn pairs(args: &Args, all_of_a: Vec<Timeline>, all_of_b: Vec<Timeline>) -> Result<Vec<Both<Timeline>>> {
     let is_one_each = all_of_a.len() == 1 && all_of_b.len() == 1;
     let (mut pairs, mut left) = (Vec::new(), Both { a: Vec::new(), b: all_of_b });
@@ -102,6 +104,7 @@ fn pairs(args: &Args, all_of_a: Vec<Timeline>, all_of_b: Vec<Timeline>) -> Resul
             None => left.a.push(a),
         }
     }
+    pairs.sort_by_key(|pair| std::cmp::Reverse((pair.a.end(), pair.a.program.instructions.len())));
     for (path, left) in [(&args.a, left.a), (&args.b, left.b)] {
         for name in left.iter().map(|timeline| &timeline.program.name) {
             terminal::complain(&format!(

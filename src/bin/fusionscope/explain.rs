@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use fusionscope::analysis::Record;
 use fusionscope::analysis::companions::KernelMatch;
 use fusionscope::analysis::why::explanation::Explanation;
-use fusionscope::analysis::why::{Outcome, Record, search};
+use fusionscope::analysis::why::{Outcome, search};
 use fusionscope::analysis::{Block, Section};
 use fusionscope::document::Document;
 use fusionscope::program::NodeId;

@@ -31,6 +31,6 @@ pub fn run(args: &Args) -> Result<Status> {
 
 /// Prints the viewer as one HTML file, with nothing open.
 pub fn print_viewer() -> Result<Status> {
-    std::io::stdout().write_all(viewer::built_in()?.page(None).as_bytes())?;
+    terminal::write(&viewer::built_in()?.page(None))?;
     Ok(Status::Success)
 }

@@ -40,7 +40,8 @@ struct Json<'a> {
 fn summarise(document: &Document, as_json: bool) -> Result<Status> {
     /// One wrong step can make thousands more fail.
     const SHOWN_CONTRADICTIONS: usize = 10;
-    let (summary, companions) = (Summary::of(&document.timeline), &document.companions);
+    let summary = if as_json { Summary::of } else { Summary::counts }(&document.timeline);
+    let companions = &document.companions;
     let verification = companions.verification.as_ref();
     let differences = verification.map_or(&[][..], |it| &it.differences);
     if as_json {
@@ -50,7 +51,8 @@ fn summarise(document: &Document, as_json: bool) -> Result<Status> {
             differences,
         })?;
     } else {
-        let mut sections = summary.sections();
+        let mut sections = vec![summary.section()];
+        sections[0].blocks.extend(summary.refusals());
         if *companions != Companions::default() {
             sections.extend(companions.sections(&document.timeline));
         }

@@ -3,32 +3,28 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-use fusionscope::analysis::{Block, Cell, Section, Table};
+use fusionscope::analysis::{Block, Section, Table};
+use fusionscope::export::harmless;
 use fusionscope::units;
 
 use crate::Result;
 
-/// Escapes what a terminal would act on, including the marks that reorder text. `\uXXXX` is also valid in JSON.
-fn harmless(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\n' | '\t' => out.push(character),
-            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                out.push_str(&format!("\\u{:04x}", u32::from(character)));
-            }
-            _ => out.push(character),
-        }
-    }
-    out
+/// Prints text and a line end.
+pub fn print(text: &str) -> Result<()> {
+    write(&(harmless(text.trim_end_matches('\n')) + "\n"))
 }
 
-/// Prints text and a line end. A reader that has seen enough, such as `head`, is no error.
-pub fn print(text: &str) -> Result<()> {
-    match writeln!(io::stdout().lock(), "{}", harmless(text.trim_end_matches('\n'))) {
+/// Prints text as it is. A reader that has seen enough, such as `head`, is no error.
+pub fn write(text: &str) -> Result<()> {
+    match io::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// Keeps a file's text from starting lines of its own, which could pass for ours.
+fn one_line(text: &dyn Display) -> String {
+    harmless(&text.to_string()).replace('\n', "\\n").replace('\t', "\\t")
 }
 
 /// Prints a value as one line of JSON.
@@ -37,7 +33,7 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 pub fn complain(message: &dyn Display) {
-    let _ = writeln!(io::stderr(), "fusionscope: {}", harmless(&message.to_string()));
+    let _ = writeln!(io::stderr(), "fusionscope: {}", harmless(&message.to_string()).replace('\n', "\n  "));
 }
 
 /// Prints sections, with at most `most_rows` rows of each table.
@@ -45,7 +41,7 @@ pub fn print_sections(sections: &[Section], most_rows: usize) -> Result<()> {
     let mut out = String::new();
     for section in sections {
         let lines = section.blocks.iter().flat_map(|block| block_lines(block, most_rows));
-        out.extend([section.title.as_str(), "\n"]);
+        out.extend([&one_line(&section.title), "\n"]);
         out.extend(lines.map(|line| format!("  {}\n", line.trim_end())));
         out.push('\n');
     }
@@ -54,13 +50,13 @@ pub fn print_sections(sections: &[Section], most_rows: usize) -> Result<()> {
 
 fn block_lines(block: &Block, most_rows: usize) -> Vec<String> {
     match block {
-        Block::Paragraph(prose) => vec![prose.to_string()],
+        Block::Paragraph(prose) => vec![one_line(prose)],
         Block::Fields(fields) => {
             let rows: Vec<_> =
-                fields.iter().map(|(label, value)| vec![label.clone(), value.to_string()]).collect();
+                fields.iter().map(|(label, value)| vec![one_line(label), one_line(value)]).collect();
             aligned(&rows, &[false, false])
         }
-        Block::List(items) => items.iter().map(|item| format!("- {item}")).collect(),
+        Block::List(items) => items.iter().map(|item| format!("- {}", one_line(item))).collect(),
         Block::Code(text) => text.lines().map(str::to_owned).collect(),
         Block::Table(table) => table_lines(table, most_rows),
     }
@@ -68,9 +64,9 @@ fn block_lines(block: &Block, most_rows: usize) -> Vec<String> {
 
 fn table_lines(table: &Table, most_rows: usize) -> Vec<String> {
     let shown = &table.rows[..table.rows.len().min(most_rows)];
-    let is_numeric = |column| shown.iter().any(|row| row.get(column).and_then(Cell::number).is_some());
+    let is_numeric = |column| table.is_numeric(column);
     let mut rows = vec![table.columns.iter().map(ToString::to_string).collect()];
-    rows.extend(shown.iter().map(|row| row.iter().map(Cell::to_string).collect()));
+    rows.extend(shown.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()));
     let mut lines = aligned(&rows, &(0..table.columns.len()).map(is_numeric).collect::<Vec<_>>());
     if shown.len() < table.rows.len() {
         lines.push(format!("… and {}", units::plural(table.rows.len() - shown.len(), "more row")));

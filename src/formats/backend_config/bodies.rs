@@ -4,8 +4,7 @@ use super::onednn::{Call, POST_OPS, STAGE, known};
 use crate::formats::hlo::opcodes;
 use crate::limits::clipped;
 use crate::program::{
-    self, Attribute, CompId, Computation, Family, FusionKind, Instruction, Kind, NodeId, Program, ShapeKind,
-    Span,
+    self, Attribute, CompId, Computation, Family, FusionKind, Instruction, Kind, NodeId, Program, Span,
 };
 
 /// Turns each oneDNN call into a fusion, whose body is its main operation and its post-ops.
@@ -36,10 +35,7 @@ fn add_body(program: &mut Program, node: NodeId, call: &Call) -> CompId {
     let name = program.strings.intern(&format!("{prefix}body"));
     let computation = program.computations.push_and_get_key(Computation { name, ..Default::default() });
     // With a scratchpad, the result is a tuple of the value and the work buffer.
-    let shape = match &program.shape(node).kind {
-        ShapeKind::Tuple(parts) if !parts.is_empty() => parts[0],
-        _ => program.instructions[node].shape,
-    };
+    let shape = program.first_result(node);
     let member =
         Instruction { computation, shape, origin: program.instructions[node].origin, ..Default::default() };
     let mut parameters = Vec::new();

@@ -46,11 +46,6 @@ pub fn decode(program: &Program, node: NodeId) -> Option<Config> {
     Some(Config::Message { partitions, fields })
 }
 
-/// The name of the function that a custom call runs.
-pub fn target(program: &Program, node: NodeId) -> Option<&str> {
-    Some(program.attribute(node, "custom_call_target")?.trim_matches('"'))
-}
-
 /// One part of the instruction's config; null if there is none.
 pub(super) fn part(program: &Program, node: NodeId, key: &str) -> Value {
     part_of(program.attribute(node, "backend_config").unwrap_or_default(), key)

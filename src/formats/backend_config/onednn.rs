@@ -91,7 +91,7 @@ pub struct PostOp {
 impl Call {
     /// The call that an instruction is, if it is one.
     pub fn of(program: &Program, node: NodeId) -> Option<Self> {
-        let target = super::target(program, node)?.strip_prefix("__onednn$")?;
+        let target = program.target(node)?.strip_prefix("__onednn$")?;
         let primitive = PRIMITIVES.iter().find(|primitive| primitive.target == target)?;
         let mut config = super::part(program, node, primitive.config);
         let is_stored_plus_one = modernise(&mut config);

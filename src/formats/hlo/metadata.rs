@@ -107,9 +107,7 @@ impl<'a> Parser<'a> {
     }
 
     fn path(&mut self, value: &str) -> Sym {
-        let path = self.unquoted(value);
-        self.program.annotations.paths.insert(path);
-        path
+        self.program.add_path(&escapes::unquote(value))
     }
 
     fn unquoted(&mut self, value: &str) -> Sym {

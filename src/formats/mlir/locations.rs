@@ -88,17 +88,14 @@ impl<'a> Locations<'a> {
         let Some(depth) = depth.checked_sub(1) else { return Location::default() };
         let token = lexer.glance();
         match token.kind {
-            Kind::String => {
-                let name = program.strings.intern(&escapes::unquote(token.text));
-                self.after_string(name, lexer, program, depth)
-            }
+            Kind::String => self.after_string(&escapes::unquote(token.text), lexer, program, depth),
             Kind::Word if token.text.starts_with('#') => self.alias(token.text),
             Kind::Word if token.text == "callsite" => {
                 lexer.glance();
                 let mut callee = self.read(lexer, program, depth).nested();
                 lexer.glance();
                 callee.frames.extend(self.read(lexer, program, depth).nested().frames);
-                callee.frames.truncate(limits::NESTING);
+                callee.frames.truncate(limits::STACK_FRAMES);
                 lexer.glance();
                 callee
             }
@@ -124,7 +121,7 @@ impl<'a> Locations<'a> {
     /// Reads the rest of `"file":3:4 to :9`, `"name"(…)` or `"name"`.
     fn after_string(
         &mut self,
-        string: Sym,
+        string: &str,
         lexer: &mut Lexer<'a>,
         program: &mut Program,
         depth: usize,
@@ -132,14 +129,13 @@ impl<'a> Locations<'a> {
         match { *lexer }.glance().kind {
             Kind::Mark(b':') => {
                 lexer.glance();
-                program.annotations.paths.insert(string);
                 let line = lexer.glance().text.parse().unwrap_or_default();
                 let is_range = |text: &str| matches!(text, ":" | "to") || text.parse::<u32>().is_ok();
                 while is_range({ *lexer }.glance().text) {
                     lexer.glance();
                 }
                 Location {
-                    frames: vec![Frame { file: string, line, ..Frame::default() }],
+                    frames: vec![Frame { file: program.add_path(string), line, ..Frame::default() }],
                     ..Location::default()
                 }
             }
@@ -152,12 +148,12 @@ impl<'a> Locations<'a> {
                 let names_frame =
                     !is_named && matches!(inner.frames[..], [frame] if frame.function.is_empty());
                 Location {
-                    name: if is_named { inner.name } else { string },
+                    name: if is_named { inner.name } else { program.strings.intern(string) },
                     names_frame,
                     frames: inner.frames,
                 }
             }
-            _ => Location { name: string, ..Location::default() },
+            _ => Location { name: program.strings.intern(string), ..Location::default() },
         }
     }
 }

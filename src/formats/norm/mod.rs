@@ -46,7 +46,7 @@ impl Kind {
     ///
     /// The numbers of operands and results tell it, also in a module that was printed without configs.
     pub fn of(program: &Program, node: NodeId) -> Option<&'static Self> {
-        backend_config::target(program, node).filter(|&target| target == TARGET)?;
+        program.target(node).filter(|&target| target == TARGET)?;
         let (operands, results) = (program.operands(node).len(), result_shapes(program, node).len());
         // The scratch buffer is optional.
         let fits = |kind: &&Self| {

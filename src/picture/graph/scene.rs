@@ -145,7 +145,7 @@ impl Scene {
 pub fn key_of(body: &Body, source: Source) -> Key {
     match source {
         Source::Member(index) => Key::Member(body.members.len() as u32 - 1 - index),
-        Source::Outside(node) => Key::Node(node),
+        Source::Outside(node, _) => Key::Node(node),
     }
 }
 

@@ -5,7 +5,7 @@ use typed_index_collections::TiVec;
 
 use super::{Flow, Op, OpId, Role, tuple_parts};
 use crate::analysis::compare::label::{self, Label, Labeller, mix};
-use crate::analysis::why::traffic;
+use crate::analysis::traffic;
 use crate::limits;
 use crate::program::{CompId, Family, Kind, NodeId, Program};
 use crate::replay::Timeline;

@@ -4,7 +4,7 @@ mod record;
 
 use foldhash::{HashMap, HashSet};
 
-use super::kernels::{count_cell, ranked};
+use super::kernels::ranked;
 use super::phrases::{described, operation};
 use super::story::{self, SourceLine};
 use super::{Outcome, Verdict};
@@ -145,7 +145,7 @@ impl Explanation<'_> {
         let row = |member: &Member| {
             let (node, copies) = (member.instruction, copies.remove(&member.instruction)?);
             let shape = program.shape_label(program.instructions[node].shape);
-            Some(vec![count_cell(copies), Cell::Text(described(timeline, &[node], 0).text(" ").code(shape))])
+            Some(vec![Cell::count(copies), Cell::Text(described(timeline, &[node], 0).text(" ").code(shape))])
         };
         story::table(&["Copies", "Instruction"], body.members.iter().rev().filter_map(row).collect())
     }
@@ -169,7 +169,7 @@ impl Explanation<'_> {
         let (timeline, program) = (self.timeline, &self.timeline.program);
         let source = |source: &Source| match *source {
             Source::Member(index) => format!("#{index}"),
-            Source::Outside(operand) => timeline.name(operand, self.last()).to_owned(),
+            Source::Outside(operand, _) => timeline.name(operand, self.last()).to_owned(),
         };
         let list = |sources: &[Source]| sources.iter().map(source).collect::<Vec<_>>().join(", ");
         let line = |(index, member): (usize, &Member)| {

@@ -1,10 +1,11 @@
 //! An explanation for scripts. `docs/findings.md` lists the fields.
 
 use super::Explanation;
+use crate::analysis::traffic::Traffic;
 use crate::analysis::why::story::{is_launched, other_holders};
-use crate::analysis::why::traffic::Traffic;
 use crate::analysis::why::verdict::steps_around;
-use crate::analysis::why::{Outcome, Record, Value, Verdict, explain_reason};
+use crate::analysis::why::{Outcome, Verdict, explain_reason};
+use crate::analysis::{Record, Value};
 use crate::program::NodeId;
 use crate::replay::Source;
 
@@ -51,7 +52,7 @@ impl Explanation<'_> {
             .with("text", verdict.prose(timeline).to_string())
             .with("step", step)
             .with("round", round.map(|round| round + 1))
-            .with("priority_us", price.map(|price| price.priority()))
+            .with("priority_us", price.map(|price| Value::micros(price.priority())))
             .with("now_in", into.map(|into| name(timeline.holder(into, self.time))))
             .with("reason", reason)
             .with("meaning", reason.and_then(explain_reason))
@@ -78,7 +79,7 @@ impl Explanation<'_> {
             other_holders(timeline, self.node, self.last(), &body).into_iter().collect();
         let source = |source: &Source| match *source {
             Source::Member(index) => Value::from(index),
-            Source::Outside(operand) => Value::from(timeline.name(operand, self.last())),
+            Source::Outside(operand, _) => Value::from(timeline.name(operand, self.last())),
         };
         Value::list(body.members.iter().map(|member| {
             let node = member.instruction;

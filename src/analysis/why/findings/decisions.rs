@@ -1,14 +1,13 @@
 //! What XLA turned down: by a rule, or by its cost model.
 
-use foldhash::HashMap;
-
 use super::{Listing, Repeat, Row, fold_by_each, hash, likeness};
-use crate::analysis::why::kernels::{count_cell, ranked};
+use crate::analysis::traffic::launched_computations;
+use crate::analysis::why::kernels::ranked;
 use crate::analysis::why::phrases::step_link;
-use crate::analysis::why::traffic::launched_computations;
 use crate::analysis::why::verdict::reason_of;
-use crate::analysis::why::{Outcome, Record, Verdict};
-use crate::analysis::{Cell, Prose};
+use crate::analysis::why::{Outcome, Verdict};
+use crate::analysis::{Cell, Ordered, Prose};
+use crate::analysis::{Record, Value};
 use crate::program::NodeId;
 use crate::replay::{Price, Time, Timeline};
 
@@ -24,18 +23,19 @@ struct Refusals<'a> {
 }
 
 pub fn refusals(timeline: &Timeline) -> Listing {
-    let mut groups: Vec<Refusals> = Vec::new();
-    let mut places = HashMap::default();
+    let mut groups = Ordered::default();
     for step in 1..=timeline.log.steps.len() as Time {
         let Some(reason) = reason_of(timeline, step) else { continue };
         let producer = timeline.effect(step).producer();
         // A fusion made by the pass goes under its root, which says more than `fusion`.
         let opcode = producer.map(|producer| timeline.program.opcode(producer));
-        let place = *places.entry((reason, opcode)).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push(Refusals { reason, opcode, steps: 0, standing: 0, example: step });
-        }
-        let group = &mut groups[place];
+        let group = groups.entry((reason, opcode)).or_insert(Refusals {
+            reason,
+            opcode,
+            steps: 0,
+            standing: 0,
+            example: step,
+        });
         group.steps += 1;
         if producer.is_some_and(|producer| {
             timeline.steps_as_producer(producer).last() == Some(&step)
@@ -45,7 +45,9 @@ pub fn refusals(timeline: &Timeline) -> Listing {
             group.standing += 1;
         }
     }
-    let groups = ranked(ranked(groups, |group| group.steps as f64), |group| group.standing as f64);
+    let groups = ranked(ranked(groups.into_values().collect(), |group| group.steps as f64), |group| {
+        group.standing as f64
+    });
     Listing {
         key: "refusals",
         title: "Refusals",
@@ -72,8 +74,8 @@ fn refusal_row(timeline: &Timeline, group: &Refusals) -> Row {
         .with("reason", group.reason)
         .with("step", group.example)
         .with("logged", group.steps);
-    let standing = producer.map_or(Cell::Empty, |_| count_cell(group.standing));
-    Row { cells: vec![standing, count_cell(group.steps), Cell::Text(text)], record }
+    let standing = producer.map_or(Cell::Empty, |_| Cell::count(group.standing));
+    Row { cells: vec![standing, Cell::count(group.steps), Cell::Text(text)], record }
 }
 
 /// The step and price by which a node ends as not worth fusing.
@@ -108,9 +110,9 @@ pub fn near_misses(timeline: &Timeline) -> Listing {
         ];
         let record = (repeat.record(timeline, end))
             .with("step", step)
-            .with("priority_us", price.priority())
-            .with("total_us_fused", price.us_fused)
-            .with("total_us_unfused", price.us_unfused);
+            .with("priority_us", Value::micros(price.priority()))
+            .with("total_us_fused", Value::micros(price.us_fused))
+            .with("total_us_unfused", Value::micros(price.us_unfused));
         Some(Row { cells, record })
     };
     Listing {

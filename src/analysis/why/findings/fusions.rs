@@ -3,13 +3,12 @@
 use typed_index_collections::TiVec;
 
 use super::{Listing, Repeat, Row, fold_by_each, hash, likeness};
-use crate::analysis::why::kernels::{bytes_cell, computes, count_cell, ranked};
+use crate::analysis::traffic::Traffic;
+use crate::analysis::why::kernels::computes;
 use crate::analysis::why::phrases::round_link;
-use crate::analysis::why::traffic::Traffic;
-use crate::analysis::{Cell, Prose};
+use crate::analysis::{Cell, Prose, narrate};
 use crate::program::NodeId;
 use crate::replay::Timeline;
-use crate::units::count;
 
 /// How many of a fusion's commonest ops its row names.
 const NAMED_OPS: usize = 3;
@@ -37,7 +36,7 @@ pub fn duplicated(timeline: &Timeline, kernels: &[(NodeId, Traffic)]) -> Listing
             text = text.text(" · ").then(round_link(timeline, round));
         }
         let record = repeat.record(timeline, 0).with("kernels", kernels);
-        Row { cells: vec![count_cell(kernels), repeat.count(), Cell::Text(text)], record }
+        Row { cells: vec![Cell::count(kernels), repeat.count(), Cell::Text(text)], record }
     };
     Listing {
         key: "duplicated",
@@ -60,18 +59,20 @@ pub fn largest(timeline: &Timeline, kernels: &[(NodeId, Traffic)]) -> Listing {
             (*node, hash((likeness(timeline, *node, end), traffic.moved())), members)
         });
     let row = |repeat: &Repeat| {
-        let ops = ranked(Vec::from_iter(timeline.ops(repeat.first, end)), |&(_, members)| members as f64);
-        let members: usize = ops.iter().map(|&(_, members)| members).sum();
-        let named: Vec<_> = ops.iter().take(NAMED_OPS).map(|(op, n)| format!("{} {op}", count(*n))).collect();
-        let more = if ops.len() > NAMED_OPS { ", …" } else { "" };
-        let text = repeat.subject(timeline, end).text(format!(" · {}{more}", named.join(", ")));
+        let members: usize = timeline.ops(repeat.first, end).values().sum();
+        let text = repeat.subject(timeline, end).text(" · ").text(narrate::ops(
+            timeline,
+            repeat.first,
+            end,
+            NAMED_OPS,
+        ));
         let traffic = Traffic::of(timeline, repeat.first, end);
         let record = (repeat.record(timeline, end))
             .with("members", members)
             .with("bytes_read", traffic.read())
             .with("bytes_written", traffic.written);
         Row {
-            cells: vec![count_cell(members), bytes_cell(traffic.moved()), repeat.count(), Cell::Text(text)],
+            cells: vec![Cell::count(members), Cell::bytes(traffic.moved()), repeat.count(), Cell::Text(text)],
             record,
         }
     };

@@ -3,8 +3,7 @@
 use typed_index_collections::TiVec;
 
 use super::{Listing, Repeat, Row, fold_by_total, hash, likeness};
-use crate::analysis::why::kernels::bytes_cell;
-use crate::analysis::why::traffic::{self, Traffic};
+use crate::analysis::traffic::{self, Traffic};
 use crate::analysis::why::{Outcome, Verdict};
 use crate::analysis::{Cell, Prose};
 use crate::program::{Kind, NodeId};
@@ -30,7 +29,7 @@ pub fn intermediates(timeline: &Timeline, kernels: &[(NodeId, Traffic)]) -> List
             (_, Some(step)) => subject.text(" · ").step(verdict.brief(timeline), step),
             (_, None) => subject.text(" · ").text(verdict.label()),
         };
-        let mut cells = vec![bytes_cell(repeat.weight as u64)];
+        let mut cells = vec![Cell::bytes(repeat.weight as u64)];
         cells.extend(
             time(repeat.weight).map(Cell::Micros).into_iter().chain([repeat.count(), Cell::Text(text)]),
         );
@@ -86,8 +85,7 @@ fn writers(timeline: &Timeline) -> TiVec<NodeId, NodeId> {
         let whole = writers[operand];
         writers[node] = match program.instructions[node].kind {
             Kind::GetTupleElement if program.instructions[whole].kind == Kind::Tuple => {
-                let index = program.attribute(node, "index").and_then(|index| index.parse::<usize>().ok());
-                let part = index.and_then(|index| program.operands(whole).get(index));
+                let part = program.element_index(node).and_then(|index| program.operands(whole).get(index));
                 part.map_or(node, |&part| writers[timeline.holder(part, end)])
             }
             Kind::Bitcast | Kind::GetTupleElement => whole,

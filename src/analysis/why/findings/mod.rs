@@ -7,12 +7,10 @@ mod totals;
 
 use std::hash::{BuildHasher, Hash};
 
-use foldhash::HashMap;
-
 use super::kernels::{self, ranked};
 use super::scopes::By;
-use super::{Record, Value};
-use crate::analysis::{Block, Cell, Prose, Section, Table};
+use crate::analysis::{Block, Cell, Ordered, Prose, Section, Table};
+use crate::analysis::{Record, Value};
 use crate::program::NodeId;
 use crate::replay::{Stage, Time, Timeline};
 
@@ -77,17 +75,14 @@ struct Repeat {
 
 /// Gathers the nodes that have the same likeness. Each comes with its likeness and its weight.
 fn fold(items: &mut dyn Iterator<Item = (NodeId, u64, f64)>) -> Vec<Repeat> {
-    let mut repeats: Vec<Repeat> = Vec::new();
-    let mut places = HashMap::default();
+    let mut repeats = Ordered::default();
     for (node, likeness, weight) in items {
-        let place = *places.entry(likeness).or_insert(repeats.len());
-        if place == repeats.len() {
-            repeats.push(Repeat { nodes: Vec::new(), first: node, weight: 0.0 });
-        }
-        repeats[place].nodes.push(node);
-        repeats[place].weight += weight;
+        let repeat =
+            repeats.entry(likeness).or_insert(Repeat { nodes: Vec::new(), first: node, weight: 0.0 });
+        repeat.nodes.push(node);
+        repeat.weight += weight;
     }
-    repeats
+    repeats.into_values().collect()
 }
 
 /// The same, with the greatest total weight first.
@@ -116,7 +111,7 @@ fn likeness(timeline: &Timeline, node: NodeId, time: Time) -> u64 {
 
 impl Repeat {
     fn count(&self) -> Cell {
-        kernels::count_cell(self.nodes.len())
+        Cell::count(self.nodes.len())
     }
 
     /// A link to the first node, and its shape.

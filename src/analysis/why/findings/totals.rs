@@ -3,11 +3,10 @@
 use typed_index_collections::TiVec;
 
 use super::{Listing, Row};
-use crate::analysis::why::Record;
-use crate::analysis::why::kernels::{bytes_cell, count_cell, ranked};
+use crate::analysis::traffic::{Traffic, is_kernel, launched_computations};
+use crate::analysis::why::kernels::ranked;
 use crate::analysis::why::scopes::{By, Group, Grouping};
-use crate::analysis::why::traffic::{Traffic, is_kernel, launched_computations};
-use crate::analysis::{Cell, Prose};
+use crate::analysis::{Cell, Prose, Record};
 use crate::program::{CompId, NodeId};
 use crate::replay::{Stage, Time, Timeline};
 use crate::units::{count, micros};
@@ -25,7 +24,7 @@ fn totals(timeline: &Timeline) -> Vec<Total> {
     let program = &timeline.program;
     let mut saved: TiVec<CompId, f64> = vec![0.0; program.computations.len()].into();
     for round in &timeline.rounds {
-        let price = round.priced_at.and_then(|step| timeline.price(step));
+        let price = timeline.round_price(round);
         saved[program.instructions[round.producer].computation] +=
             price.map_or(0.0, |price| price.priority());
     }
@@ -57,8 +56,8 @@ pub fn computations(timeline: &Timeline) -> Listing {
         };
         let (before, saved) = (has_pass.then_some(total.before), has_prices.then_some(total.saved));
         let cells = [
-            before.map(count_cell),
-            Some(count_cell(total.after)),
+            before.map(Cell::count),
+            Some(Cell::count(total.after)),
             saved.map(Cell::Micros),
             Some(Cell::Text(link)),
         ];
@@ -108,7 +107,7 @@ pub fn groups(timeline: &Timeline, by: By, kernels: &[(NodeId, Traffic)]) -> Lis
             .with("kernels_after", group.kernels_after)
             .with("total_bytes", group.bytes_after);
         let label = Cell::Text(Prose::new(&group.label));
-        Row { cells: vec![bytes_cell(group.bytes_after), count_cell(group.kernels_after), label], record }
+        Row { cells: vec![Cell::bytes(group.bytes_after), Cell::count(group.kernels_after), label], record }
     };
     let has_sources = grouping.groups().len() > 1;
     Listing {

@@ -5,8 +5,8 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::{MatchedFusion, Timeline, TooLarge};
 use crate::program::{CompId, Kind, NodeId, Program};
-use crate::replay::{MatchedFusion, Timeline, TooLarge};
 
 /// How many of the members that could join a fusion next are tried for one that fits.
 const CANDIDATES: usize = 256;

@@ -12,8 +12,8 @@
 use foldhash::HashMap;
 
 use crate::analysis::describe;
-use crate::program::{CompId, Family, Kind, NodeId, Program, ShapeId, ShapeKind};
-use crate::replay::{Body, Member, Source, Time, Timeline, rules};
+use crate::program::{CompId, Family, Kind, NodeId, Program, ShapeKind};
+use crate::replay::{Body, Source, Time, Timeline, rules};
 
 /// Ops that only order or label other work.
 const MARKERS: [&str; 4] = ["after-all", "add-dependency", "opt-barrier", "domain"];
@@ -57,7 +57,7 @@ fn runs_its_body(program: &Program, node: NodeId) -> bool {
 }
 
 /// Whether the node only hands on its operand's value: a marker, or a later part of an asynchronous op.
-pub(super) fn passes_through(program: &Program, node: NodeId) -> bool {
+pub(crate) fn passes_through(program: &Program, node: NodeId) -> bool {
     let opcode = program.opcode(node);
     opcode.ends_with("-done") || opcode.ends_with("-update") || MARKERS.contains(&opcode)
 }
@@ -65,10 +65,7 @@ pub(super) fn passes_through(program: &Program, node: NodeId) -> bool {
 /// Whether the node exists, and launches a kernel, a library call or a transfer.
 pub fn is_kernel(timeline: &Timeline, node: NodeId, time: Time) -> bool {
     let program = &timeline.program;
-    let is_idle_call = || {
-        let target = program.attribute(node, "custom_call_target");
-        target.is_some_and(|target| IDLE_TARGETS.contains(&target.trim_matches('"')))
-    };
+    let is_idle_call = || program.target(node).is_some_and(|target| IDLE_TARGETS.contains(&target));
     let launches = || {
         program.instructions[node].kind == Kind::Other
             && !runs_its_body(program, node)
@@ -94,17 +91,7 @@ fn is_dead(timeline: &Timeline, node: NodeId, time: Time) -> bool {
     false
 }
 
-/// The bytes that a kernel reads; 0 for any other node.
-pub fn bytes_read(timeline: &Timeline, node: NodeId, time: Time) -> u64 {
-    Traffic::of(timeline, node, time).read()
-}
-
-/// The bytes that a kernel writes; 0 for any other node.
-pub fn bytes_written(timeline: &Timeline, node: NodeId, time: Time) -> u64 {
-    Traffic::of(timeline, node, time).written
-}
-
-/// What one kernel moves. Asking for both directions at once halves the work.
+/// What one kernel moves; nothing for any other node.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traffic {
     /// The bytes that it takes from each operand, in no order. A multi-output operand can come twice.
@@ -153,10 +140,21 @@ fn result(program: &Program, body: &Body, output: Source) -> Option<usize> {
     }
 }
 
+/// The opcode as the rules here know it: StableHLO's as HLO's, and an asynchronous op's as the plain one's.
+fn rule_opcode(program: &Program, node: NodeId) -> &str {
+    let opcode = program.opcode(node);
+    match opcode.split_once('.') {
+        Some(("stablehlo" | "mhlo", "dynamic_slice")) => "dynamic-slice",
+        Some(("stablehlo" | "mhlo", "dynamic_update_slice")) => "dynamic-update-slice",
+        Some(("stablehlo" | "mhlo", name)) => name,
+        _ => opcode.trim_end_matches("-start"),
+    }
+}
+
 /// For an op that can work in place: how many of its first operands it updates, and the bytes of the updates.
 fn update(program: &Program, node: NodeId) -> Option<(usize, u64)> {
     let operands = program.operands(node);
-    let (targets, updates) = match program.opcode(node).trim_end_matches("-start") {
+    let (targets, updates) = match rule_opcode(program, node) {
         "dynamic-update-slice" => (1, operands.get(1..2)?),
         "scatter" => (operands.len() / 2, operands.get(operands.len() / 2 + 1..)?),
         _ => return None,
@@ -164,14 +162,18 @@ fn update(program: &Program, node: NodeId) -> Option<(usize, u64)> {
     Some((targets, total(updates.iter().map(|&it| size(program, it))).min(result_size(program, node))))
 }
 
-/// The share of one operand that a member needs, when `needed` of its own value is.
-fn share(program: &Program, member: &Member, position: usize, needed: f64, is_result: bool) -> f64 {
-    let node = member.instruction;
+/// The share of one operand that an op needs, when `needed` of its own value is. `in_place` is its [`update`].
+fn share(
+    program: &Program,
+    node: NodeId,
+    position: usize,
+    needed: f64,
+    in_place: Option<(usize, u64)>,
+) -> f64 {
     let part = |bytes: u64, whole: NodeId| bytes as f64 / size(program, whole).max(1) as f64;
-    let opcode = program.opcode(node).trim_end_matches("-start");
-    match (opcode, update(program, node)) {
-        ("scatter", Some((targets, bytes))) if is_result && position < targets => part(bytes, node),
-        (_, Some((targets, _))) if is_result && position < targets => 0.0,
+    match (rule_opcode(program, node), in_place) {
+        ("scatter", Some((targets, bytes))) if position < targets => part(bytes, node),
+        (_, Some((targets, _))) if position < targets => 0.0,
         ("slice" | "dynamic-slice" | "gather" | "get-tuple-element", _) if position == 0 => {
             let whole = program.operands(node).first();
             whole.map_or(0.0, |&whole| needed * part(result_size(program, node), whole))
@@ -187,24 +189,19 @@ fn reads(program: &Program, body: &Body, results: &[usize]) -> Vec<(NodeId, u64)
     let mut needed = vec![0.0f64; body.members.len()];
     let mut is_result = vec![false; body.members.len()];
     results.iter().for_each(|&index| (needed[index], is_result[index]) = (1.0, true));
-    // The shape tells the outputs of a multi-output operand apart.
-    let mut outside: HashMap<(NodeId, ShapeId), f64> = HashMap::default();
+    let mut outside: HashMap<(NodeId, NodeId), f64> = HashMap::default();
     for (index, member) in body.members.iter().enumerate().rev() {
-        let operands = member.operands.iter().zip(program.operands(member.instruction));
-        for (position, (&source, &operand)) in operands.enumerate() {
-            let share = share(program, member, position, needed[index].min(1.0), is_result[index]);
+        let in_place = update(program, member.instruction).filter(|_| is_result[index]);
+        for (position, &source) in member.operands.iter().enumerate() {
+            let share = share(program, member.instruction, position, needed[index].min(1.0), in_place);
             match source {
                 Source::Member(inner) => needed[inner as usize] += share,
-                Source::Outside(node) => {
-                    *outside.entry((node, program.instructions[operand].shape)).or_default() += share;
-                }
+                Source::Outside(node, value) => *outside.entry((node, value)).or_default() += share,
             }
         }
     }
-    let bytes = |shape: ShapeId, share: f64| {
-        (program.shapes[shape].bytes.unwrap_or(0) as f64 * share.min(1.0)).round()
-    };
-    outside.into_iter().map(|((node, shape), share)| (node, bytes(shape, share) as u64)).collect()
+    let bytes = |value, share: f64| (size(program, value) as f64 * share.min(1.0)).round() as u64;
+    outside.into_iter().map(|((node, value), share)| (node, bytes(value, share))).collect()
 }
 
 fn written(program: &Program, node: NodeId, body: &Body, results: &[usize]) -> u64 {

@@ -56,6 +56,11 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 }
 
 impl Value {
+    /// One of XLA's times, which have 32 bits. Through its shortest text, 0.1 doesn't become 0.10000000149011612.
+    pub fn micros(time: f64) -> Self {
+        fast_float2::parse::<f64, _>((time as f32).to_string()).ok().into()
+    }
+
     pub fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
     }
