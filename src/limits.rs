@@ -4,7 +4,7 @@
 pub const FILE_BYTES: u64 = 8 << 30;
 /// Bytes that any file may unpack to, however small it is.
 pub const UNPACKED_FREELY: u64 = 256 << 20;
-/// Further bytes for each one of a gzip or zip file. Real dumps reach about 100, and padding 1,030.
+/// Further bytes for each one of a gzip or zip file. Real dumps reach about 40, and padding 1,030.
 pub const DEFLATE_RATIO: u64 = 300;
 /// The same for zstd, which finds repeats much further back. Real dumps reach about 250, and padding 32,000.
 pub const ZSTD_RATIO: u64 = 4000;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Block, Cell, Prose, Section, Table, describe};
+use super::why::abridged;
+use super::{Block, Cell, Ordered, Prose, Section, Table, describe};
 use crate::program::{CompId, NodeId, Step, StepCounts};
 use crate::replay::{Contradiction, RoundKind, Timeline};
 use crate::units::count;
@@ -126,12 +127,16 @@ impl Summary<'_> {
 
     /// XLA's reasons, the commonest first, if it gave any.
     pub fn refusals(&self) -> Option<Block> {
-        let mut reasons = Vec::from_iter(&self.reasons);
+        let mut reasons: Ordered<_, usize> = Ordered::default();
+        self.reasons
+            .iter()
+            .for_each(|(reason, times)| *reasons.entry(abridged(reason)).or_default() += times);
+        let mut reasons = Vec::from_iter(reasons);
         reasons.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
-        let row =
-            |(reason, times): (&&str, &usize)| vec![Cell::count(*times), Cell::Text(Prose::new(*reason))];
+        let row = |(reason, times): (String, _)| vec![Cell::count(times), Cell::Text(Prose::new(reason))];
         let rows: Vec<_> = reasons.into_iter().map(row).collect();
-        (!rows.is_empty()).then(|| Block::Table(Table { columns: vec!["Refusals", "XLA's reason"], rows }))
+        (!rows.is_empty())
+            .then(|| Block::Table(Table { columns: vec!["Logged", "XLA's reason for refusing"], rows }))
     }
 }
 

@@ -6,7 +6,8 @@ use crate::analysis::{Record, Value};
 use crate::program::{Step, Sym};
 use crate::replay::{RoundKind, Time, Timeline};
 
-const STEP_COLUMNS: &str = "step kind round round_kind computation producer consumer fusion reason logged_us_fused logged_us_unfused priority_us";
+const STEP_COLUMNS: &str = "step kind round round_kind computation producer consumer fusion reason \
+    logged_us_fused logged_us_unfused priority_us";
 const UPDATE_COLUMNS: &str = "step round computation producer users logged_us_fused logged_us_unfused incremental \
     total_us_fused total_us_unfused priority_us";
 const FINDING_COLUMNS: &str = "finding count name computation opcode shape op_name verdict reason step logged total_bytes \

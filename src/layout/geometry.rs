@@ -19,7 +19,43 @@ pub struct Rect {
     pub height: f32,
 }
 
+impl Point {
+    /// The point at a share of the way to another.
+    pub fn towards(self, to: Point, share: f32) -> Point {
+        Point { x: self.x + (to.x - self.x) * share, y: self.y + (to.y - self.y) * share }
+    }
+
+    pub fn distance(self, to: Point) -> f32 {
+        (to.x - self.x).hypot(to.y - self.y)
+    }
+}
+
+impl std::ops::Add for Point {
+    type Output = Point;
+
+    fn add(self, by: Point) -> Point {
+        Point { x: self.x + by.x, y: self.y + by.y }
+    }
+}
+
+impl std::ops::Sub for Point {
+    type Output = Point;
+
+    fn sub(self, from: Point) -> Point {
+        Point { x: self.x - from.x, y: self.y - from.y }
+    }
+}
+
 impl Rect {
+    pub fn centred(centre: Point, width: f32, height: f32) -> Rect {
+        Rect { x: centre.x - width / 2.0, y: centre.y - height / 2.0, width, height }
+    }
+
+    /// The smallest rectangle that holds the points.
+    pub fn around(points: &[Point]) -> Rect {
+        points.iter().map(|&point| Rect::centred(point, 0.0, 0.0)).reduce(Rect::union).unwrap_or_default()
+    }
+
     /// The middle.
     pub fn center(self) -> Point {
         Point { x: self.x + self.width / 2.0, y: self.y + self.height / 2.0 }

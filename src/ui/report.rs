@@ -106,6 +106,7 @@ fn TableView(TableProps { table, act, side }: &TableProps) -> Html {
     let visible = if table.rows.len() <= *shown + 2 { table.rows.len() } else { *shown };
     let rows = table.sorted(*order).into_iter().take(visible);
     let (more, grown) = (shown.setter(), *shown * GROWTH);
+    let label = format!("Show more ({} in all)", count(table.rows.len()));
     html! {
         <div class="table">
             <table>
@@ -117,7 +118,7 @@ fn TableView(TableProps { table, act, side }: &TableProps) -> Html {
                 </tbody>
             </table>
             if visible < table.rows.len() {
-                { button("link more", &format!("Show more of {}", count(table.rows.len())), (move |_| more.set(grown)).into()) }
+                { button("link more", &label, (move |_| more.set(grown)).into()) }
             }
         </div>
     }

@@ -1,5 +1,7 @@
+use fusionscope::analysis::summary::Summary;
 use fusionscope::analysis::why::scopes::{By, Grouping, NO_SOURCE, scope_of};
 use fusionscope::analysis::why::{findings, story};
+use fusionscope::analysis::{Block, Cell, Prose};
 use fusionscope::replay::Timeline;
 
 use crate::{dump, lines, node, read};
@@ -158,4 +160,14 @@ fn a_dump_without_its_module_still_has_refusals() {
     let sections = findings::sections(&Timeline::without_module(fused_layers().log));
     assert_eq!(sections.len(), 1);
     assert_eq!(lines(&sections, "Refusals")[1], "– | 4 | not fusing because there are only bitcast users");
+}
+
+#[test]
+fn reasons_that_differ_only_in_the_instruction_that_they_quote_share_a_row() {
+    let steps = ["refuse a No tile for HLO %a = f32[] iota()", "refuse a No tile for HLO %b = f32[] abs(%a)"];
+    let timeline = crate::dump("m { a = f32[] iota()  b = f32[] abs(a) }", &steps);
+    let summary = Summary::of(&timeline);
+    let Some(Block::Table(table)) = summary.refusals() else { panic!("there is no table") };
+    assert_eq!(table.rows, [[Cell::Count(2), Cell::Text(Prose::new("No tile …"))]]);
+    assert_eq!(summary.reasons.len(), 2);
 }

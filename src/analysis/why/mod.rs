@@ -15,5 +15,5 @@ mod verdict;
 mod wording;
 
 pub use outcome::{Exclusion, Outcome};
-pub use reasons::explain_reason;
+pub use reasons::{abridged, explain_reason};
 pub use verdict::Verdict;

@@ -103,6 +103,11 @@ pub(super) fn shortened(reason: &str) -> &str {
     known(reason).map_or(reason, |known| known.short)
 }
 
+/// A reason for a table. Some end by quoting a whole instruction, which would make each a long row of its own.
+pub fn abridged(reason: &str) -> String {
+    reason.split_once(" for HLO ").map_or(reason.to_owned(), |(start, _)| format!("{start} …"))
+}
+
 /// The users that made XLA refuse a producer at `step`. Empty when the graph doesn't tell.
 pub(super) fn blockers(timeline: &Timeline, producer: NodeId, step: Time, reason: &str) -> Vec<NodeId> {
     let program = &timeline.program;

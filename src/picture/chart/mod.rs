@@ -17,7 +17,7 @@ use crate::view::{ChartMode, Session};
 
 const MARGIN: u32 = 12;
 const KEY_HEIGHT: u32 = 26;
-const LEFT_LABELS: u32 = 58;
+const LEFT_LABELS: u32 = 63;
 const BOTTOM_LABELS: u32 = 32;
 /// How near to a dot counts as on it, in pixels.
 const REACH: f32 = 9.0;

@@ -27,10 +27,7 @@ impl Frame {
         let shift = |rect: Rect| Rect { x: rect.x + by.x, y: rect.y + by.y, ..rect };
         self.area = shift(self.area);
         self.cards.iter_mut().for_each(|card| card.rect = shift(card.rect));
-        self.wires
-            .iter_mut()
-            .flat_map(|wire| &mut wire.points)
-            .for_each(|point| *point = path::shifted(*point, by));
+        self.wires.iter_mut().flat_map(|wire| &mut wire.points).for_each(|point| *point = *point + by);
         self
     }
 }
@@ -81,9 +78,9 @@ fn copies(from: &Frame, flights: &[Flight], travelled: f32) -> Vec<Card> {
     let cards: HashMap<_, _> = from.cards.iter().map(|card| (card.key, card)).collect();
     let copy = |(producer, consumer): &Flight| {
         let (producer, consumer) = (*cards.get(producer)?, cards.get(consumer)?);
-        let centre = path::between(producer.rect.center(), consumer.rect.center(), travelled);
+        let centre = producer.rect.center().towards(consumer.rect.center(), travelled);
         Some(Card {
-            rect: path::centred(centre, producer.rect.width, producer.rect.height),
+            rect: Rect::centred(centre, producer.rect.width, producer.rect.height),
             pills: [].into(),
             opacity: 1.0 - eased(travelled, 0.8, 1.0),
             glow: 1.0,
@@ -113,9 +110,9 @@ fn blended(from: &Frame, to: &Frame, timing: &Timing, producers_of: &HashMap<Key
     frame.cards.extend(to.cards.iter().map(|new| match old_cards.get(&new.key) {
         None => Card { opacity: timing.come, ..new.clone() },
         Some(&old) => {
-            let centre = path::between(old.rect.center(), new.rect.center(), timing.moved);
+            let centre = old.rect.center().towards(new.rect.center(), timing.moved);
             let shown = if timing.is_new { new } else { old };
-            Card { rect: path::centred(centre, new.rect.width, new.rect.height), ..shown.clone() }
+            Card { rect: Rect::centred(centre, new.rect.width, new.rect.height), ..shown.clone() }
         }
     }));
 

@@ -1,6 +1,5 @@
 //! Which part of a layout is on screen.
 
-use super::path;
 use crate::layout::{Point, Rect};
 
 const MOST_ZOOM: f32 = 2.5;
@@ -48,13 +47,13 @@ impl Camera {
     }
 
     pub fn visible(&self) -> Rect {
-        path::centred(self.centre, self.width / self.zoom, self.height / self.zoom)
+        Rect::centred(self.centre, self.width / self.zoom, self.height / self.zoom)
     }
 
     /// What is visible, less the margins.
     fn framed(&self) -> Rect {
         let inner = |size: f32, margin: f32| (size - 2.0 * margin).max(size / 2.0) / self.zoom;
-        path::centred(self.centre, inner(self.width, MARGIN.x), inner(self.height, MARGIN.y))
+        Rect::centred(self.centre, inner(self.width, MARGIN.x), inner(self.height, MARGIN.y))
     }
 
     pub fn can_frame(&self, rect: Rect) -> bool {
@@ -72,7 +71,7 @@ impl Camera {
     pub fn zoomed(self, factor: f32, about: Point, bounds: Rect) -> Self {
         let zoom = (self.zoom * factor).clamp((self.fitted(bounds).zoom / 2.0).min(self.zoom), MOST_ZOOM);
         let fixed = self.world_from_screen(about);
-        Self { centre: path::between(fixed, self.centre, self.zoom / zoom), zoom, ..self }
+        Self { centre: fixed.towards(self.centre, self.zoom / zoom), zoom, ..self }
     }
 
     /// Moved by screen pixels, but never so far that `bounds` is lost.
@@ -121,7 +120,7 @@ impl Camera {
         let goes_left = can_go_left && (x <= y || !can_go_up);
         let by =
             if goes_left { Point { x: x / self.zoom, y: 0.0 } } else { Point { x: 0.0, y: y / self.zoom } };
-        Self { centre: path::shifted(self.centre, by), ..self }
+        Self { centre: self.centre + by, ..self }
     }
 
     /// Partway to another camera. While zooming, the picture seems to grow about one fixed point.
@@ -133,6 +132,6 @@ impl Camera {
         } else {
             share
         };
-        Self { centre: path::between(self.centre, goal.centre, way), zoom, ..goal }
+        Self { centre: self.centre.towards(goal.centre, way), zoom, ..goal }
     }
 }

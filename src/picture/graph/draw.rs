@@ -52,7 +52,7 @@ impl Painter<'_> {
         let wires = frame
             .wires
             .iter()
-            .filter(|wire| wire.opacity > 0.0 && path::bounds(&wire.points).inflate(8.0).intersects(visible));
+            .filter(|wire| wire.opacity > 0.0 && Rect::around(&wire.points).inflate(8.0).intersects(visible));
         let (emphasised, others): (Vec<_>, Vec<_>) = wires.partition(is_emphasised);
         others.iter().for_each(|wire| self.wire(wire, false, frame.detail));
         for points in full_stubs {
@@ -95,7 +95,7 @@ impl Painter<'_> {
         if let Some(label) = wire.label.filter(|_| detail == Detail::Full && wire.is_curved) {
             // Edges meet at their consumer, so the room for a label is near the producer.
             let at = path::along(&wire.points[..wire.points.len().min(2)], 0.35);
-            let plate = path::centred(at, self.surface.text_width(label, Font::SMALL) + 6.0, 13.0);
+            let plate = Rect::centred(at, self.surface.text_width(label, Font::SMALL) + 6.0, 13.0);
             self.surface.rect(plate, 3.0, Some(theme.canvas.faded(wire.opacity)), None);
             self.surface.text(
                 label,
@@ -250,7 +250,7 @@ impl Painter<'_> {
         };
         let text = self.surface.shortened(text, Font::SMALL, card.width, 0);
         let at = Point { x: card.center().x, y: card.bottom() + PILL_HEIGHT / 2.0 - 5.0 };
-        let rect = path::centred(at, self.surface.text_width(&text, Font::SMALL) + 14.0, PILL_HEIGHT);
+        let rect = Rect::centred(at, self.surface.text_width(&text, Font::SMALL) + 14.0, PILL_HEIGHT);
         let stroke = Stroke::solid(ink.mixed(theme.surface, 0.45).faded(opacity), 1.0);
         self.surface.rect(
             rect,

@@ -131,7 +131,7 @@ impl Frame {
         for operand in scene.operands(timeline, slot, time) {
             match (route(operand.slot, Some(slot)), operand.slot) {
                 (Route::Path(points), Some(from))
-                    if path::bounds(&points).inflate(1.0).intersects(self.area) =>
+                    if Rect::around(&points).inflate(1.0).intersects(self.area) =>
                 {
                     self.wires.push(Wire {
                         ends: (scene.items[from as usize].key, item.key),

@@ -39,9 +39,7 @@ impl Pointers {
     /// Their middle, and how far apart the first two are.
     fn spread(&self) -> (Point, f32) {
         match self.down[..] {
-            [(_, a), (_, b), ..] => {
-                (Point { x: (a.x + b.x) / 2.0, y: (a.y + b.y) / 2.0 }, (a.x - b.x).hypot(a.y - b.y).max(1.0))
-            }
+            [(_, a), (_, b), ..] => (a.towards(b, 0.5), a.distance(b).max(1.0)),
             [(_, only)] => (only, 1.0),
             [] => (Point::default(), 1.0),
         }
@@ -60,15 +58,11 @@ impl Pointers {
             ("pointermove", None) => Some(Gesture::Hover(Some(at))),
             ("pointermove", Some(index)) => {
                 let (from, gap) = self.spread();
-                self.has_moved |= (at.x - from.x).hypot(at.y - from.y) > SLOP;
+                self.has_moved |= from.distance(at) > SLOP;
                 self.has_moved.then(|| {
                     self.down[index].1 = at;
                     let (to, new_gap) = self.spread();
-                    Gesture::Move {
-                        by: Point { x: to.x - from.x, y: to.y - from.y },
-                        zoom: new_gap / gap,
-                        about: from,
-                    }
+                    Gesture::Move { by: to - from, zoom: new_gap / gap, about: from }
                 })
             }
             (kind @ ("pointerup" | "pointercancel"), Some(index)) => {

@@ -5,7 +5,7 @@ use crate::analysis::traffic::launched_computations;
 use crate::analysis::why::kernels::ranked;
 use crate::analysis::why::phrases::step_link;
 use crate::analysis::why::verdict::reason_of;
-use crate::analysis::why::{Outcome, Verdict};
+use crate::analysis::why::{Outcome, Verdict, abridged};
 use crate::analysis::{Cell, Ordered, Prose};
 use crate::analysis::{Record, Value};
 use crate::program::NodeId;
@@ -63,7 +63,7 @@ pub fn refusals(timeline: &Timeline) -> Listing {
 fn refusal_row(timeline: &Timeline, group: &Refusals) -> Row {
     let producer = timeline.effect(group.example).producer();
     let mut text = group.opcode.map_or(Prose::default(), |opcode| Prose::default().code(opcode).text(": "));
-    text = text.step(group.reason, group.example);
+    text = text.step(abridged(group.reason), group.example);
     if let Some(producer) = producer {
         text = text.text(" · ").node(timeline, producer, group.example);
     }

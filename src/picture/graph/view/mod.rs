@@ -97,7 +97,7 @@ impl GraphView {
 
         let lead = self.lead_area(&camera);
         let shift = if is_same_scene { Point::default() } else { self.alignment(&old, &camera, lead) };
-        camera.centre = path::shifted(camera.centre, shift);
+        camera.centre = camera.centre + shift;
         self.goal = camera;
         if pane.focus.is_some() && pane.focus != previous.focus && Detail::at(camera.zoom) < Detail::Full {
             self.goal = self.opening_camera();
@@ -171,18 +171,15 @@ impl GraphView {
             let item = old.scene.items[slot as usize];
             let (before, after) = (old.scene.layout.place(slot)?.center(), scene.place(item.key)?.center());
             let is_selected = self.pane.selection.is_some_and(|selection| selection.node() == item.node);
-            let distance = lead
-                .map_or(path::distance(before, camera.centre), |lead| path::distance(after, lead.center()));
-            Some((if is_selected { -1.0 } else { distance }, path::offset(before, after)))
+            let distance = lead.map_or(before.distance(camera.centre), |lead| after.distance(lead.center()));
+            Some((if is_selected { -1.0 } else { distance }, after - before))
         });
         let nearest = shared.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, shift)| shift);
         // With nothing in common, the new scene fades in where the camera will rest.
         nearest.unwrap_or_else(|| {
             let bounds = scene.layout.bounds();
-            path::offset(
-                camera.centre,
-                Camera { centre: lead.unwrap_or(bounds).center(), ..*camera }.settled(bounds).centre,
-            )
+            Camera { centre: lead.unwrap_or(bounds).center(), ..*camera }.settled(bounds).centre
+                - camera.centre
         })
     }
 
@@ -225,7 +222,7 @@ impl GraphView {
             return self.shot.frame(timeline, &camera).hit(point, REACH / camera.zoom);
         }
         let scene = self.scene();
-        let near = scene.layout.nodes_in(path::centred(point, REACH / camera.zoom, REACH / camera.zoom));
+        let near = scene.layout.nodes_in(Rect::centred(point, REACH / camera.zoom, REACH / camera.zoom));
         let item = scene.items
             [near.into_iter().find(|&slot| scene.is_present(timeline, slot, self.shot.time))? as usize];
         Some(Hit::Card(item.key, item.node))
