@@ -98,3 +98,13 @@ fn a_path_that_no_frame_has_is_not_saved() {
         assert!(strings.contains(&"b.cc".to_owned()) && !strings.concat().contains("secret"), "{strings:?}");
     }
 }
+
+#[test]
+fn the_site_and_a_saved_page_have_every_style_sheet() {
+    let (site, saved) =
+        (std::fs::read_to_string(in_repository("index.html")).unwrap(), page::Viewer::default().page(None));
+    for path in support::entries(&in_repository("static/style")) {
+        let is_linked = site.contains(&format!("style/{}", path.file_name().unwrap().display()));
+        assert!(is_linked && saved.contains(&std::fs::read_to_string(&path).unwrap()), "{}", path.display());
+    }
+}

@@ -14,6 +14,8 @@ pub enum Piece {
     Text(String),
     /// A name that selects its node.
     Node(String, NodeId),
+    /// Words that select the edge from a producer to a user.
+    Edge(String, NodeId, NodeId),
     /// Words that lead to a step.
     Step(String, Time),
     /// The same two, in the second program of a comparison.
@@ -63,6 +65,10 @@ impl Prose {
         }
     }
 
+    pub fn edge(self, words: impl Into<String>, producer: NodeId, user: NodeId) -> Self {
+        self.with(Piece::Edge(words.into(), producer, user))
+    }
+
     pub fn step(self, words: impl Into<String>, step: Time) -> Self {
         self.with(Piece::Step(words.into(), step))
     }
@@ -94,6 +100,7 @@ impl fmt::Display for Prose {
             | Piece::OtherNode(text, _)
             | Piece::OtherStep(text, _)
             | Piece::Node(text, _)
+            | Piece::Edge(text, ..)
             | Piece::Step(text, _)
             | Piece::Code(text) => out.write_str(text),
             Piece::Inferred => out.write_str(" (inferred)"),

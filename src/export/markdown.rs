@@ -82,7 +82,9 @@ fn line(prose: &Prose) -> String {
 
 fn inline(prose: &Prose) -> String {
     let piece = |piece: &Piece| match piece {
-        Piece::Text(text) | Piece::Step(text, _) | Piece::OtherStep(text, _) => escaped(text),
+        Piece::Text(text) | Piece::Edge(text, ..) | Piece::Step(text, _) | Piece::OtherStep(text, _) => {
+            escaped(text)
+        }
         Piece::Node(text, _) | Piece::OtherNode(text, _) | Piece::Code(text) => code(text),
         Piece::Inferred => " *(inferred)*".to_owned(),
     };

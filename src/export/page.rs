@@ -27,6 +27,7 @@ const STYLE: &str = concat!(
     include_str!("../../static/style/graph.css"),
     include_str!("../../static/style/panels.css"),
     include_str!("../../static/style/overlays.css"),
+    include_str!("../../static/style/adaptations.css"),
 );
 /// Unpacks and starts the page.
 const BOOT: &str = r#"

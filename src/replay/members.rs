@@ -16,6 +16,18 @@ pub struct Body {
     pub outputs: Vec<Source>,
 }
 
+impl Body {
+    /// The instructions at the ends of each edge between members.
+    pub fn wires(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        self.members.iter().flat_map(move |member| {
+            member.operands.iter().filter_map(move |operand| match *operand {
+                Source::Member(index) => Some((self.members[index as usize].instruction, member.instruction)),
+                Source::Outside(..) => None,
+            })
+        })
+    }
+}
+
 /// One copy of an instruction inside a fusion.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {

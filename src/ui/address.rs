@@ -20,6 +20,11 @@ pub fn current() -> Link {
     Link::parse(&window().location().hash().unwrap_or_default())
 }
 
+/// Lets Back return to this view after the next one has taken its address.
+pub fn keep_in_history() {
+    let _ = history().push_state(&JsValue::NULL, "");
+}
+
 /// What a link calls a local file's content.
 pub fn id(document: &Document) -> String {
     format!("{:016x}", document.fingerprint())
@@ -52,9 +57,14 @@ impl Address {
     /// Shows a link. Unless it `continues` the last change, it gets its own entry in the history.
     pub fn show(&mut self, link: &Link, continues: bool) {
         let (now, fragment) = (browser::now(), link.to_string());
-        let is_new_entry = !continues && now - self.last_change > BURST_MS && current() != *link;
+        let shown = current();
+        let is_new_entry = !continues && now - self.last_change > BURST_MS && shown != *link;
         self.last_change = now;
         let write = move || {
+            // Back or Forward can come while a write waits, and before the page hears of it.
+            if current() != shown {
+                return;
+            }
             let write = if is_new_entry {
                 web_sys::History::push_state_with_url
             } else {

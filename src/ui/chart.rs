@@ -13,6 +13,8 @@ use crate::picture::{Stroke, Surface, Theme};
 use crate::units::{count, micros, plural};
 use crate::view::{Action, ChartMode, Move, Pane, Selection, Session};
 
+const AS_LOGGED: &str =
+    "Many updates are logged as changes. Unticked, the chart shows their running totals, which are inferred.";
 /// A shorter drag is a click.
 const SHORTEST_DRAG: f32 = 5.0;
 
@@ -71,6 +73,8 @@ impl Component for ChartPanel {
         match input {
             Input::Resized if canvas.size() == chart.size() => return false,
             Input::Resized => (self.chart, self.hover, self.dragged_box) = (None, None, None),
+            // A second finger makes a pinch, and no box.
+            Input::Down(event) if !event.is_primary() => (self.pressed_at, self.dragged_box) = (None, None),
             Input::Down(event) => {
                 let _ = canvas.element.set_pointer_capture(event.pointer_id());
                 self.pressed_at = Some(pointer(&event));
@@ -113,13 +117,14 @@ impl Component for ChartPanel {
                         ("Fused × unfused", "One point for each priority update", !mode.by_step, view(false)),
                         ("By step", "Both times against the step number", mode.by_step, view(true)),
                     ]) }
-                    { checkbox("As logged", "Many updates are logged as changes. Unticked, the chart shows their running totals, which are inferred.", mode.as_logged, set_logged) }
+                    { checkbox("As logged", AS_LOGGED, mode.as_logged, set_logged) }
                 </div>
                 <div class="plot">
                     <canvas
                         ref={self.element.clone()}
-                        role="img"
-                        aria-label="XLA's estimates of us_fused and us_unfused for each priority update"
+                        role="application"
+                        tabindex="0"
+                        aria-label="us_fused against us_unfused. Up and down go through the updates by saving."
                         class={self.hover.map(|_| "pointing")}
                         onpointerdown={link.callback(Input::Down)}
                         onpointermove={link.callback(Input::Moved)}

@@ -45,10 +45,10 @@ pub fn Header(Props { session, shelf, side, computation, search, send, act, comm
     let modules = shelf.as_ref().filter(|shelf| shelf.catalog.modules.len() > 1);
     let document = &session.first.document;
     let verification = subject.document.companions.verification.as_ref().map(|verification| {
-        let (class, label) = if verification.matches() {
-            ("gain", "✓ matches XLA")
+        let (class, mark, label) = if verification.matches() {
+            ("gain", "✓", " matches XLA")
         } else {
-            ("loss", "≠ differs from XLA")
+            ("loss", "≠", " differs from XLA")
         };
         let act = act.clone();
         let overview = [Action::Move(side, Move::Select(None)), Action::ShowPanel(Panel::Inspect)];
@@ -59,7 +59,7 @@ pub fn Header(Props { session, shelf, side, computation, search, send, act, comm
                 title="The replay's end state against XLA's own"
                 {onclick}
             >
-                { label }
+                { mark }<span>{ label }</span>
             </button>
         }
     });

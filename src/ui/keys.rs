@@ -1,8 +1,8 @@
 //! The keyboard.
 
-use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::KeyboardEvent;
 
+use super::focus;
 use super::graph::Steering;
 use super::workbench::Message;
 use crate::replay::Time;
@@ -15,10 +15,13 @@ pub const HELP: &[(&str, &str)] = &[
     (",  .", "Previous or next single step; also Shift with an arrow"),
     ("Home  End", "Start or end"),
     ("<  >", "Slower or faster"),
-    ("↑  ↓", "Select an operand or a user"),
+    (
+        "↑  ↓",
+        "Select an operand or a user. In the list, go to a row; on the chart, to an update by its saving",
+    ),
     ("[  ]", "Select the previous or next node"),
     ("Enter", "Open the selected fusion, loop or branch"),
-    ("Esc", "Leave the fusion, or select nothing"),
+    ("Esc", "Dismiss a message, leave the fusion, or select nothing"),
     ("U", "Go up to the computation's caller"),
     ("W  A  S  D", "Pan"),
     ("+  −", "Zoom"),
@@ -33,12 +36,16 @@ pub const HELP: &[(&str, &str)] = &[
 
 /// What a key press means, unless it belongs to the control that has the focus.
 pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Option<Message> {
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let is_in = |selector| target.as_ref().is_some_and(|it| it.closest(selector).ok().flatten().is_some());
-    let key = event.key();
-    let is_taken = is_in("dialog, input[type=search], select")
-        || matches!(key.as_str(), " " | "Enter") && is_in("button, summary, input[type=checkbox]")
-        || matches!(key.as_str(), "ArrowUp" | "ArrowDown") && is_in(".panel, .steps");
+    let (key, is_in) = (event.key(), |selector| focus::is_in(event, selector));
+    let is_for_control = match key.as_str() {
+        "Enter" => is_in("button, select"),
+        "ArrowUp" | "ArrowDown" => is_in(".panel, .steps, select"),
+        _ if focus::is_by_pointer() => false,
+        " " => is_in("button, input[type=checkbox], .panel, select"),
+        "Home" | "End" => is_in(".panel, select"),
+        _ => is_in("select"),
+    };
+    let is_taken = is_for_control || is_in("dialog, input[type=search]");
     if is_taken || event.ctrl_key() || event.meta_key() || event.alt_key() {
         return None;
     }
@@ -58,6 +65,8 @@ pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Op
         "end" => go(Move::Seek(Time::MAX)),
         "<" => Some(Message::ChangeSpeed(-1)),
         ">" => Some(Message::ChangeSpeed(1)),
+        "arrowup" if is_in(".plot") => go(Move::BySaving { is_next: false }),
+        "arrowdown" if is_in(".plot") => go(Move::BySaving { is_next: true }),
         "arrowup" => go(Move::Walk(Walk::Operand)),
         "arrowdown" => go(Move::Walk(Walk::User)),
         "[" => go(Move::Walk(Walk::Previous)),

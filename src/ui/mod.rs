@@ -8,6 +8,7 @@ mod canvas;
 mod chart;
 mod dialogs;
 mod files;
+mod focus;
 mod graph;
 mod header;
 mod keys;

@@ -37,12 +37,25 @@ pub fn Notices(Props { status, request, problems, command }: &Props) -> Html {
             }
             if !problems.is_empty() {
                 <div class="notice problem">
-                    <div role="alert">{ for problems.iter().map(|problem| html! { <p>{problem}</p> }) }</div>
+                    <div role="alert">{ for problems.iter().map(|it| message(it)) }</div>
                     { dismiss() }
                 </div>
             }
         </div>
     }
+}
+
+/// Messages are written for a terminal too, with code between backticks.
+fn message(text: &str) -> Html {
+    let piece = |(index, text): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <code>{ text }</code> }
+        } else {
+            text.into()
+        }
+    };
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    html! { <p>{ if is_paired { text.split('`').enumerate().map(piece).collect() } else { Html::from(text) } }</p> }
 }
 
 fn progress(status: &Status, command: &Callback<Command>) -> Html {

@@ -8,7 +8,7 @@ use super::widgets::{button, send};
 use crate::analysis::compare::Side;
 use crate::analysis::{Block, Cell, Piece, Prose, Section, Table};
 use crate::units::count;
-use crate::view::{Action, Move};
+use crate::view::{Action, Move, Selection};
 
 /// How many rows or items show at first, and by what factor "more" grows that.
 const FIRST_ROWS: usize = 8;
@@ -29,6 +29,9 @@ impl Links<'_> {
             Piece::Text(text) => text.into(),
             Piece::Code(text) => html! { <code>{ text }</code> },
             Piece::Node(name, node) => link(name, self.side, Move::Reveal(*node)),
+            Piece::Edge(words, producer, user) => {
+                link(words, self.side, Move::Select(Some(Selection::Edge(*producer, *user))))
+            }
             Piece::Step(words, step) => link(words, self.side, Move::Seek(*step)),
             Piece::OtherNode(name, node) => link(name, Side::B, Move::Reveal(*node)),
             Piece::OtherStep(words, step) => link(words, Side::B, Move::Seek(*step)),
@@ -84,6 +87,7 @@ struct TableProps {
 #[function_component]
 fn TableView(TableProps { table, act, side }: &TableProps) -> Html {
     let (order, shown) = (use_state(|| None::<(usize, bool)>), use_state(|| FIRST_ROWS));
+    use_effect_with(*shown, |_| super::focus::restore());
     let links = Links { act, side: *side };
     let is_numeric = |column| table.is_numeric(column);
     let heading = |(column, title): (usize, &&'static str)| {

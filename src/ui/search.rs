@@ -5,6 +5,7 @@ use std::rc::Rc;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::focus;
 use crate::analysis::compare::Side;
 use crate::analysis::why::search::{Hit, Hits, search};
 use crate::units::{count, plural};
@@ -48,13 +49,13 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
     let nodes: Vec<_> = hits.iter().map(|hit| hit.node).collect();
     let last = nodes.len().saturating_sub(1);
 
-    let (side, act, element) = (*side, act.clone(), input.clone());
+    let (side, act) = (*side, act.clone());
     let choose = Callback::from(move |index: Option<usize>| {
         index
             .and_then(|index| nodes.get(index))
             .into_iter()
             .for_each(|&node| act.emit(Action::Move(side, Move::Reveal(node))));
-        let _ = element.cast::<HtmlInputElement>().map(|input| input.blur());
+        focus::move_to(focus::GRAPH);
     });
     let oninput = {
         let (query, cursor) = (query.setter(), cursor.setter());
@@ -126,13 +127,14 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
                 onfocus={set_open(true)}
                 onblur={set_open(false)}
             />
+            <p class="unseen" role="status">{ tally.clone().unwrap_or_default() }</p>
             if let Some(tally) = tally {
                 // Keeps the focus in the box until the click has landed.
                 <div class="hits" onmousedown={|event: MouseEvent| event.prevent_default()}>
                     <ul id="hits" role="listbox" aria-label="Results">
                         { for hits.iter().enumerate().map(option) }
                     </ul>
-                    <p class="muted" role="status">{ tally }</p>
+                    <p class="muted" aria-hidden="true">{ tally }</p>
                 </div>
             }
         </div>

@@ -15,6 +15,9 @@ use crate::export::{self, Data};
 use crate::picture::graph::Look;
 use crate::view::{Session, Subject, ViewState};
 
+const PAGE_CONTENTS: &str = "It holds the viewer, this view, the module's names, shapes, attributes and small \
+    constants, every step and cost, the GPU's description, name scopes, and source file names with line numbers. \
+    It holds no large constants, which may be weights.";
 /// What browsers allow a canvas: pixels along a side, and in all.
 const LARGEST_PNG: (f64, f64) = (16_000.0, 1e8);
 /// Below this scale a picture's labels can't be read.
@@ -51,7 +54,8 @@ pub fn ShareDialog(props: &Props) -> Html {
     let row = |(item, title, formats): (Item, &'static str, [&'static str; 2])| {
         let save = |format: &'static str| {
             let props = shared.clone();
-            button("", format, (move |_| props.save(item, title, format)).into())
+            let onclick = move |_| props.save(item, title, format);
+            html! { <button aria-label={format!("{title} as {format}")} {onclick}>{ format }</button> }
         };
         html! { <><dt>{ title }</dt><dd class="row">{ for formats.map(save) }</dd></> }
     };
@@ -63,21 +67,31 @@ pub fn ShareDialog(props: &Props) -> Html {
             consent.set(changed);
         })
     };
+    let with_source = checkbox(
+        "With source text",
+        "The lines of dropped source files that ops come from",
+        consent.source_text,
+        agree(|it, on| it.source_text = on),
+    );
+    let with_directories = checkbox(
+        "With directory names",
+        "The full paths of source files and of the dump",
+        consent.directories,
+        agree(|it, on| it.directories = on),
+    );
+    let is_offered =
+        |item: &(Item, _, _)| has_steps || matches!(item.0, Item::Graph | Item::Data(Data::Findings));
     let (for_page, for_report, agreed) = (shared.clone(), shared.clone(), *consent);
     let save_page = move |_| wasm_bindgen_futures::spawn_local(for_page.clone().save_page(agreed));
     let address = |()| gloo::utils::window().location().href().unwrap_or_default();
     html! {
         <Dialog title="Share" onclose={props.onclose.clone()}>
             <h3>{ "A page that opens anywhere, offline" }</h3>
-            <p class="muted">
-                { "It holds the viewer, this view, the module's names, shapes, attributes and small constants, every step \
-                and cost, the GPU's description, name scopes, and source file names with line numbers. It holds no large constants, \
-                which may be weights." }
-            </p>
+            <p class="muted">{ PAGE_CONTENTS }</p>
             <div class="row">
                 { button("primary", "Save as HTML", save_page.into()) }
-                { checkbox("With source text", "The lines of dropped source files that ops come from", consent.source_text, agree(|it, on| it.source_text = on)) }
-                { checkbox("With directory names", "The full paths of source files and of the dump", consent.directories, agree(|it, on| it.directories = on)) }
+                { with_source }
+                { with_directories }
             </div>
             <h3>{ "Text" }</h3>
             <div class="row">
@@ -88,9 +102,7 @@ pub fn ShareDialog(props: &Props) -> Html {
                 />
             </div>
             <h3>{ "Pictures and data" }</h3>
-            <dl class="exports">
-                { for ITEMS.into_iter().filter(|it| has_steps || matches!(it.0, Item::Graph | Item::Data(Data::Findings))).map(row) }
-            </dl>
+            <dl class="exports">{ for ITEMS.into_iter().filter(is_offered).map(row) }</dl>
         </Dialog>
     }
 }

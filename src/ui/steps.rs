@@ -5,6 +5,7 @@ use std::rc::Rc;
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
+use super::focus;
 use super::widgets::{self, button, choice};
 use super::workbench::Message;
 use crate::replay::Time;
@@ -28,6 +29,10 @@ pub enum Change {
     Filter(String),
     SingleSteps(bool),
     Scrolled,
+    /// To the next row, or to the previous.
+    Go {
+        is_down: bool,
+    },
 }
 
 pub struct StepList {
@@ -55,6 +60,15 @@ impl StepList {
         self.filter.boxed.clone_from(&props.boxed);
         self.rows = self.filter.rows(&props.subject);
         (self.top, self.is_ahead) = (0.0, true);
+    }
+
+    /// The list is one stop for Tab, and the arrows go through its rows.
+    fn go(&self, props: &Props, is_down: bool) {
+        let row = match is_down {
+            true => self.rows.iter().find(|row| row.end > props.step),
+            false => self.rows.iter().rfind(|row| row.end < props.step),
+        };
+        row.into_iter().for_each(|row| props.send.emit(Message::Act(Move::Seek(row.end).into())));
     }
 
     /// Scrolls just enough to keep the step's row clear of the ends.
@@ -97,6 +111,10 @@ impl Component for StepList {
         match change {
             Change::Filter(text) => self.filter.text = text,
             Change::SingleSteps(single_steps) => self.filter.single_steps = single_steps,
+            Change::Go { is_down } => {
+                self.go(context.props(), is_down);
+                return false;
+            }
             Change::Scrolled => {
                 let Some(list) = self.list.cast::<Element>() else { return false };
                 let (top, height) =
@@ -128,6 +146,7 @@ impl Component for StepList {
             html! {
                 <button
                     key={row.end}
+                    tabindex="-1"
                     class={classes!(label.kind, (row.start >= *step).then_some("later"))}
                     aria-current={is_current.then_some("step")}
                     onclick={widgets::send(send, Message::Act(Move::Seek(row.end).into()))}
@@ -143,6 +162,16 @@ impl Component for StepList {
         let oninput = link.callback(|event: InputEvent| {
             Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value())
         });
+        let on_filter_key = |event: KeyboardEvent| {
+            if matches!(event.key().as_str(), "Enter" | "ArrowDown") {
+                focus::move_to(focus::LIST);
+            }
+        };
+        let on_list_key = link.batch_callback(|event: KeyboardEvent| {
+            let is_down = ["ArrowUp", "ArrowDown"].iter().position(|&key| key == event.key())? == 1;
+            event.prevent_default();
+            Some(Change::Go { is_down })
+        });
         let is_single = self.filter.single_steps;
         html! {
             <nav class="steps" aria-label="Decisions">
@@ -157,6 +186,7 @@ impl Component for StepList {
                         placeholder="Filter"
                         spellcheck="false"
                         {oninput}
+                        onkeydown={on_filter_key}
                         title="Part of a name or reason, or: fused, priced, refused"
                     />
                 </div>
@@ -171,7 +201,15 @@ impl Component for StepList {
                         { if is_single { "No step matches." } else { "No round matches. Reasons are under Steps." } }
                     </p>
                 }
-                <div class="rows" ref={self.list.clone()} onscroll={link.callback(|_| Change::Scrolled)}>
+                <div
+                    class="rows"
+                    role="group"
+                    aria-label="Rows. The up and down arrows go through them."
+                    tabindex="0"
+                    ref={self.list.clone()}
+                    onscroll={link.callback(|_| Change::Scrolled)}
+                    onkeydown={on_list_key}
+                >
                     <div style={format!("height:{}px", self.full_height().min(TALLEST))}>
                         <div style={format!("transform:translateY({offset:.0}px)")}>
                             { for shown.map(row) }
@@ -183,6 +221,7 @@ impl Component for StepList {
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        focus::restore();
         if let Some(list) =
             self.list.cast::<Element>().filter(|_| std::mem::take(&mut self.is_ahead) && !is_first)
         {

@@ -57,6 +57,8 @@ pub fn Transport(Props { subject, side, is_compared, step, is_playing, speed, se
         Message::Scrub(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as Time)
     });
     let (caption, links) = (Caption::at(timeline, *step), Links { act, side });
+    let spoken =
+        if *is_playing { String::new() } else { format!("{}. {}", caption.headline, caption.detail) };
     let (nodes_left, time_saved) = curves.at(*step);
     let (icon, label) = if *is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     html! {
@@ -103,7 +105,9 @@ pub fn Transport(Props { subject, side, is_compared, step, is_playing, speed, se
                     </div>
                 }
             </div>
-            <div class="caption" role="status" aria-live={if *is_playing { "off" } else { "polite" }}>
+            // Screen readers drop the links in a live region, so they get the same as plain text.
+            <p class="unseen" role="status" aria-live="polite">{ spoken }</p>
+            <div class="caption">
                 <p class="headline">
                     if *is_compared {
                         <span class="side-mark">{ if side == Side::A { "A" } else { "B" } }</span>

@@ -141,7 +141,12 @@ pub fn CopyButton(CopyProps { label, text }: &CopyProps) -> Html {
             setter.set(None);
         });
     };
-    html! { <button class="copy" aria-live="polite" {onclick}>{ outcome.unwrap_or(label) }</button> }
+    html! {
+        <>
+            <button class="copy" {onclick}>{ outcome.unwrap_or(label) }</button>
+            <span class="unseen" role="status">{ outcome.unwrap_or_default() }</span>
+        </>
+    }
 }
 
 #[derive(Properties, PartialEq)]

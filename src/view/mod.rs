@@ -18,7 +18,7 @@ use crate::analysis::compare::Side;
 pub struct ViewState {
     /// The second is used in a comparison.
     panes: [Pane; 2],
-    /// The side that the inspector shows.
+    /// The side that the inspector shows, and that keys act on.
     pub active: Side,
     pub panel: Panel,
     pub chart: ChartMode,
@@ -59,6 +59,7 @@ pub enum Colouring {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Move(Side, Move),
+    Activate(Side),
     ShowPanel(Panel),
     SetChart(ChartMode),
     Colour(Colouring, Option<usize>),
@@ -99,6 +100,7 @@ impl ViewState {
 
     pub fn apply(&mut self, session: &Session, action: Action) {
         match action {
+            Action::Activate(side) => self.active = side,
             Action::ShowPanel(panel) => self.panel = panel,
             Action::SetChart(mode) => self.chart = mode,
             Action::Colour(colouring, group) => (self.colouring, self.group) = (colouring, group),

@@ -61,6 +61,10 @@ pub enum Move {
     Seek(Time),
     BySteps(i32),
     ByRounds(i32),
+    /// To the priority update that saves the next most, or the other way. From any other step, to either end.
+    BySaving {
+        is_next: bool,
+    },
     /// Selects what is on screen already.
     Select(Option<Selection>),
     /// Selects a node and brings it into view.
@@ -102,6 +106,17 @@ impl Pane {
                     Ok(index) | Err(index) => index,
                 };
                 self.seek(subject, stops[index.saturating_add_signed(rounds as isize).min(stops.len() - 1)]);
+            }
+            Move::BySaving { is_next } => {
+                let timeline = subject.timeline();
+                let rank = |step| {
+                    timeline.price(step).map(|it| if is_next { -it.priority() } else { it.priority() })
+                };
+                let here = rank(self.step).unwrap_or(f64::NEG_INFINITY);
+                let beyond =
+                    (1..=timeline.end()).filter_map(|step| Some((rank(step).filter(|&it| it > here)?, step)));
+                let nearest = beyond.min_by(|a, b| a.0.total_cmp(&b.0));
+                self.seek(subject, nearest.map_or(self.step, |(_, step)| step));
             }
             Move::Select(selection) => self.selection = selection,
             Move::Reveal(node) => self.reveal(subject, node),
@@ -161,13 +176,12 @@ impl Pane {
     /// Where a walk leads. Without a selection, any walk starts at the step's node or the last one.
     fn walked(&self, subject: &Subject, walk: Walk) -> Option<NodeId> {
         let timeline = subject.timeline();
-        // Members are wired as they were before the pass.
-        let time = if self.inside.is_some() { 0 } else { self.step };
-        let mut shown = Vec::new();
-        match self.inside {
-            Some(fusion) => timeline.for_each_member(fusion, self.step, |member| shown.push(member)),
-            None => shown.extend(timeline.nodes(self.computation?, time)),
-        }
+        let time = self.step;
+        let body = self.inside.map(|fusion| timeline.body(fusion, timeline.last_seen(fusion, time)));
+        let mut shown: Vec<_> = match &body {
+            Some(body) => body.members.iter().map(|member| member.instruction).collect(),
+            None => timeline.nodes(self.computation?, time).collect(),
+        };
         shown.sort_unstable();
         shown.dedup();
         let held = |node| if self.inside.is_some() { node } else { subject.representative(node, time) };
@@ -181,11 +195,15 @@ impl Pane {
                 .or(shown.last().copied());
         };
         let is_box = |&node: &NodeId| place(node).is_some() && !timeline.program.is_scalar_constant(node);
-        match walk {
-            Walk::Operand => timeline.operands(shown[at], time).filter(is_box).max(),
-            Walk::User => timeline.users(shown[at], time).filter(is_box).min(),
-            Walk::Previous => shown.get(at.checked_sub(1)?).copied(),
-            Walk::Next => shown.get(at + 1).copied(),
+        match (walk, &body) {
+            (Walk::Operand, None) => timeline.operands(shown[at], time).filter(is_box).max(),
+            (Walk::User, None) => timeline.users(shown[at], time).filter(is_box).min(),
+            (Walk::Operand, Some(body)) => {
+                body.wires().filter(|it| it.1 == shown[at]).map(|it| it.0).filter(is_box).max()
+            }
+            (Walk::User, Some(body)) => body.wires().filter(|it| it.0 == shown[at]).map(|it| it.1).min(),
+            (Walk::Previous, _) => shown.get(at.checked_sub(1)?).copied(),
+            (Walk::Next, _) => shown.get(at + 1).copied(),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::steps::example;
 /// Controls that are cut off by the window, and boxes that scroll sideways. Code may.
 const OVERFLOWING: &str = "[...document.querySelectorAll('html, header, footer, dialog, nav, [role=region]')]
     .filter(it => it.scrollWidth > it.clientWidth + 1)
-    .concat([...document.querySelectorAll('header > *, footer :is(button, input, select), canvas, dialog, [role=region]')]
+    .concat([...document.querySelectorAll('header > *, .tabs > *, footer :is(button, input, select), canvas, dialog, [role=region]')]
         .filter(it => (({ left, top, right, bottom }) => left < 0 || top < 0 || right > innerWidth + 1 || bottom > innerHeight + 1)(it.getBoundingClientRect())))
     .map(it => it.cloneNode().outerHTML)";
 

@@ -4,7 +4,7 @@ use crate::files::dump_folder;
 use crate::harness::{DETAILS, GRAPH, Page};
 use crate::steps::{ATTENTION, example, example_text};
 
-pub const SECOND_GRAPH: &str = "[aria-label='Second graph'] canvas[role=img]";
+pub const SECOND_GRAPH: &str = "[aria-label='Second graph'] canvas[role=application]";
 
 #[test]
 fn a_comparison_lists_differences_and_links_the_selection() {

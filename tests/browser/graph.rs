@@ -5,8 +5,8 @@ use thirtyfour::Key;
 use crate::canvas::GRID;
 use crate::harness::{DETAILS, GRAPH, Page};
 
-const FUSED: &str = "#example=attention&step=49";
-const TRAIL: &str = "[aria-label=Graph] b";
+pub const FUSED: &str = "#example=attention&step=49";
+pub const TRAIL: &str = "[aria-label=Graph] b";
 
 #[test]
 fn a_click_selects_a_node_or_an_edge_and_a_double_click_opens_a_fusion() {
@@ -52,36 +52,6 @@ fn a_loop_leads_to_its_body_and_back() {
     page.click_at(page.spot(GRAPH, "while.14").centre, 2);
     page.wait_for_text(TRAIL, "region_7.11");
     page.spot(GRAPH, "arg_tuple.5");
-}
-
-#[test]
-fn keys_alone_reach_nodes_fusions_panels_and_help() {
-    let page = Page::at(&format!("{FUSED}&node=gemm_fusion_dot_general.2"));
-    page.press(Key::Down);
-    page.wait_for_title("fusion.7");
-    page.press(Key::Enter);
-    page.wait_for_text(TRAIL, "inside fusion.7");
-    page.press(Key::Escape + Key::Up);
-    page.wait_for_title("gemm_fusion_dot_general.2");
-    page.press("3");
-    page.wait_for_text(DETAILS, "Still in memory");
-    page.press("?");
-    page.wait_for_text("dialog[open]", "Play or pause");
-    page.press(Key::Escape);
-    page.wait("!document.querySelector('dialog')");
-
-    let mut reached = Vec::new();
-    while !reached.iter().any(|label| label == "Step") {
-        assert!(reached.len() < 100, "Tab doesn't reach the scrubber: {reached:?}");
-        page.press(Key::Tab);
-        let focus = page.eval(
-            "(it => it == document.body ? ['', true] : [it.ariaLabel ?? it.textContent,
-                getComputedStyle(it).outlineStyle != 'none'])(document.activeElement)",
-        );
-        assert_eq!(focus[1], true, "{} doesn't show that it has the focus", focus[0]);
-        reached.push(focus[0].as_str().unwrap().to_owned());
-    }
-    assert!(reached.iter().any(|label| label == "Play"), "{reached:?}");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod graph;
 #[allow(dead_code, reason = "shared with the benchmark")]
 mod harness;
 mod history;
+mod keyboard;
 mod links;
 mod panels;
 mod replay;

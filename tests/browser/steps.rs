@@ -105,7 +105,6 @@ impl Page {
     /// Types in the search box, over what it holds, and gives the results.
     pub fn search(&self, query: &str) -> Vec<String> {
         self.press("/");
-        self.eval("document.activeElement.select()");
         self.press(query);
         self.wait("document.querySelector('[role=combobox][aria-expanded=true]')");
         self.texts("[role=option]")

@@ -115,7 +115,7 @@ impl Chart {
     }
 
     pub fn hit(&self, point: Point, time: Time) -> Option<Spot> {
-        let distances = self.dots.dots.iter().map(|dot| (dot.pixel.x - point.x).hypot(dot.pixel.y - point.y));
+        let distances = self.dots.dots.iter().map(|dot| dot.pixel.distance(point));
         let (_, nearest) = distances
             .zip(0..)
             .filter(|&(distance, _)| distance <= REACH)

@@ -1,13 +1,13 @@
 //! The root component: what is open, what is being opened, and what went wrong.
 
+mod events;
 mod jobs;
 mod links;
 
 use std::rc::Rc;
 
-use gloo::events::{EventListener, EventListenerOptions};
+use gloo::events::EventListener;
 use gloo::utils::{document_element, window};
-use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use self::jobs::Running;
@@ -17,7 +17,7 @@ use super::notices::{Notices, Request};
 use super::start::Start;
 use super::workbench::Workbench;
 use super::worker::{Starting, Worker};
-use super::{address, browser};
+use super::{address, browser, focus};
 use crate::analysis::compare::Side;
 use crate::picture::Theme;
 use crate::view::{Link, Session};
@@ -98,7 +98,7 @@ impl Component for App {
             is_asking_compare: false,
             is_dragging: false,
             theme: &Theme::LIGHT,
-            _listeners: listen(context),
+            _listeners: events::listen(context),
         };
         app.set_theme(is_dark);
         if !app.open_saved() {
@@ -167,46 +167,10 @@ impl Component for App {
             </>
         }
     }
-}
 
-fn listen(context: &Context<App>) -> Vec<EventListener> {
-    let on = |kind: &'static str| {
-        let link = context.link().clone();
-        EventListener::new_with_options(
-            &window(),
-            kind,
-            EventListenerOptions::enable_prevent_default(),
-            move |event| {
-                let Some(drag) = event.dyn_ref::<DragEvent>() else {
-                    return link.send_message(Message::Navigated);
-                };
-                let Some(transfer) =
-                    drag.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0))
-                else {
-                    return;
-                };
-                event.prevent_default();
-                link.send_message(Message::Dragging(
-                    kind != "drop" && (kind != "dragleave" || drag.related_target().is_some()),
-                ));
-                if kind == "drop" {
-                    let files = files::dropped(&transfer);
-                    link.send_future(async { Message::Files(files.await) });
-                }
-            },
-        )
-    };
-    // The reader is over half of the site's code, so the page shows first and fetches it at the first sign of life.
-    let first = |kind| {
-        let link = context.link().clone();
-        EventListener::once(&window(), kind, move |_| link.send_message(Message::Prepare))
-    };
-    let stirrings = ["pointerover", "keydown", "dragenter"].map(first);
-    ["dragenter", "dragover", "dragleave", "drop", "hashchange"]
-        .map(on)
-        .into_iter()
-        .chain(stirrings)
-        .collect()
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        focus::restore();
+    }
 }
 
 impl App {
@@ -248,7 +212,10 @@ impl App {
                 files::pick(is_folder, context.link().callback(open));
             }
             Command::AskCompare(is_asking) => self.is_asking_compare = is_asking,
-            Command::StopComparing => self.stop_comparing(Link::default()),
+            Command::StopComparing => {
+                address::keep_in_history();
+                self.stop_comparing(address::current());
+            }
             Command::Cancel => {
                 self.end_job(context);
                 self.awaited = None;

@@ -9,11 +9,13 @@ use crate::analysis::why::Verdict;
 use crate::analysis::{describe, narrate};
 use crate::layout::Point;
 use crate::picture::graph::{Camera, Hit, Key, Look};
-use crate::program::{CompId, Family};
+use crate::program::{CompId, Family, file_name};
 use crate::ui::widgets::{button, checkbox, choice, send, swatch};
 use crate::units::bytes;
 use crate::view::{Action, Extent, Move, Pane, Subject};
 
+const NO_GRAPH: &str = "The graph is in the part of the dump that is missing. Drop the module before the pass to \
+    replay these steps.";
 /// How many of a fusion's opcodes its tooltip lists.
 const LISTED_OPS: usize = 6;
 
@@ -33,11 +35,7 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
         timeline.program.instructions.keys().any(|node| describe::is_housekeeping(timeline, node))
     });
     let Some(computation) = pane.computation else {
-        return html! {
-            <p class="nothing">
-                { "The graph is in the part of the dump that is missing. Drop the module before the pass to replay these steps." }
-            </p>
-        };
+        return html! { <p class="nothing">{ NO_GRAPH }</p> };
     };
     let go = |movement| send(act, Action::Move(side, movement));
     let name = timeline.program.computation_name(computation);
@@ -45,13 +43,20 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
     let own_visit = timeline.visits.iter().find(|visit| visit.computation == computation);
     let is_elsewhere =
         pane.step > 0 && timeline.visit_of(pane.step).is_some_and(|visit| visit.computation != computation);
-    let extent = pane.extent(subject);
+    let file = &subject.document.file;
+    let extent =
+        |label, title, extent| (label, title, pane.extent(subject) == extent, go(Move::SetExtent(extent)));
+    let extents = [
+        extent("Nearby", "The neighbourhood of the current round or the selection", Extent::Neighbourhood),
+        extent("Whole", "The whole computation", Extent::Whole),
+    ];
+    let show_housekeeping = act.reform(move |on| Action::Move(side, Move::ShowHousekeeping(on)));
     html! {
         <div class="trail">
             <div class="path">
                 if is_compared {
                     <span class="side-mark">{ if side == Side::A { "A" } else { "B" } }</span>
-                    <span title={subject.document.file.clone()}>{ &subject.document.file }</span>
+                    <span class="file" title={file.clone()}>{ file_name(file) }</span>
                     <span class="muted">{ "›" }</span>
                 }
                 if let Some(fusion) = pane.inside {
@@ -70,13 +75,10 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
                 }
             </div>
             if *has_housekeeping {
-                { checkbox("Deallocations", "Show the ops that only free memory", pane.housekeeping, act.reform(move |on| Action::Move(side, Move::ShowHousekeeping(on)))) }
+                { checkbox("Deallocations", "Ops that only free memory", pane.housekeeping, show_housekeeping) }
             }
             if pane.inside.is_none() {
-                { choice([
-                    ("Nearby", "The neighbourhood of the current round or the selection", extent == Extent::Neighbourhood, go(Move::SetExtent(Extent::Neighbourhood))),
-                    ("Whole", "The whole computation", extent == Extent::Whole, go(Move::SetExtent(Extent::Whole))),
-                ]) }
+                { choice(extents) }
             }
         </div>
     }

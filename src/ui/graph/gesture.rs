@@ -5,14 +5,15 @@ use web_sys::{Element, PointerEvent, WheelEvent};
 use crate::layout::Point;
 use crate::ui::canvas::pointer;
 
-/// A press that moves less than this is a click.
-const SLOP: f32 = 4.0;
+/// How far, in pixels, a click may slide, and may miss its target.
+pub const MOUSE_REACH: f32 = 5.0;
+const FINGER_REACH: f32 = 12.0;
 const LINE_HEIGHT: f32 = 18.0;
 
 #[derive(Clone, Copy)]
 pub enum Gesture {
     Hover(Option<Point>),
-    Click(Point),
+    Click { at: Point, reach: f32 },
     Move { by: Point, zoom: f32, about: Point },
 }
 
@@ -47,6 +48,7 @@ impl Pointers {
 
     pub fn take(&mut self, event: &PointerEvent, element: &Element) -> Option<Gesture> {
         let (id, at) = (event.pointer_id(), pointer(event));
+        let reach = if event.pointer_type() == "touch" { FINGER_REACH } else { MOUSE_REACH };
         let known = self.down.iter().position(|&(other, _)| other == id);
         match (event.type_().as_str(), known) {
             ("pointerdown", None) if event.button() <= 1 => {
@@ -58,7 +60,7 @@ impl Pointers {
             ("pointermove", None) => Some(Gesture::Hover(Some(at))),
             ("pointermove", Some(index)) => {
                 let (from, gap) = self.spread();
-                self.has_moved |= from.distance(at) > SLOP;
+                self.has_moved |= from.distance(at) > reach;
                 self.has_moved.then(|| {
                     self.down[index].1 = at;
                     let (to, new_gap) = self.spread();
@@ -67,7 +69,7 @@ impl Pointers {
             }
             (kind @ ("pointerup" | "pointercancel"), Some(index)) => {
                 self.down.remove(index);
-                (kind == "pointerup" && !self.has_moved).then_some(Gesture::Click(at))
+                (kind == "pointerup" && !self.has_moved).then_some(Gesture::Click { at, reach })
             }
             _ => Some(Gesture::Hover(None)),
         }

@@ -3,6 +3,7 @@
 mod controls;
 mod gesture;
 mod minimap;
+mod steering;
 
 use std::rc::Rc;
 
@@ -12,8 +13,10 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use self::controls::{Legend, Trail};
-use self::gesture::{Gesture, Pointers};
+use self::gesture::{Gesture, MOUSE_REACH, Pointers};
 use self::minimap::Minimap;
+pub use self::steering::Steering;
+use self::steering::steer;
 use super::browser::{self, SizeWatch};
 use super::canvas::{Canvas, pointer};
 use super::widgets::{Icon, icon_button};
@@ -21,19 +24,6 @@ use crate::analysis::compare::Side;
 use crate::layout::Point;
 use crate::picture::graph::{Camera, GraphView, Hit, Look, Picture};
 use crate::view::{Action, Move, Pane, Selection, Subject};
-
-const ZOOM_STEP: f32 = 1.5;
-const PAN_STEP: f32 = 160.0;
-
-/// An order to the camera from a key or button.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Steering {
-    Pan(f32, f32),
-    ZoomIn,
-    ZoomOut,
-    Fit,
-    LifeSize,
-}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -52,6 +42,7 @@ pub struct Props {
 pub enum Input {
     Frame,
     Resized,
+    Focused,
     Pointer(PointerEvent),
     Wheel(WheelEvent),
     DoubleClick(MouseEvent),
@@ -130,6 +121,13 @@ impl Component for GraphPanel {
                 self.draw(context);
                 return false;
             }
+            Input::Focused => {
+                let Props { side, is_active, act, .. } = context.props();
+                if !is_active {
+                    act.emit(Action::Activate(*side));
+                }
+                return false;
+            }
             Input::Steer(steering) => steer(view, steering),
             Input::Wheel(event) => self.follow(context, gesture::of_wheel(&event)),
             Input::Pointer(event) => {
@@ -142,7 +140,7 @@ impl Component for GraphPanel {
                     return false;
                 }
             }
-            Input::DoubleClick(event) => match view.hit(pointer(&event), now) {
+            Input::DoubleClick(event) => match view.hit(pointer(&event), MOUSE_REACH, now) {
                 Some(Hit::Card(_, node)) if view.camera(now).zoom > 0.3 => {
                     context.props().go(Move::Enter(node))
                 }
@@ -162,7 +160,7 @@ impl Component for GraphPanel {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (Props { subject, side, is_compared, pane, look, act, .. }, link) =
+        let (Props { subject, side, is_compared, is_active, pane, look, act, .. }, link) =
             (context.props(), context.link());
         let (on_pointer, on_minimap) = (link.callback(Input::Pointer), link.callback(Input::OnMinimap));
         let steer = |steering| link.callback(move |_| Input::Steer(steering));
@@ -172,7 +170,10 @@ impl Component for GraphPanel {
             .zip(camera)
             .map(|((hit, at), camera)| controls::tooltip(subject, pane, hit, at, &camera));
         html! {
-            <section class="graph" aria-label={if *side == Side::A { "Graph" } else { "Second graph" }}>
+            <section
+                class={classes!("graph", is_active.then_some("active"))}
+                aria-label={if *side == Side::A { "Graph" } else { "Second graph" }}
+            >
                 <Trail
                     subject={subject.clone()}
                     side={*side}
@@ -185,8 +186,9 @@ impl Component for GraphPanel {
                         ref={self.elements[0].clone()}
                         class={classes!("main", self.hover.map(|_| "pointing"))}
                         tabindex="0"
-                        role="img"
-                        aria-label="The graph. The up and down arrows select nodes, which the inspector describes."
+                        role="application"
+                        aria-label="Graph. Up and down select nodes; left and right go through the rounds."
+                        onfocus={link.callback(|_| Input::Focused)}
                         onpointerdown={on_pointer.clone()}
                         onpointermove={on_pointer.clone()}
                         onpointerup={on_pointer.clone()}
@@ -244,30 +246,17 @@ impl Props {
     }
 }
 
-fn steer(view: &mut GraphView, steering: Steering) {
-    view.glide(browser::now(), browser::motion_allowed(), |camera, bounds| {
-        let middle = Point { x: camera.width / 2.0, y: camera.height / 2.0 };
-        match steering {
-            Steering::Pan(x, y) => camera.panned(Point { x: x * PAN_STEP, y: y * PAN_STEP }, bounds),
-            Steering::ZoomIn => camera.zoomed(ZOOM_STEP, middle, bounds),
-            Steering::ZoomOut => camera.zoomed(1.0 / ZOOM_STEP, middle, bounds),
-            Steering::Fit => camera.fitted(bounds),
-            Steering::LifeSize => Camera { zoom: 1.0, ..camera },
-        }
-    });
-}
-
 impl GraphPanel {
     fn follow(&mut self, context: &Context<Self>, gesture: Gesture) {
         let Some(Mounted { view, .. }) = &mut self.mounted else { return };
         let now = browser::now();
         self.hover = None;
         match gesture {
-            Gesture::Hover(at) => self.hover = at.and_then(|at| Some((view.hit(at, now)?, at))),
+            Gesture::Hover(at) => self.hover = at.and_then(|at| Some((view.hit(at, MOUSE_REACH, now)?, at))),
             Gesture::Move { by, zoom, about } => {
                 view.steer(now, |camera, bounds| camera.zoomed(zoom, about, bounds).panned(by, bounds))
             }
-            Gesture::Click(at) => context.props().go(match view.hit(at, now) {
+            Gesture::Click { at, reach } => context.props().go(match view.hit(at, reach, now) {
                 Some(Hit::Card(_, node)) => Move::Select(Some(Selection::Node(node))),
                 Some(Hit::Pill(node)) => Move::Reveal(node),
                 Some(Hit::Wire(_, consumer)) if view.scene().is_inside() => {

@@ -3,9 +3,11 @@
 use yew::prelude::*;
 
 use super::mesh;
+use crate::analysis::why::Verdict;
 use crate::analysis::why::explanation::Explanation;
 use crate::analysis::{Block, Prose, Section, describe};
 use crate::picture::graph::Look;
+use crate::replay::Timeline;
 use crate::ui::report::Links;
 use crate::ui::widgets::{button, send};
 use crate::view::{Action, Move, Pane, Selection, Subject};
@@ -48,4 +50,25 @@ pub fn selection(subject: &Subject, pane: &Pane, selection: Selection, look: &Lo
             { links.sections(rest) }
         </>
     }
+}
+
+/// The selection in one sentence, for screen readers.
+pub fn announcement(timeline: &Timeline, pane: &Pane) -> String {
+    let (program, time) = (&timeline.program, pane.step);
+    let (what, verdict) = match pane.selection {
+        None => return "Nothing is selected.".to_owned(),
+        Some(Selection::Node(node)) => {
+            let (name, shape) =
+                (timeline.name(node, time), program.shape_label(program.instructions[node].shape));
+            (
+                format!("{name}, {} {shape}", timeline.opcode(node, time)),
+                Verdict::of_node(timeline, node, time),
+            )
+        }
+        Some(Selection::Edge(producer, user)) => {
+            let [from, to] = [producer, user].map(|end| timeline.name(end, time));
+            (format!("the edge from {from} to {to}"), Verdict::of_edge(timeline, producer, user, time))
+        }
+    };
+    format!("Selected {what}: {}.", verdict.brief(timeline))
 }

@@ -69,6 +69,10 @@ pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
         (Panel::Source, _) => source::panel(subject, session.second.is_some(), view, look, act),
         _ => Html::clone(&fixed),
     };
+    // Not at each step, when the caption speaks.
+    let spoken = use_memo((panel, pane.selection), |_| {
+        format!("{panel:?} panel. {}", inspector::announcement(timeline, &pane))
+    });
     // Another subject starts at the top, with its tables folded.
     let key = format!("{panel:?} {:?}", pane.selection.filter(|_| has_selection));
     html! {
@@ -79,9 +83,7 @@ pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
                 { icon_button(Icon::Widen, "Wider or narrower panel", widgets::send(send, Message::ToggleWide)) }
             </div>
             <><div {key} class="panel" role="region" aria-label="Details" tabindex="0">{ content }</div></>
-            <p class="unseen" role="status">
-                { for pane.selection.map(|it| format!("Selected {}", timeline.name(it.node(), pane.step))) }
-            </p>
+            <p class="unseen" role="status">{ spoken.as_str() }</p>
         </>
     }
 }

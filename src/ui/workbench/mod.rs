@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use self::colours::Colours;
@@ -18,7 +18,7 @@ use super::app::Command;
 use super::files::Shelf;
 use super::graph::Steering;
 use super::transport::SPEEDS;
-use super::{browser, keys};
+use super::{browser, focus, keys};
 use crate::picture::Theme;
 use crate::replay::Time;
 use crate::view::{Action, Link, Move, Session, ViewState};
@@ -191,7 +191,12 @@ impl Component for Workbench {
                 self.painted_generation = Some(generation);
             }
             Message::ToggleWide => self.is_wide = !self.is_wide,
-            Message::FocusSearch => drop(self.search.cast::<HtmlElement>().map(|input| input.focus())),
+            Message::FocusSearch => {
+                if let Some(input) = self.search.cast::<HtmlInputElement>() {
+                    let _ = input.focus();
+                    input.select();
+                }
+            }
             Message::ToggleTheme => props.command.emit(Command::ToggleTheme),
         }
         true
@@ -202,6 +207,7 @@ impl Component for Workbench {
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        focus::restore();
         if self.rendered_generation.replace(self.generation) != Some(self.generation) {
             let (send, generation) = (self.send.clone(), self.generation);
             browser::after_paint(move || send.emit(Message::Painted(generation)));
@@ -217,7 +223,8 @@ impl Workbench {
             self.address.end_burst();
         }
         // The user takes over, unless all they do is look at something else.
-        if matches!(action, Action::Move(_, movement) if !matches!(movement, Move::Select(_) | Move::SetExtent(_)))
+        if let Action::Move(_, movement) = action
+            && !matches!(movement, Move::Select(_) | Move::SetExtent(_))
         {
             self.playback = None;
         }

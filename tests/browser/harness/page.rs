@@ -11,10 +11,10 @@ use super::browser::{Browser, Options};
 use super::{Point, Server, eventually, site};
 
 pub const ALERT: &str = "[role=alert]";
-pub const CAPTION: &str = "footer [role=status]";
+pub const CAPTION: &str = "footer .caption";
 pub const CHART: &str = "[aria-label=Costs] canvas";
 pub const DETAILS: &str = "[aria-label=Details]";
-pub const GRAPH: &str = "[aria-label=Graph] canvas[role=img]";
+pub const GRAPH: &str = "[aria-label=Graph] canvas[role=application]";
 pub const QUESTION: &str = "[role=status].request";
 
 const VIEWPORT: (u32, u32) = (1440, 900);

@@ -130,7 +130,7 @@ impl Explanation<'_> {
             };
             let brief = match verdict.outcome {
                 Outcome::NoLog => Cell::Empty,
-                _ => Cell::Text(brief.text(verdict.brief(timeline))),
+                _ => Cell::Text(brief.edge(verdict.brief(timeline), self.node, user)),
             };
             vec![Cell::Text(described(timeline, &[user], self.time)), brief]
         };

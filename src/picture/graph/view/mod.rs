@@ -213,16 +213,15 @@ impl GraphView {
             && self.scene().layout.nodes_in(camera.visible()).len() > MOST_CARDS
     }
 
-    /// What is at a point on screen.
-    pub fn hit(&mut self, point: Point, now: f64) -> Option<Hit> {
-        const REACH: f32 = 5.0;
+    /// What is at a point on screen, or within `reach` pixels of it.
+    pub fn hit(&mut self, point: Point, reach: f32, now: f64) -> Option<Hit> {
         let (camera, timeline) = (self.camera(now), self.subject.timeline());
         let point = camera.world_from_screen(point);
         if !self.is_map(&camera) {
-            return self.shot.frame(timeline, &camera).hit(point, REACH / camera.zoom);
+            return self.shot.frame(timeline, &camera).hit(point, reach / camera.zoom);
         }
         let scene = self.scene();
-        let near = scene.layout.nodes_in(Rect::centred(point, REACH / camera.zoom, REACH / camera.zoom));
+        let near = scene.layout.nodes_in(Rect::centred(point, reach / camera.zoom, reach / camera.zoom));
         let item = scene.items
             [near.into_iter().find(|&slot| scene.is_present(timeline, slot, self.shot.time))? as usize];
         Some(Hit::Card(item.key, item.node))

@@ -1,0 +1,69 @@
+//! Where the keyboard's focus is, and how it got there.
+
+use std::cell::{Cell, RefCell};
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::{body, document};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
+
+pub const GRAPH: &str = ".graph.active .main";
+pub const LIST: &str = ".rows";
+pub const PANEL: &str = ".panel";
+/// The parts that take the focus back when what had it in them is replaced.
+const HOMES: [&str; 3] = [LIST, PANEL, "[aria-label=Module]"];
+
+thread_local! {
+    /// What last had the focus, and the part to give it to if that goes.
+    static LAST: RefCell<Option<(Element, &'static str)>> = const { RefCell::new(None) };
+    static IS_BY_POINTER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps track for as long as the listeners live.
+pub fn watch() -> [EventListener; 3] {
+    let on = |kind, hear: fn(&Event)| {
+        EventListener::new_with_options(&document(), kind, EventListenerOptions::run_in_capture_phase(), hear)
+    };
+    [
+        on("focusin", |event| {
+            let home = HOMES.into_iter().find(|home| is_in(event, home)).unwrap_or(GRAPH);
+            LAST.set(target(event).map(|element| (element, home)));
+        }),
+        on("pointerdown", |_| IS_BY_POINTER.set(true)),
+        on("keydown", |event| {
+            let is_tab = event.dyn_ref().is_some_and(|key: &KeyboardEvent| key.key() == "Tab");
+            IS_BY_POINTER.set(IS_BY_POINTER.get() && !is_tab);
+        }),
+    ]
+}
+
+fn target(event: &Event) -> Option<Element> {
+    event.target()?.dyn_into().ok()
+}
+
+/// Whether an event happened in something that the selector finds.
+pub fn is_in(event: &Event, selector: &str) -> bool {
+    target(event).is_some_and(|target| target.closest(selector).ok().flatten().is_some())
+}
+
+/// Whether a click left the focus where it is. The user then doesn't think of keys as going there.
+pub fn is_by_pointer() -> bool {
+    IS_BY_POINTER.get()
+}
+
+/// Says whether there is such a part.
+pub fn move_to(selector: &str) -> bool {
+    let found = document().query_selector(selector).ok().flatten();
+    found.is_some_and(|element| element.unchecked_into::<HtmlElement>().focus().is_ok())
+}
+
+/// After a render, finds the focus a new place if its element has gone. It would fall to the top of the page.
+pub fn restore() {
+    let lost =
+        LAST.with_borrow(|last| last.as_ref().filter(|last| !last.0.is_connected()).map(|last| last.1));
+    if let Some(home) = lost.filter(|_| document().active_element().is_none_or(|it| it == *body()))
+        && !move_to(home)
+    {
+        move_to(GRAPH);
+    }
+}
