@@ -2,9 +2,9 @@
 
 /// Bytes of one file, after unpacking.
 pub const FILE_BYTES: u64 = 8 << 30;
-/// Bytes that any file may unpack to, however small it is.
+/// Bytes by which any stretch of a file may exceed its ratio. A zstd decoder can give 128 MiB at once.
 pub const UNPACKED_FREELY: u64 = 256 << 20;
-/// Further bytes for each one of a gzip or zip file. Real dumps reach about 40, and padding 1,030.
+/// Bytes for each one of a gzip or zip file. Real dumps reach about 40, and padding 1,030.
 pub const DEFLATE_RATIO: u64 = 300;
 /// The same for zstd, which finds repeats much further back. Real dumps reach about 250, and padding 32,000.
 pub const ZSTD_RATIO: u64 = 4000;
@@ -12,6 +12,8 @@ pub const ZSTD_RATIO: u64 = 4000;
 pub const STEPS: usize = 10_000_000;
 /// Bytes of one module's text, which is held in memory while it is parsed.
 pub const MODULE_BYTES: usize = 1 << 30;
+/// Ops of one MLIR text, and tokens of one op. Either takes far more memory than its text.
+pub const MLIR_ITEMS: usize = 2_000_000;
 /// Entries of one archive.
 pub const ARCHIVE_ENTRIES: usize = 1_000_000;
 /// Depth of brackets, shapes, messages or regions inside one another.

@@ -10,6 +10,9 @@ use crate::program::{CompId, NodeId, Step, StepCounts};
 use crate::replay::{Contradiction, RoundKind, Timeline};
 use crate::units::count;
 
+/// What a result has to say of a log that is cut off.
+pub const PARTIAL: &str = "The dump is cut off among its steps, so this is not the end of the pass.";
+
 /// The fields are documented in `docs/command-line.md`, and scripts rely on them.
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
@@ -77,7 +80,12 @@ impl<'a> Summary<'a> {
             rounds: RoundCounts::of(timeline),
             reasons: reasons(timeline),
             contradictions: &timeline.contradictions,
-            problems: describe::problems(timeline),
+            problems: log
+                .is_partial
+                .then(|| PARTIAL.to_owned())
+                .into_iter()
+                .chain(describe::problems(timeline))
+                .collect(),
             fusions_after: live_nodes.filter(|&node| timeline.is_fusion(node, end)).count(),
             computations: Vec::new(),
         }

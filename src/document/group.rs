@@ -54,14 +54,16 @@ pub fn groups(listed: &[Listed]) -> Vec<Group> {
     for (index, file) in listed.iter().enumerate() {
         let (folder, tag) = (names::split(&file.entry.name).0, names::tag(&file.entry.name));
         let shelf = shelves.get(&(folder, tag.map_or(Key::Renamed(file.module_name()), Key::Tag)));
+        let owner = tag.map(|tag| (folder, tag)).or(names::tagged_folder(&file.entry.name));
+        let is_part = owner.is_some_and(|(folder, tag)| shelves.contains_key(&(folder, Key::Tag(tag))));
         match (&file.kind, shelf) {
             (Kind::Hlo { .. }, Some(shelf)) if !claimed.contains(&index) => {
                 let unclaimed: Vec<_> =
                     shelf.iter().copied().filter(|&index| claimed.insert(index)).collect();
                 groups.extend(without_dump(listed, unclaimed, tag.is_some()));
             }
-            // A kernel's code is no module of its own beside the module that it is part of.
-            (Kind::Modules, _) if tag.is_none() || shelf.is_none() => {
+            // A kernel's code, or what JAX handed to XLA, is no module of its own beside XLA's module.
+            (Kind::Modules, _) if !is_part => {
                 groups.extend((0..file.module_names.len()).map(|part| Group {
                     main: index,
                     part,

@@ -100,7 +100,7 @@ impl Catalog {
         }
         let offered = candidates.len();
         document.resume(&candidates);
-        let is_whole = document.has_all_steps();
+        let is_whole = !document.timeline.log.is_partial;
         if document.timeline.stage != Stage::LogOnly {
             document.companions.join_modules(&mut document.timeline, &mut candidates, is_whole);
         }
@@ -127,7 +127,7 @@ impl Document {
         let joined = &self.companions;
         let is_missed = match names::moment(file) {
             Moment::BeforeFusion => joined.before.is_none(),
-            _ if self.timeline.stage == Stage::LogOnly || !self.has_all_steps() => false,
+            _ if self.timeline.stage == Stage::LogOnly || self.timeline.log.is_partial => false,
             Moment::NearFusion => false,
             _ if *is_scheduled => joined.last.is_none(),
             Moment::AfterFusion => joined.verification.is_none(),

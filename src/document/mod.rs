@@ -88,11 +88,6 @@ impl Document {
         })
     }
 
-    /// XLA writes the device after the last step.
-    fn has_all_steps(&self) -> bool {
-        self.cut_off.is_none() || self.timeline.log.device.is_some()
-    }
-
     /// What the user has to know before trusting what is shown.
     pub fn notices(&self) -> Vec<String> {
         let notice = |end| {
@@ -100,7 +95,7 @@ impl Document {
             let consequence = if self.timeline.stage == Stage::LogOnly {
                 "XLA writes the module last, so there is no graph. Add the module before the pass \
                  (`….before_priority-fusion.txt`) to replay the steps, or copy the dump again."
-            } else if self.has_all_steps() {
+            } else if !self.timeline.log.is_partial {
                 "All its steps are there, and are replayed on the module before the pass."
             } else {
                 "They are replayed on the module before the pass. XLA may have taken more."

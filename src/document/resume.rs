@@ -8,6 +8,10 @@ use crate::replay::{Effect, Timeline, rules};
 
 /// The replay of `log` on `module`, if that is the module that the log is about.
 pub fn resume(log: &Log, module: &Program) -> Option<Timeline> {
+    // Any module would fit.
+    if log.is_partial && log.steps.is_empty() {
+        return None;
+    }
     let replay = |module| Timeline::replay(module, log.clone()).ok();
     replay(module.clone()).filter(|timeline| timeline.contradictions.is_empty()).or_else(|| {
         let mut timeline = replay(renamed(module, log))?;

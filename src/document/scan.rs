@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
-use crate::formats::Content;
 use crate::formats::dump::survey::Survey;
+use crate::formats::{self, Content};
 use crate::input::{self, Entry, File, Kind, Opened, Problem, names};
 
 /// A file that we can read.
@@ -59,14 +59,19 @@ impl Scan {
     }
 
     fn set_aside(&mut self, entry: &Entry, mut problem: Problem) {
-        let is_named_as_dump = names::split(&entry.name).1.contains("fusion_dump");
-        if matches!(problem, Problem::Unrelated) && !is_named_as_dump {
+        // An archive's checksum comes last, and says nothing of where the damage is.
+        if matches!(problem, Problem::Format(formats::Error::Io(_))) {
+            while self.listed.pop_if(|listed| listed.entry.place.starts_with(&entry.place)).is_some() {}
+        }
+        let word = if matches!(problem, Problem::Empty) { "dump" } else { "fusion_dump" };
+        let is_named_as_dump = names::split(&entry.name).1.contains(word);
+        if matches!(problem, Problem::Unrelated(_)) && !is_named_as_dump {
             match names::tag(&entry.name) {
                 Some(_) => problem = Problem::Mistaken("one of XLA's other files"),
                 None => self.texts.push(entry.clone()),
             }
         }
-        let is_harmless = matches!(problem, Problem::Empty | Problem::Unrelated | Problem::Mistaken(_));
+        let is_harmless = matches!(problem, Problem::Empty | Problem::Unrelated(_) | Problem::Mistaken(_));
         let list = if is_harmless && !is_named_as_dump { &mut self.passed_over } else { &mut self.failures };
         list.push(Failure::new(&entry.name, problem));
     }
@@ -101,12 +106,16 @@ fn list(entry: &Entry, opened: Opened) -> Result<Listed, Problem> {
         Kind::Modules if names::tag(&entry.name).is_some() => {
             listed.module_names.push(names::stem(&entry.name).to_owned());
         }
+        // Nor is it worth parsing what JAX writes for each module.
+        Kind::Modules if let Some((_, folder)) = names::tagged_folder(&entry.name) => {
+            listed.module_names.push(folder.to_owned());
+        }
         Kind::Modules => {
             if let Content::Programs(programs) = opened.read()? {
                 listed.module_names = programs.into_iter().map(|program| program.name).collect();
             }
             if listed.module_names.is_empty() {
-                return Err(Problem::Unrelated);
+                return Err(Problem::Empty);
             }
         }
         _ => {}

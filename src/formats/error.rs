@@ -21,6 +21,16 @@ impl Position {
     /// The start of a text.
     pub const START: Self = Self::Text { line: 1, column: 1 };
 
+    /// The position in a text that has these whole lines above the part that it was counted in.
+    pub fn below(self, lines: &[u8]) -> Self {
+        match self {
+            Self::Text { line, column } => {
+                Self::Text { line: line + memchr::memchr_iter(b'\n', lines).count(), column }
+            }
+            Self::Byte(offset) => Self::Byte(offset + lines.len()),
+        }
+    }
+
     /// The position after `passed`, which starts at this one.
     pub fn after(self, passed: &[u8]) -> Self {
         match (self, memchr::memrchr(b'\n', passed)) {

@@ -9,6 +9,7 @@ pub mod hlo;
 mod mlir;
 pub mod norm;
 pub mod others;
+mod pasted;
 mod proto;
 mod proto_text;
 mod ttnn;
@@ -16,7 +17,6 @@ mod window;
 
 use std::io::Read;
 
-use bstr::ByteSlice;
 pub use error::{Error, Position, Result};
 
 use crate::limits;
@@ -60,12 +60,11 @@ impl Format {
         if let Some(encoding) = dump::Encoding::of(head) {
             return Some(Self::Dump(encoding));
         }
-        let text = String::from_utf8_lossy(head);
-        let text = unfenced(&text);
-        if mlir::starts_module(text) {
-            Some(Self::Mlir)
-        } else {
-            hlo::starts_module(text).then_some(Self::Hlo)
+        let text = pasted::text_of(head);
+        let longest = |starts| pasted::modules(&text, starts).into_iter().map(|it| it.1.len()).max();
+        match (longest(mlir::starts_module), longest(hlo::starts_module)) {
+            (None, None) => None,
+            (mlir, hlo) => Some(if mlir >= hlo { Self::Mlir } else { Self::Hlo }),
         }
     }
 
@@ -73,12 +72,14 @@ impl Format {
     pub fn read(self, source: &mut dyn Read) -> Result<Content> {
         Ok(match self {
             Self::Dump(encoding) => Content::Dump(dump::read(source, encoding)?.into()),
-            Self::Hlo => {
-                let mut program = hlo::parse(unfenced(&whole(source)?.to_str_lossy()))?;
+            Self::Hlo => Content::Programs(pasted::parse(&whole(source)?, hlo::starts_module, |text| {
+                let mut program = hlo::parse(text)?;
                 backend_config::add_bodies(&mut program);
-                Content::Programs(vec![program])
+                Ok(vec![program])
+            })?),
+            Self::Mlir => {
+                Content::Programs(pasted::parse(&whole(source)?, mlir::starts_module, mlir::parse)?)
             }
-            Self::Mlir => Content::Programs(mlir::parse(unfenced(&whole(source)?.to_str_lossy()))?),
             Self::MlirBytecode => return Err(Error::Unsupported(mlir::BYTECODE_ADVICE)),
             Self::Ttnn => Content::Programs(vec![ttnn::read(&whole(source)?)?]),
             Self::NormDescriptor(encoding) => Content::Programs(vec![norm::read(&whole(source)?, encoding)?]),
@@ -96,19 +97,4 @@ pub fn read_whole(source: &mut dyn Read) -> std::io::Result<Option<Vec<u8>>> {
 
 fn whole(source: &mut dyn Read) -> Result<Vec<u8>> {
     read_whole(source)?.ok_or_else(Error::module_too_large)
-}
-
-/// The first fenced block that is a module, in a Markdown text such as a bug report; any other text as it is.
-fn unfenced(text: &str) -> &str {
-    let starts_line =
-        |&at: &usize| matches!(text[..at].trim_end_matches(' ').bytes().last(), None | Some(b'\n'));
-    let block = |mark: &str| {
-        let mut fences = memchr::memmem::find_iter(text.as_bytes(), mark).filter(starts_line);
-        let mut blocks = std::iter::from_fn(|| {
-            let block = &text[fences.next()?..fences.next().unwrap_or(text.len())];
-            Some(block.split_once('\n').unwrap_or_default().1)
-        });
-        blocks.find(|block| mlir::starts_module(block) || hlo::starts_module(block))
-    };
-    block("```").or_else(|| block("~~~")).unwrap_or(text)
 }

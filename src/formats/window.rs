@@ -68,6 +68,10 @@ impl<'a> Window<'a> {
 
     /// A fault here. On the last line of an unfinished file it is the cut that is at fault.
     pub fn error(&self, problem: impl Into<String>) -> Error {
+        // A machine that crashes leaves zeros in place of what was not yet written.
+        if self.loaded().first() == Some(&0) {
+            return Error::CutOff(self.position());
+        }
         if self.exhausted && !self.buffer[self.at..self.end].iter().any(u8::is_ascii_whitespace) {
             return self.cut_off();
         }

@@ -10,20 +10,31 @@ use crate::{limits, units};
 /// What has been unpacked from one file, at all its layers together, so that nesting can't multiply the limits.
 #[derive(Default)]
 pub struct Allowance {
-    /// What has been read of the file itself. Its size would do too, but a refusal would then come much later.
-    pub packed: Tally,
-    unpacked: Tally,
-    ratio: Cell<u64>,
+    pub excess: Excess,
+    unpacked: Cell<u64>,
     entries: Cell<usize>,
 }
 
-/// A number of bytes.
+/// By how many bytes unpacking is ahead of its ratio. It listens to what is read of the file itself.
+///
+/// It never falls below zero, or a little noise at the start of a file would pay for gigabytes of padding.
 #[derive(Default)]
-pub struct Tally(Cell<u64>);
+pub struct Excess {
+    bytes: Cell<u64>,
+    ratio: Cell<u64>,
+}
 
-impl Listener for Tally {
+impl Excess {
+    fn is_past_limit(&self) -> bool {
+        self.bytes.get() > limits::UNPACKED_FREELY
+    }
+}
+
+impl Listener for Excess {
     fn passed(&self, bytes: u64) -> io::Result<()> {
-        self.0.set(self.0.get() + bytes);
+        if !self.is_past_limit() {
+            self.bytes.update(|excess| excess.saturating_sub(bytes * self.ratio.get()));
+        }
         Ok(())
     }
 }
@@ -31,7 +42,7 @@ impl Listener for Tally {
 impl Allowance {
     /// The listener for a decoder that may give `ratio` bytes for one. The highest among the layers counts.
     pub fn at_ratio(&self, ratio: u64) -> &dyn Listener {
-        self.ratio.set(self.ratio.get().max(ratio));
+        self.excess.ratio.update(|highest| highest.max(ratio));
         self
     }
 
@@ -51,14 +62,12 @@ impl Allowance {
 
 impl Listener for Allowance {
     fn passed(&self, bytes: u64) -> io::Result<()> {
-        self.unpacked.passed(bytes)?;
-        match self.unpacked.0.get() {
-            unpacked if unpacked > limits::FILE_BYTES => Err(ErrorKind::FileTooLarge.into()),
-            unpacked if unpacked > limits::UNPACKED_FREELY + self.ratio.get() * self.packed.0.get() => {
-                Err(ErrorKind::QuotaExceeded.into())
-            }
-            _ => Ok(()),
+        self.unpacked.update(|sum| sum + bytes);
+        self.excess.bytes.update(|sum| sum + bytes);
+        if self.unpacked.get() > limits::FILE_BYTES {
+            return Err(ErrorKind::FileTooLarge.into());
         }
+        if self.excess.is_past_limit() { Err(ErrorKind::QuotaExceeded.into()) } else { Ok(()) }
     }
 }
 
@@ -98,22 +107,23 @@ mod tests {
     use super::*;
     use crate::input::meter::Metered;
 
-    /// The problem at the byte after `allowed`, from a gzip file of `packed` bytes.
+    /// The problem at the byte after `allowed`, in a stream that has `packed` bytes for each of its own MiB.
     fn problem_past(packed: u64, allowed: u64) -> Problem {
         let allowance = Allowance::default();
         let mut stream = Metered { source: io::repeat(b' '), listener: allowance.at_ratio(300) };
-        allowance.packed.passed(packed).unwrap();
-        allowance.passed(allowed - 4).unwrap();
-        stream.read_exact(&mut [0; 4]).unwrap();
+        for _ in 1..allowed >> 20 {
+            allowance.passed(1 << 20).and(allowance.excess.passed(packed)).unwrap();
+        }
+        stream.read_exact(&mut vec![0; 1 << 20]).unwrap();
         assert!(allowance.check().is_ok());
         let problem = stream.read_exact(&mut [0]).unwrap_err().into();
-        assert!(allowance.check().is_err());
+        assert!(allowance.excess.passed(1 << 20).is_ok() && allowance.check().is_err());
         problem
     }
 
     #[test]
-    fn a_stream_fails_at_the_first_byte_past_a_limit() {
-        assert!(matches!(problem_past(1 << 30, limits::FILE_BYTES), Problem::TooLarge));
-        assert!(matches!(problem_past(10, limits::UNPACKED_FREELY + 3000), Problem::TooDense));
+    fn a_stream_fails_for_good_at_the_first_byte_past_a_limit() {
+        assert!(matches!(problem_past((1 << 20) / 299, limits::FILE_BYTES), Problem::TooLarge));
+        assert!(matches!(problem_past(0, limits::UNPACKED_FREELY), Problem::TooDense));
     }
 }

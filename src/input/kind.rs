@@ -37,8 +37,9 @@ impl<'a> Opened<'a> {
         if head.trim_ascii().is_empty() && head.len() < formats::HEAD_BYTES {
             return Err(Problem::Empty);
         }
-        let format = Format::of(&head)
-            .ok_or_else(|| others::describe(&head).map_or(Problem::Unrelated, Problem::Mistaken))?;
+        let format = Format::of(&head).ok_or_else(|| {
+            others::describe(&head).map_or_else(|| Problem::Unrelated(first_bytes(&head)), Problem::Mistaken)
+        })?;
         let kind = match format {
             Format::Dump(_) if others::is_target_config(&head) => {
                 return Err(Problem::Mistaken("a description of the GPU"));
@@ -63,6 +64,12 @@ impl<'a> Opened<'a> {
         let Format::Dump(encoding) = self.format else { return None };
         Some(Survey::of(&mut self.content, encoding))
     }
+}
+
+fn first_bytes(head: &[u8]) -> String {
+    const SHOWN: usize = 24;
+    let line = head.trim_ascii_start().iter().take(SHOWN).take_while(|byte| !b"\r\n`".contains(byte));
+    line.flat_map(|byte| byte.escape_ascii()).map(char::from).collect()
 }
 
 /// The whole of a source file.

@@ -2,6 +2,7 @@
 
 mod allowance;
 mod file;
+mod gzip;
 mod kind;
 mod meter;
 pub mod names;
@@ -22,6 +23,6 @@ use crate::formats::Content;
 /// Reads one file of any supported kind, plain or compressed.
 pub fn read(source: &mut dyn Read) -> Result<Content, Problem> {
     let allowance = allowance::Allowance::default();
-    let mut source = meter::Metered { source, listener: &allowance.packed };
+    let mut source = meter::Metered { source, listener: &allowance.excess };
     Opened::new(&mut unpack::unpack(&mut source, &allowance)?.content)?.read()
 }

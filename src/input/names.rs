@@ -15,6 +15,12 @@ pub fn tag(path: &str) -> Option<&str> {
     })
 }
 
+/// For a file in a folder that XLA named after a module, such as `module_0042.jit_step`, that folder split.
+pub fn tagged_folder(path: &str) -> Option<(&str, &str)> {
+    let (outer, name) = split(split(path).0.trim_end_matches('/'));
+    tag(&format!("{name}.")).is_some().then_some((outer, name))
+}
+
 /// The module's name, if the file has XLA's name for a dump.
 pub fn dumped_module(path: &str) -> Option<&str> {
     let start = tag(path)?.rfind('.')? + 1;

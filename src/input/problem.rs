@@ -12,8 +12,11 @@ const USE_THE_DUMP: &str =
 pub enum Problem {
     #[error("it is empty. Copy it again, or let the job run until XLA has written it.")]
     Empty,
-    #[error("line 1 starts no priority-fusion dump, HLO, MLIR, TTNN or norm descriptor. {USE_THE_DUMP}")]
-    Unrelated,
+    /// With its first bytes, which show a log's prefix or an encoding that nothing marks.
+    #[error(
+        "line 1 starts no priority-fusion dump, HLO, MLIR, TTNN or norm descriptor: `{0}`. {USE_THE_DUMP}"
+    )]
+    Unrelated(String),
     /// Another of XLA's files, with what it is.
     #[error("it is {0}, which doesn't hold the fusion decisions. {USE_THE_DUMP}")]
     Mistaken(&'static str),
@@ -21,7 +24,7 @@ pub enum Problem {
     Packed(&'static str),
     #[error("its packed data is cut off. Copy or download it again.")]
     CutOff,
-    #[error("it could not be unpacked: {0}. Download it again, or unpack it with another program.")]
+    #[error("it could not be unpacked: {0}. Unpack it with another program, or download it again.")]
     Archive(String),
     #[error(
         "it is past the limit of {} for a file and all that it unpacks to. Use one module's files.",
@@ -45,6 +48,8 @@ pub enum Problem {
         super::unpack::LAYERS
     )]
     TooManyLayers,
+    #[error("you have no permission to read it.")]
+    Forbidden,
     #[error("it has changed since it was listed. Open it again.")]
     Changed,
     #[error(transparent)]
@@ -57,6 +62,8 @@ impl From<io::Error> for Problem {
             ErrorKind::UnexpectedEof => Self::CutOff,
             ErrorKind::FileTooLarge => Self::TooLarge,
             ErrorKind::QuotaExceeded => Self::TooDense,
+            ErrorKind::Unsupported => Self::Archive(error.to_string()),
+            ErrorKind::PermissionDenied => Self::Forbidden,
             _ => Self::Format(error.into()),
         }
     }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, ErrorKind, Read};
 
 use super::allowance::Allowance;
 use super::meter::Metered;
-use super::{Problem, zstd};
+use super::{Problem, gzip, zstd};
 use crate::limits;
 
 /// How often a file can be compressed again, and how deep archives can lie in one another.
@@ -36,7 +36,7 @@ pub fn unpack<'a>(source: &'a mut dyn Read, allowance: &'a Allowance) -> Result<
         content = Box::new(Cursor::new(head.clone()).chain(content));
         let done = |content, container| Ok(Unpacked { content, container, was_compressed: layer > 0 });
         let (source, ratio): (Box<dyn Read>, _) = match head[..] {
-            [0x1f, 0x8b, ..] => (Box::new(flate2::read::MultiGzDecoder::new(content)), limits::DEFLATE_RATIO),
+            [0x1f, 0x8b, ..] => (Box::new(gzip::Decoder::new(content)), limits::DEFLATE_RATIO),
             // The second is a frame without data, which `pzstd` writes first.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 (Box::new(zstd::Decoder::new(content)), limits::ZSTD_RATIO)

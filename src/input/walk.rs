@@ -1,9 +1,11 @@
 //! Visits the files of a drop in one pass, inside archives too.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use tar::EntryType;
+use zip::CompressionMethod;
 
 use super::allowance::{Allowance, Leash};
 use super::meter::{Gauge, Metered};
@@ -62,7 +64,7 @@ pub fn walk(files: &[&dyn File], wanted: Option<&[&Entry]>, report: &dyn Fn(u64,
         let mut walker = Walker { wanted: wanted.as_ref(), allowance: &Allowance::default(), visit };
         walker.enter(&entry, &mut |walker| {
             let source = Metered { source: file.open()?, listener: &gauge };
-            walker.outermost(&entry, &mut Metered { source, listener: &walker.allowance.packed })
+            walker.outermost(&entry, &mut Metered { source, listener: &walker.allowance.excess })
         });
         done = done.saturating_add(work);
         gauge.reach(done);
@@ -139,8 +141,12 @@ impl Walker<'_, '_> {
             Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
             Container::Tar => {
                 let leash = Leash::new();
-                let content = Metered { source: unpacked.content, listener: &leash };
-                self.tar(entry, tar::Archive::new(content).entries()?, Some(&leash))?;
+                let mut archive = tar::Archive::new(Metered { source: unpacked.content, listener: &leash });
+                self.tar(entry, archive.entries()?, Some(&leash))?;
+                // The checksum of the compression comes after the tar's own end.
+                if self.wanted.is_none() {
+                    io::copy(&mut archive.into_inner().source, &mut io::sink())?;
+                }
             }
         }
         Ok(())
@@ -150,12 +156,17 @@ impl Walker<'_, '_> {
         let mut zip = zip::ZipArchive::new(stream)?;
         let allowance = self.allowance;
         allowance.take_entries(zip.len())?;
-
+        let mut outcome = Ok(());
         for index in 0..zip.len() {
             let listed = zip.by_index_data(index)?;
             let entry =
                 archive.inner(index, listed.name_raw(), listed.size(), Some(listed.compressed_size()));
-            if !listed.is_dir() {
+            if listed.encrypted() {
+                outcome = Err(Problem::Packed("an encrypted zip archive"));
+            } else if ![CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&listed.compression())
+            {
+                outcome = Err(Problem::Packed("a zip archive with a method other than deflate"));
+            } else if !listed.is_dir() {
                 self.enter(&entry, &mut |walker| {
                     let listener = allowance.at_ratio(limits::DEFLATE_RATIO);
                     let mut content = Metered { source: zip.by_index(index)?, listener };
@@ -164,7 +175,7 @@ impl Walker<'_, '_> {
             }
             allowance.check()?;
         }
-        Ok(())
+        outcome
     }
 
     /// A tar that is read as a stream has a leash.
@@ -185,7 +196,7 @@ impl Walker<'_, '_> {
                 Some(leash) => leash.allow(bytes),
                 None => {}
             }
-            if content.header().entry_type().is_file() {
+            if matches!(content.header().entry_type(), EntryType::Regular | EntryType::GNUSparse) {
                 let entry =
                     archive.inner(index, &content.path_bytes(), bytes, leash.is_none().then_some(bytes));
                 self.enter(&entry, &mut |walker| walker.streamed(&entry, unpack(&mut content, allowance)?));

@@ -41,6 +41,12 @@ impl<'a> Decoder<'a> {
             })) => {
                 io::copy(&mut (&mut self.source).take(length.into()), &mut io::sink())?;
             }
+            Err(FrameDecoderError::WindowSizeTooBig { .. }) => {
+                return Err(io::Error::new(
+                    ErrorKind::Unsupported,
+                    "its window is past the limit of 128 MiB",
+                ));
+            }
             Err(_) if self.source.fill_buf()?.is_empty() => self.end_early(),
             Err(error) => return Err(io::Error::other(error.to_string())),
         }

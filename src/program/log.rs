@@ -13,6 +13,8 @@ pub struct Log {
     pub strings: Strings,
     pub steps: Vec<Step>,
     pub device: Option<Device>,
+    /// Whether the dump is cut off among its steps, so that XLA may have taken more.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,20 +4,23 @@ use typed_index_collections::TiVec;
 
 use super::graph::Graph;
 use super::{Cause, NEVER, Time, TooLarge, Visit, rules};
-use crate::program::{CompId, Program, Sym};
+use crate::program::{CompId, Log, Program, Sym};
 
-/// Fuses the constants with the last step of their computation, or at `end` if it has no steps.
+/// Fuses the constants with the last step of their computation, or at the end if it has no steps.
+///
+/// Of a log that is cut off, only the computations that XLA has left are known to be finished.
 pub fn fuse_constants(
     program: &Program,
     graph: &mut Graph,
     visits: &[Visit],
-    end: Time,
+    log: &Log,
 ) -> Result<(), TooLarge> {
     // A dead computation without steps is the body of a fusion that an earlier pass removed, which XLA skips.
     let visited = rules::visited_computations(program).into_iter().zip(program.live_computations());
-    let mut times: TiVec<CompId, _> =
-        visited.map(|(visited, live)| (visited && live).then_some(end)).collect();
-    for visit in visits {
+    let mut times: TiVec<CompId, _> = visited
+        .map(|(visited, live)| (visited && live && !log.is_partial).then_some(log.steps.len() as Time))
+        .collect();
+    for visit in &visits[..visits.len().saturating_sub(log.is_partial.into())] {
         times[visit.computation] = Some(visit.end);
     }
     for (computation, time) in program.computations.iter().zip(times) {

@@ -69,8 +69,7 @@ impl Timeline {
     /// Replays a dump. Steps that don't fit the graph are listed in [`Timeline::contradictions`].
     pub fn replay(program: Program, log: Log) -> Result<Self, TooLarge> {
         let mut outcome = run::run(&program, &log)?;
-        let end = log.steps.len() as Time;
-        constants::fuse_constants(&program, &mut outcome.graph, &outcome.visits, end)?;
+        constants::fuse_constants(&program, &mut outcome.graph, &outcome.visits, &log)?;
         outcome.graph.check_members()?;
         Ok(Self::new(program, log, Stage::Replayed, outcome))
     }

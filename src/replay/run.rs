@@ -76,7 +76,10 @@ pub fn run(program: &Program, log: &Log) -> Result<Outcome, TooLarge> {
         run.queue.effects.push(effect);
         run.extend_to(time);
     }
-    run.close_round();
+    // A round that is cut off would look like multi-output fusion.
+    if !log.is_partial {
+        run.close_round();
+    }
     let Run { graph, queue, rounds, visits, contradictions, .. } = run;
     Ok(Outcome { graph, effects: queue.effects, rounds, visits, contradictions })
 }

@@ -1,9 +1,10 @@
 //! Files that are cut off, damaged or picked by mistake.
 
-use fusionscope::replay::Stage;
+use fusionscope::replay::{Stage, Timeline};
 
 use crate::assert_refused;
-use crate::drops::{Dropped, example, example_files, gzip, named, run, tar, zip, zstd};
+use crate::drops::{Dropped, example, example_files, gzip, named, run, run_on, tar, zip, zstd};
+use crate::support::scripted::{dump_text, read};
 
 #[test]
 fn a_cut_off_dump_shows_its_steps_and_says_what_to_add() {
@@ -11,6 +12,7 @@ fn a_cut_off_dump_shows_its_steps_and_says_what_to_add() {
     let half = |bytes: Vec<u8>| bytes[..bytes.len() / 2].to_vec();
     for (dump, cut) in [
         (&small, named("plain", half(small.clone().into()))),
+        (&small, named("zeros", [half(small.clone().into()), b"\0\0\n\0".to_vec()].concat())),
         (&small, named("in-the-head.gz", half(gzip(small.as_bytes())))),
         (&large, named("later.gz", half(gzip(large.as_bytes())))),
         (&large, named("later.zst", half(zstd(large.as_bytes())))),
@@ -24,7 +26,41 @@ fn a_cut_off_dump_shows_its_steps_and_says_what_to_add() {
         assert!(messages[0].contains("cut off at line") && messages[0].contains("before_priority-fusion"));
         let run = run(&["summary"], &files);
         assert!(run.status == Some(2) && run.errors.contains(&messages[0]), "{run:?}");
+        let table = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+        assert_eq!(crate::run(&["export", "-o", table.path().to_str().unwrap()], &files).status, Some(0));
+        assert_eq!(std::fs::read_to_string(table).unwrap().lines().count(), 1 + steps.len());
     }
+}
+
+#[test]
+fn a_dump_that_is_cut_after_any_step_replays_as_the_start_of_the_whole() {
+    let (dump, before) = (example("layer-norm", "dump.txt"), example("layer-norm", "before.hlo"));
+    let whole = Dropped::new(&[named("dump.txt", &*dump)]).clean(0).timeline;
+    let state = |timeline: &Timeline, time| {
+        let nodes = timeline.nodes(timeline.program.entry.unwrap(), time);
+        Vec::from_iter(nodes.map(|node| (node, Vec::from_iter(timeline.operands(node, time)))))
+    };
+    let (shared, fuse_twice) =
+        ("m { a = f32[] iota() b = f32[] abs(a) c = f32[] sine(a) }", ["fuse a b f", "fuse a c g"]);
+    let forked = dump_text(shared, &fuse_twice);
+    for (dump, before, whole) in [(&*dump, &*before, &whole), (&forked, shared, &read(&forked))] {
+        for (time, (at, _)) in (0..).zip(dump.match_indices("fusion_steps")).skip(1) {
+            let files = [named("dump.txt", &dump[..at]), named("before.hlo", before)];
+            let timeline = Dropped::new(&files).open(0).unwrap().0.timeline;
+            assert_eq!(state(&timeline, time), state(whole, time), "after step {time}");
+        }
+    }
+}
+
+#[test]
+fn a_dump_that_lacks_steps_says_so_and_passes_no_check() {
+    let folder = tempfile::tempdir().unwrap();
+    let dump = example("attention", "dump.txt");
+    std::fs::write(folder.path().join("dump.txt"), &dump[..3000]).unwrap();
+    std::fs::write(folder.path().join("before.hlo"), example("attention", "before.hlo")).unwrap();
+    assert!(run_on(&["summary", "--json"], folder.path()).output.contains("cut off among its steps"));
+    let checked = run(&["diff", "--check", folder.path().to_str().unwrap()], &[named("dump.txt", dump)]);
+    assert!(checked.status == Some(2) && checked.errors.contains("can't be checked"), "{checked:?}");
 }
 
 #[test]
@@ -63,7 +99,7 @@ fn a_mistaken_file_is_named_along_with_the_right_one() {
         (named("a.txt", "BufferAssignment:\nallocation 0: size 4\n"), "a buffer assignment"),
         (named("a.pbtxt", target), "a description of the GPU"),
         (named("module_0001.jit_f.autotune_results.pbtxt", "version: 3\n"), "one of XLA's other files"),
-        (named("photo.png", b"\x89PNG\r\n\x1a\n"), "starts no priority-fusion dump"),
+        (named("photo.png", b"\x89PNG\r\n\x1a\n"), "norm descriptor: `\\x89PNG`"),
     ] {
         assert_refused(&[file], &[what, "priority_fusion_dump.txt"]);
     }
@@ -81,7 +117,20 @@ fn damaged_packing_is_named() {
     assert_refused(&[named("a.gz", &gzip(&dump)[..12])], &["cut off"]);
     assert_refused(&[named("a.gz", flipped(gzip(&dump), 6))], &["checksum"]);
     assert_refused(&[named("a.zst", flipped(zstd(&dump), 0))], &["checksum"]);
+    for packed in [
+        flipped(gzip(&tar(&[named("dump.txt", &*dump)])), 6),
+        flipped(zstd(&tar(&[named("dump.txt", &*dump)])), 0),
+    ] {
+        assert_refused(&[named("a.tar", packed)], &["checksum"]);
+    }
+    assert_refused(
+        &[named("a.zst", [0x28, 0xb5, 0x2f, 0xfd, 0, 20 << 3, 1, 0, 0])],
+        &["window is past the limit"],
+    );
     let archive = zip(&[named("dump.txt", dump)]);
+    let mut encrypted = archive.clone();
+    encrypted[memchr::memmem::rfind(&archive, b"PK\x01\x02").unwrap() + 8] |= 1;
+    assert_refused(&[named("a.zip", encrypted)], &["a.zip: it is an encrypted zip archive"]);
     assert_refused(&[named("a.zip", &archive[..archive.len() / 2])], &["a.zip: it could not be unpacked"]);
     assert_refused(&[named("a.zip", zip(&[named("b.zip", archive)]))], &["a.zip/b.zip", "Unpack it first"]);
     let module = gzip(example("loop", "after.hlo").as_bytes());

@@ -208,3 +208,12 @@ fn real_folders_list_their_modules() {
         assert!(document.companions.kernel_names().count() > 0, "{}", case.display());
     }
 }
+
+#[test]
+fn what_jax_handed_to_xla_is_no_second_module() {
+    let input = named("module_0001.jit_f/module.mlir", "func.func @main() {\n return\n}");
+    let own =
+        named("module_0001.jit_f.cpu_after_optimizations.txt", "HloModule jit_f\ne { a = f32[] iota() }");
+    assert_eq!(Dropped::new(&[input.clone(), own]).labels(), ["jit_f"]);
+    assert_eq!(Dropped::new(&[input]).clean(0).timeline.program.instructions.len(), 1);
+}

@@ -39,6 +39,11 @@ fn a_bomb_is_refused_long_before_its_end() {
     let archive = [gzip(&tar_header(EntryType::Regular, 7000 << 20)), padding(0, 7000)].concat();
     assert_capped_refusal(named("dump.zip", zip(&[named("dump.txt.gz", dump.clone())])), WORDS);
     assert_capped_refusal(named("dump.txt.gz", dump), WORDS);
+    let noise = list(3_000_000, "", |index| format!("# {:x}\n", index.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+    assert_capped_refusal(
+        named("noisy.gz", [gzip(step), gzip(noise.as_bytes()), padding(b' ', 7000)].concat()),
+        WORDS,
+    );
     assert_capped_refusal(named("a.tar.gz", archive), WORDS);
     assert_capped_refusal(named("a.hlo.gz", [gzip(b"HloModule m\n"), padding(b' ', 7000)].concat()), WORDS);
     assert_capped_refusal(
@@ -68,6 +73,14 @@ fn a_module_that_is_too_large_is_refused() {
             run.status == Some(2) && run.errors.contains("limit of 1 GiB for a module's text"),
             "{run:?}"
         );
+    }
+}
+
+#[test]
+fn mlir_with_too_many_ops_or_tokens_is_refused() {
+    for (item, words) in [("a.b\n", "2,000,000 ops"), ("[], ", "2,000,000 tokens")] {
+        let text = format!("module {{\n a.b {}\n}}", item.repeat(limits::MLIR_ITEMS + 1));
+        assert_capped_refusal(named("a.mlir", text), words);
     }
 }
 

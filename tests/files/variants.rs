@@ -66,11 +66,23 @@ fn a_module_in_any_encoding_name_or_compression_or_in_a_fence() {
     let module = example("loop", "before.hlo");
     let fenced = named("issue.md", format!("It is slow here:\n\n```hlo\n{module}\n```\n\nAny idea?\n"));
     let second = named("second.md", format!("```python\nimport jax\n```\nIt gives:\n```\n{module}\n```"));
+    let logged = named("out.log", format!("WARNING: no GPU found\n{module}\n$ exit\n"));
+    let unbreakable = named("chat.txt", module.replace("\n  ", "\n\u{a0}\u{a0}"));
     let tildes = named("tildes.md", format!("See\n~~~\n{module}\n~~~\n"));
     assert_alike(
         &[named("before.hlo", &*module)],
-        any_text(&module).into_iter().chain([fenced, second, tildes]),
+        any_text(&module).into_iter().chain([fenced, second, tildes, logged, unbreakable]),
     );
+}
+
+#[test]
+fn of_several_fenced_modules_the_longest_opens_and_faults_have_the_files_lines() {
+    let report = |last: &str| {
+        format!("```\npart {{ a = f32[] iota() }}\n```\n```\nwhole {{\n a = f32[] iota()\n {last}\n}}\n```")
+    };
+    let output = run(&["summary"], &[named("a.md", report("b = f32[] abs(a)"))]).output;
+    assert!(output.starts_with("whole") && output.contains("not opened  1"), "{output}");
+    crate::assert_refused(&[named("a.md", report("b = f32[] abs(c)"))], &["line 7"]);
 }
 
 #[test]
@@ -114,6 +126,7 @@ fn a_folder_in_any_archive() {
         named("a.tar", tar(&files)),
         named("gzipped-files.tar", tar(&gzipped)),
         named("a.tgz", gzip(&tar(&files))),
+        named("padded.tgz", [gzip(&tar(&files)), vec![0; 999]].concat()),
         named("a.tar.zst", zstd(&tar(&files))),
         named("artifact.zip", zip(&[named("a.tar.gz", gzip(&tar(&files)))])),
     ];

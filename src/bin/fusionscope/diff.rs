@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fusionscope::analysis::compare::{Both, Comparison, Report};
+use fusionscope::analysis::summary::PARTIAL;
 use fusionscope::replay::Timeline;
 use fusionscope::units;
 
@@ -57,7 +58,10 @@ pub fn run(args: &Args) -> Result<Status> {
                 if args.all { usize::MAX } else { SHOWN_DIFFERENCES },
             )
         }?;
-        if args.check {
+        if args.check && (a.log.is_partial || b.log.is_partial) {
+            terminal::complain(&format!("{}: {PARTIAL} It can't be checked.", b.program.name));
+            status = Status::BadInput;
+        } else if args.check {
             status = status.max(check(&b.program.name, &comparison, args.threshold));
         }
     }

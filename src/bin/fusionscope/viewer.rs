@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::export::page::Viewer;
-use fusionscope::replay::Time;
+use fusionscope::replay::{Time, Timeline};
 use fusionscope::view::{Action, Move, Session, Subject, ViewState};
 
 use crate::{Result, files, step_or_end};
@@ -48,6 +48,12 @@ impl Selection {
                 .any(|it| it.canonicalize().is_ok_and(|it| it == path))
         };
         path.canonicalize().is_ok_and(is_input)
+    }
+
+    /// The first side alone, for a table.
+    pub fn timeline(&self, needs_graph: bool) -> Result<Timeline> {
+        let open = if needs_graph { files::open_one } else { files::open_steps };
+        Ok(open(&self.path, self.module.as_deref())?.timeline)
     }
 
     /// `at_end` is where the view is without `--step`.

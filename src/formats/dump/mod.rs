@@ -70,5 +70,7 @@ pub fn read(source: &mut dyn Read, encoding: Encoding) -> Result<Dump> {
         (Ok(end) | Err(Error::CutOff(end)), None) => Err(end),
         (Err(error), _) => return Err(error),
     };
+    // XLA writes the device after the last step.
+    parts.log.is_partial = module.is_err() && parts.log.device.is_none();
     Ok(Dump { log: parts.log, module })
 }

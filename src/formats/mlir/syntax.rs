@@ -8,7 +8,7 @@ use super::forms;
 use super::tokens::{Kind, Lexer, Token};
 use super::tree::{Argument, Op, Region};
 use crate::formats::{Error, HEAD_BYTES, Result};
-use crate::limits;
+use crate::{limits, units};
 
 /// What `#name` and `!name` stand for.
 pub type Aliases<'a> = HashMap<&'a str, &'a str>;
@@ -87,16 +87,22 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     next: Token<'a>,
     depth: usize,
+    ops: usize,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str) -> Result<Self> {
         let mut lexer = Lexer::new(text);
-        Ok(Self { next: lexer.token()?, lexer, depth: 0 })
+        Ok(Self { next: lexer.token()?, lexer, depth: 0, ops: 0 })
     }
 
     fn take(&mut self) -> Result<Token<'a>> {
         Ok(std::mem::replace(&mut self.next, self.lexer.token()?))
+    }
+
+    fn take_into(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<()> {
+        tokens.push(self.take()?);
+        check_count(tokens.len(), TOKENS)
     }
 
     fn expected(&self, what: &str) -> Error {
@@ -156,10 +162,12 @@ impl<'a> Parser<'a> {
                 self.expected("an op")
             });
         }
+        self.ops += 1;
+        check_count(self.ops, "ops")?;
         let mut head = Vec::new();
         if self.next.kind == Kind::Value {
             while !self.next.is(b'=') && self.next.kind != Kind::End {
-                head.push(self.take()?);
+                self.take_into(&mut head)?;
             }
             head.push(self.take()?);
         }
@@ -197,6 +205,7 @@ impl<'a> Parser<'a> {
                 return Err(Error::too_deep());
             }
             tokens.push(token);
+            check_count(tokens.len(), TOKENS)?;
         }
         if self.next.kind == Kind::End && tokens.last().is_some_and(needs_more) {
             return Err(self.lexer.cut_off());
@@ -240,7 +249,7 @@ impl<'a> Parser<'a> {
                 Kind::End => return Err(self.lexer.cut_off()),
                 _ => {}
             }
-            tokens.push(self.take()?);
+            self.take_into(&mut tokens)?;
         }
         self.take()?;
         let values = (0..tokens.len()).filter(|&index| tokens[index].kind == Kind::Value);
@@ -251,4 +260,11 @@ impl<'a> Parser<'a> {
 /// Whether no statement can end with this token.
 fn needs_more(token: &Token) -> bool {
     matches!(token.kind, Kind::Arrow | Kind::Mark(b',' | b':' | b'='))
+}
+
+const TOKENS: &str = "tokens in an op";
+
+fn check_count(count: usize, what: &str) -> Result<()> {
+    let refusal = || Error::Limit(format!("{} {what} of MLIR", units::count(limits::MLIR_ITEMS)));
+    if count > limits::MLIR_ITEMS { Err(refusal()) } else { Ok(()) }
 }

@@ -29,12 +29,15 @@ impl Encoding {
                 && descriptor.scale_shape.is_some()
         };
         let starts = |start: &str| head.trim_ascii_start().starts_with(start.as_bytes());
-        let is_cut_text = starts("backend_config {") && memchr::memmem::find(head, b"x_shape").is_some();
+        let has = |field: &str| memchr::memmem::find(head, field.as_bytes()).is_some();
+        // A damaged one is taken too, so that the message can say where the damage is.
+        let damaged = if starts("{") { Self::Json } else { Self::Text };
+        let is_damaged = (starts("{") || starts("backend_config {")) && (has("x_shape") || has("xShape"));
         let whole = [Self::Text, Self::Json, Self::Binary]
             .into_iter()
             .filter(|_| head.len() <= LARGEST)
             .find(has_input);
-        whole.or(is_cut_text.then_some(Self::Text))
+        whole.or(is_damaged.then_some(damaged))
     }
 }
 

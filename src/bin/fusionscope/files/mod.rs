@@ -26,7 +26,8 @@ pub fn open_each(path: &Path, mut visit: impl FnMut(&Document) -> Result<Status>
     for opened in catalog.open_each(&files, modules, &progress) {
         let usable = opened.map_err(Into::into).and_then(|(document, problems)| {
             status = status.max(bar.complain(&problems));
-            bar.aside(|| with_graph(document))
+            bar.complain(&document.notices());
+            with_graph(document)
         });
         let outcome = match usable {
             Ok(document) => bar.aside(|| visit(&document))?,
@@ -39,6 +40,11 @@ pub fn open_each(path: &Path, mut visit: impl FnMut(&Document) -> Result<Status>
 
 /// One module at a path, with its companions: the one with that name or label, or else the one with most work.
 pub fn open_one(path: &Path, module: Option<&str>) -> Result<Document> {
+    with_graph(open_steps(path, module)?)
+}
+
+/// The same, and it may be a cut-off dump, with steps but no graph.
+pub fn open_steps(path: &Path, module: Option<&str>) -> Result<Document> {
     let (bar, (files, unreachable)) = (Bar::new(), disk::list(path));
     let (files, progress) = (Vec::from_iter(files.iter().map(Box::as_ref)), |progress| bar.show(progress));
     let catalog = scan(&files, unreachable, &progress);
@@ -49,7 +55,7 @@ pub fn open_one(path: &Path, module: Option<&str>) -> Result<Document> {
     let index = bar.aside(|| choose(&catalog.modules, module, path))?;
     let mut document = catalog.open(&files, index, &progress)?;
     bar.complain(&catalog.join(&files, index, &mut document, &progress));
-    let document = bar.aside(|| with_graph(document))?;
+    bar.complain(&document.notices());
     // A lone dump's name isn't known until it has been read.
     let found = &document.timeline.program.name;
     match module.filter(|&name| name != found && !catalog.modules[index].is_called(name)) {
@@ -94,10 +100,10 @@ fn no_such_module(path: &Path, name: &str, labels: &[&str]) -> Box<dyn std::erro
 
 /// Refuses a cut-off dump that no other file has given its module.
 fn with_graph(document: Document) -> Result<Document> {
-    let notices = document.notices();
     if document.timeline.stage == Stage::LogOnly {
-        return Err(notices.join("\n").into());
+        return Err("put the dump and that module in one folder, and name the folder. \
+                    `export -o steps.csv` writes the steps without it."
+            .into());
     }
-    notices.iter().for_each(|notice| terminal::complain(notice));
     Ok(document)
 }
