@@ -6,7 +6,9 @@ pub mod support;
 use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::analysis::narrate::Caption;
 use fusionscope::program::{CompId, NodeId};
-use fusionscope::view::{Action, Extent, Link, Move, Pane, Selection, Session, StepFilter, ViewState, Walk};
+use fusionscope::view::{
+    Action, Extent, Link, Move, Pane, Panel, Selection, Session, StepFilter, ViewState, Walk,
+};
 use proptest::prelude::*;
 use support::scripted::node;
 
@@ -116,10 +118,32 @@ fn any_view_survives_its_link() {
 
 #[test]
 fn a_typed_link_to_a_comparison_changes_only_what_it_names() {
-    let (mut session, second) = (example("attention"), example("attention").first);
+    let mut session = example("attention");
+    let second =
+        Session::new(support::document(&support::in_repository("static/examples/attention/before.hlo.gz")))
+            .first;
     let comparison = Comparison::new(session.first.timeline(), second.timeline());
     session.second = Some((second, comparison.into()));
-    let view = after(&session, "#node=fusion.7&panel=queue&chart=steps", &[]);
-    let expected = "#step=49&node=convert_element_type.3.0&b.step=49&panel=queue&chart=steps&colour=change";
-    assert_eq!(fragment(&session, &view), expected);
+    let (opening, typed) = (ViewState::opening(&session), after(&session, "#show=near&panel=queue", &[]));
+    assert!(opening.pane(Side::A).selection.is_some());
+    assert_eq!(
+        typed.pane(Side::A),
+        Pane { chosen_extent: Some(Extent::Neighbourhood), ..opening.pane(Side::A) }
+    );
+    assert_eq!((typed.pane(Side::B), typed.colouring), (opening.pane(Side::B), opening.colouring));
+    assert_eq!(typed.panel, Panel::Queue);
+}
+
+#[test]
+fn going_by_saving_reaches_every_update_in_order() {
+    let session = example("layer-norm");
+    let timeline = session.first.timeline();
+    let saving = |moves| {
+        let step = after(&session, "", &vec![Move::BySaving { is_next: true }; moves]).pane(Side::A).step;
+        timeline.price(step).unwrap().priority()
+    };
+    let mut all: Vec<_> =
+        (1..=timeline.end()).filter_map(|step| Some(timeline.price(step)?.priority())).collect();
+    all.sort_by(|a, b| b.total_cmp(a));
+    assert_eq!(Vec::from_iter((1..=all.len()).map(saving)), all);
 }

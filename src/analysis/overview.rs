@@ -10,7 +10,7 @@ pub fn sections(timeline: &Timeline, companions: &Companions) -> Vec<Section> {
     let mut sections = Vec::from_iter(contradictions(timeline));
     let summary = Summary::counts(timeline);
     sections.push(summary.section());
-    sections.extend(companions.sections(timeline));
+    sections.extend(companions.sections(timeline, true));
     // The table of reasons can be long, so it goes below what the companion files say.
     sections.extend(summary.refusals().map(|table| Section::new("Refusals", vec![table])));
     sections.extend(describe::module_sections(timeline));

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::scan::Listed;
+use crate::formats::Heading;
 use crate::input::Kind;
 use crate::input::names::{self, Moment};
 
@@ -54,10 +55,10 @@ pub fn groups(listed: &[Listed]) -> Vec<Group> {
     for (index, file) in listed.iter().enumerate() {
         let (folder, tag) = (names::split(&file.entry.name).0, names::tag(&file.entry.name));
         let shelf = shelves.get(&(folder, tag.map_or(Key::Renamed(file.module_name()), Key::Tag)));
-        let owner = tag.map(|tag| (folder, tag)).or(names::tagged_folder(&file.entry.name));
+        let owner = tag.map(|tag| (folder, tag)).or(names::input_of(&file.entry.name));
         let is_part = owner.is_some_and(|(folder, tag)| shelves.contains_key(&(folder, Key::Tag(tag))));
         match (&file.kind, shelf) {
-            (Kind::Hlo { .. }, Some(shelf)) if !claimed.contains(&index) => {
+            (Kind::Hlo(_), Some(shelf)) if !claimed.contains(&index) => {
                 let unclaimed: Vec<_> =
                     shelf.iter().copied().filter(|&index| claimed.insert(index)).collect();
                 groups.extend(without_dump(listed, unclaimed, tag.is_some()));
@@ -79,7 +80,7 @@ pub fn groups(listed: &[Listed]) -> Vec<Group> {
 /// The HLO files under each folder and key.
 fn shelves(listed: &[Listed]) -> HashMap<(&str, Key<'_>), Vec<usize>> {
     let mut shelves: HashMap<_, Vec<_>> = HashMap::default();
-    for (index, file) in listed.iter().enumerate().filter(|(_, file)| matches!(file.kind, Kind::Hlo { .. })) {
+    for (index, file) in listed.iter().enumerate().filter(|(_, file)| matches!(file.kind, Kind::Hlo(_))) {
         let (path, module) = (&file.entry.name, file.module_name());
         for key in [names::tag(path).map_or(Key::Renamed(module), Key::Tag), Key::Module(module), Key::Any] {
             shelves.entry((names::split(path).0, key)).or_default().push(index);
@@ -98,7 +99,7 @@ fn without_dump(listed: &[Listed], files: Vec<usize>, is_one_compilation: bool) 
     let is_clear = is_one_compilation || befores.len() == 1 && afters.len() == 1;
     // Two final modules under such names are two versions of a program, and no pass lies between them.
     let is_unscheduled =
-        |&&index: &&usize| matches!(listed[index].kind, Kind::Hlo { is_scheduled: false, .. });
+        |&&index: &&usize| matches!(listed[index].kind, Kind::Hlo(Heading { is_scheduled: false, .. }));
     match (befores.first().filter(is_unscheduled), afters.first()) {
         (Some(&main), Some(&after)) if is_clear => {
             let companions = Vec::from_iter(finals.first().copied());
@@ -136,7 +137,7 @@ pub fn shortlist(listed: &[Listed], mut files: Vec<usize>, dump: &str) -> Vec<us
 fn ranked(listed: &[Listed], files: &[usize]) -> Vec<(Moment, usize)> {
     let name = |index: usize| listed[index].entry.name.as_str();
     let moment = |index: usize| match (names::moment(name(index)), &listed[index].kind) {
-        (Moment::Unstated, Kind::Hlo { is_scheduled: true, .. }) => Moment::Final,
+        (Moment::Unstated, Kind::Hlo(Heading { is_scheduled: true, .. })) => Moment::Final,
         (moment, _) => moment,
     };
     let mut ranked: Vec<_> = files.iter().map(|&index| (moment(index), index)).collect();

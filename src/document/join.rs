@@ -4,6 +4,7 @@ use super::load::Loaded;
 use super::scan::Listed;
 use super::{Catalog, Document, Phase, Progress, group, resume};
 use crate::analysis::companions::{Candidate, Sources};
+use crate::formats::Heading;
 use crate::input::names::{self, Moment};
 use crate::input::{self, File, Kind};
 use crate::program::Program;
@@ -43,10 +44,10 @@ impl Catalog {
         let timeline = &document.timeline;
         let may_belong = |file: &Listed| match (timeline.stage, &file.kind) {
             (Stage::Still, _) => false,
-            (Stage::LogOnly, Kind::Hlo { module, .. }) => {
+            (Stage::LogOnly, Kind::Hlo(Heading { module, .. })) => {
                 names::dumped_module(&document.file).is_none_or(|name| module.as_deref() == Some(name))
             }
-            (_, Kind::Hlo { module, .. }) => {
+            (_, Kind::Hlo(Heading { module, .. })) => {
                 module.as_ref().is_none_or(|name| *name == timeline.program.name)
             }
             _ => false,
@@ -88,7 +89,7 @@ impl Catalog {
     ) -> Outcome {
         let (mut candidates, mut problems) = (Vec::new(), Vec::new());
         for Listed { entry, kind, .. } in files.iter().map(|&index| &self.listed[index]) {
-            let is_scheduled = matches!(kind, Kind::Hlo { is_scheduled: true, .. });
+            let is_scheduled = matches!(kind, Kind::Hlo(Heading { is_scheduled: true, .. }));
             match loaded.take_program(entry, 0) {
                 Ok(module) => candidates.push(Candidate {
                     file: &entry.name,

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Failure;
 use crate::formats::dump::survey::Survey;
-use crate::formats::{self, Content};
-use crate::input::{self, Entry, File, Kind, Opened, Problem, names};
+use crate::formats::{self, Content, Heading};
+use crate::input::names::{self, Moment};
+use crate::input::{self, Entry, File, Kind, Opened, Problem};
 
 /// A file that we can read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ impl Listed {
     /// The name of a dump's or an HLO text's module, if it is known without parsing.
     pub fn module_name(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Hlo { module, .. } => module.as_deref(),
+            Kind::Hlo(Heading { module, .. }) => module.as_deref(),
             _ => (self.survey.as_ref().and_then(|it| it.module.as_deref()))
                 .or_else(|| names::dumped_module(&self.entry.name)),
         }
@@ -52,6 +53,7 @@ impl Scan {
             Ok(listed) => scan.listed.push(listed),
             Err(problem) => scan.set_aside(entry, problem),
         });
+        scan.set_quotes_aside();
         if scan.has_several_modules() {
             scan.survey_dumps(files, report);
         }
@@ -63,8 +65,8 @@ impl Scan {
         if matches!(problem, Problem::Format(formats::Error::Io(_))) {
             while self.listed.pop_if(|listed| listed.entry.place.starts_with(&entry.place)).is_some() {}
         }
-        let word = if matches!(problem, Problem::Empty) { "dump" } else { "fusion_dump" };
-        let is_named_as_dump = names::split(&entry.name).1.contains(word);
+        let is_named_as_dump = names::split(&entry.name).1.contains("fusion_dump")
+            || matches!(problem, Problem::Empty) && names::split(&entry.name).1 == "dump.txt";
         if matches!(problem, Problem::Unrelated(_)) && !is_named_as_dump {
             match names::tag(&entry.name) {
                 Some(_) => problem = Problem::Mistaken("one of XLA's other files"),
@@ -76,9 +78,21 @@ impl Scan {
         list.push(Failure::new(&entry.name, problem));
     }
 
+    /// A file that only quotes a module may be source code, and is no module if there are others.
+    fn set_quotes_aside(&mut self) {
+        let is_quote = |listed: &Listed| {
+            matches!(listed.kind, Kind::Hlo(Heading { is_quoted: true, .. }))
+                && names::moment(&listed.entry.name) == Moment::Unstated
+        };
+        self.texts.extend(self.listed.iter().filter(|it| is_quote(it)).map(|it| it.entry.clone()));
+        if !self.listed.iter().all(is_quote) {
+            self.listed.retain(|it| !is_quote(it));
+        }
+    }
+
     fn has_several_modules(&self) -> bool {
         let (texts, others): (Vec<_>, Vec<_>) =
-            self.listed.iter().partition(|listed| matches!(listed.kind, Kind::Hlo { .. }));
+            self.listed.iter().partition(|listed| matches!(listed.kind, Kind::Hlo(_)));
         let names: HashSet<_> = texts.iter().map(|listed| listed.module_name()).collect();
         others.len() > 1 || names.len() > 1
     }
@@ -107,7 +121,7 @@ fn list(entry: &Entry, opened: Opened) -> Result<Listed, Problem> {
             listed.module_names.push(names::stem(&entry.name).to_owned());
         }
         // Nor is it worth parsing what JAX writes for each module.
-        Kind::Modules if let Some((_, folder)) = names::tagged_folder(&entry.name) => {
+        Kind::Modules if let Some((_, folder)) = names::input_of(&entry.name) => {
             listed.module_names.push(folder.to_owned());
         }
         Kind::Modules => {

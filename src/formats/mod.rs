@@ -18,6 +18,7 @@ mod window;
 use std::io::Read;
 
 pub use error::{Error, Position, Result};
+pub use pasted::Heading;
 
 use crate::limits;
 use crate::program::Program;
@@ -61,7 +62,7 @@ impl Format {
             return Some(Self::Dump(encoding));
         }
         let text = pasted::text_of(head);
-        let longest = |starts| pasted::modules(&text, starts).into_iter().map(|it| it.1.len()).max();
+        let longest = |starts| pasted::longest(&pasted::modules(&text, starts)).map(|it| it.1.len());
         match (longest(mlir::starts_module), longest(hlo::starts_module)) {
             (None, None) => None,
             (mlir, hlo) => Some(if mlir >= hlo { Self::Mlir } else { Self::Hlo }),

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 use memchr::memmem;
+use serde::{Deserialize, Serialize};
 
-use super::{Error, Position, Result};
+use super::dump::survey;
+use super::{Error, Position, Result, hlo};
 use crate::program::Program;
 use crate::units;
 
@@ -20,19 +22,23 @@ pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Each module's offset and text: those in Markdown fences, or else the whole text, or else HLO below other lines.
 pub fn modules(text: &str, starts: Starts) -> Vec<(usize, &str)> {
-    let mut found: Vec<_> =
-        fenced(text, "```").chain(fenced(text, "~~~")).filter(|it| starts(it.1)).collect();
+    let mut found = in_fences(text, starts);
     if found.is_empty() {
-        found.extend([Some((0, text)), printed(text)].into_iter().flatten().find(|it| starts(it.1)));
+        found.extend(if starts(text) { Some((0, text)) } else { printed(text).filter(|it| starts(it.1)) });
     }
     found
 }
 
-/// Parses the longest module, since a report often quotes a part before the whole. Faults count the file's lines.
+/// A report often quotes a part before the whole.
+pub fn longest<'a>(modules: &[(usize, &'a str)]) -> Option<(usize, &'a str)> {
+    modules.iter().copied().max_by_key(|it| it.1.len())
+}
+
+/// Parses the longest module. Faults count the file's lines.
 pub fn parse(bytes: &[u8], starts: Starts, parse: fn(&str) -> Result<Vec<Program>>) -> Result<Vec<Program>> {
     let text = text_of(bytes);
     let found = modules(&text, starts);
-    let (offset, module) = found.iter().copied().max_by_key(|it| it.1.len()).unwrap_or((0, &text));
+    let (offset, module) = longest(&found).unwrap_or((0, &text));
     let in_file = |at: Position| at.below(&text.as_bytes()[..offset]);
     let mut programs = parse(module).map_err(|error| match error {
         Error::Syntax { at, problem } => Error::Syntax { at: in_file(at), problem },
@@ -46,6 +52,10 @@ pub fn parse(bytes: &[u8], starts: Starts, parse: fn(&str) -> Result<Vec<Program
     Ok(programs)
 }
 
+fn in_fences(text: &str, starts: Starts) -> Vec<(usize, &str)> {
+    fenced(text, "```").chain(fenced(text, "~~~")).filter(|it| starts(it.1)).collect()
+}
+
 fn fenced<'a>(text: &'a str, mark: &'static str) -> impl Iterator<Item = (usize, &'a str)> {
     let starts_line =
         |&at: &usize| matches!(text[..at].trim_end_matches([' ', '\t']).bytes().last(), None | Some(b'\n'));
@@ -57,9 +67,31 @@ fn fenced<'a>(text: &'a str, mark: &'static str) -> impl Iterator<Item = (usize,
     })
 }
 
-/// From the first line that starts a module, to the last that closes a computation.
+/// From the first line that starts a module to the end of its entry, which XLA prints last.
 fn printed(text: &str) -> Option<(usize, &str)> {
-    let start = memmem::find(text.as_bytes(), b"\nHloModule ")? + 1;
+    let start = text.find("\nHloModule ")? + 1;
     let module = &text[start..];
-    Some((start, &module[..memmem::rfind(module.as_bytes(), b"\n}").map_or(module.len(), |end| end + 2)]))
+    let end = module.find("\nENTRY ").and_then(|entry| Some(entry + module[entry..].find("\n}")? + 2));
+    Some((start, &module[..end.unwrap_or(module.len())]))
+}
+
+/// What the start of an HLO file says of the module in it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Heading {
+    /// `None` for a text without a header.
+    pub module: Option<String>,
+    /// Only a final module is scheduled.
+    pub is_scheduled: bool,
+    /// Whether it only lies among other lines, which may as well be a log or a test's source.
+    pub is_quoted: bool,
+}
+
+impl Heading {
+    pub fn of(head: &[u8]) -> Self {
+        let text = text_of(head);
+        let (offset, module) = longest(&modules(&text, hlo::starts_module)).unwrap_or_default();
+        let (module, is_scheduled) = survey::header(module.as_bytes()).unzip();
+        let is_quoted = offset > 0 && in_fences(&text, hlo::starts_module).is_empty();
+        Self { module, is_scheduled: is_scheduled.unwrap_or_default(), is_quoted }
+    }
 }

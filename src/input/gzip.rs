@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::bufread::GzDecoder;
 
-/// Decodes member after member.
+/// Decodes member after member, and like `gzip` ignores what follows the last.
 pub struct Decoder<'a>(GzDecoder<Box<dyn BufRead + 'a>>);
 
 impl<'a> Decoder<'a> {
@@ -17,7 +17,7 @@ impl Read for Decoder<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let length = self.0.read(buffer)?;
-            if length > 0 || buffer.is_empty() || matches!(self.0.get_mut().fill_buf()?, [] | [0, ..]) {
+            if length > 0 || buffer.is_empty() || !self.0.get_mut().fill_buf()?.starts_with(&[0x1f]) {
                 return Ok(length);
             }
             let source = std::mem::replace(self.0.get_mut(), Box::new(io::empty()));

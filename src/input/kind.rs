@@ -6,18 +6,14 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::{Problem, unpack};
-use crate::formats::dump::survey::{self, Survey};
-use crate::formats::{self, Content, Format, others};
+use crate::formats::dump::survey::Survey;
+use crate::formats::{self, Content, Format, Heading, others};
 
 /// A readable file's kind, as far as its first bytes show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Dump,
-    /// `module` is `None` for a text without a header. Only a final module is scheduled.
-    Hlo {
-        module: Option<String>,
-        is_scheduled: bool,
-    },
+    Hlo(Heading),
     /// Any other format that holds modules.
     Modules,
 }
@@ -45,10 +41,7 @@ impl<'a> Opened<'a> {
                 return Err(Problem::Mistaken("a description of the GPU"));
             }
             Format::Dump(_) => Kind::Dump,
-            Format::Hlo => {
-                let (module, is_scheduled) = survey::header(&head).unzip();
-                Kind::Hlo { module, is_scheduled: is_scheduled.unwrap_or_default() }
-            }
+            Format::Hlo => Kind::Hlo(Heading::of(&head)),
             _ => Kind::Modules,
         };
         Ok(Self { kind, format, content: Box::new(Cursor::new(head).chain(text)) })

@@ -15,9 +15,9 @@ pub fn tag(path: &str) -> Option<&str> {
     })
 }
 
-/// For a file in a folder that XLA named after a module, such as `module_0042.jit_step`, that folder split.
-pub fn tagged_folder(path: &str) -> Option<(&str, &str)> {
-    let (outer, name) = split(split(path).0.trim_end_matches('/'));
+/// For what JAX handed to XLA, `module_0042.jit_step/module.mlir`, the folder around that and the tag.
+pub fn input_of(path: &str) -> Option<(&str, &str)> {
+    let (outer, name) = split(path.strip_suffix("/module.mlir")?);
     tag(&format!("{name}.")).is_some().then_some((outer, name))
 }
 

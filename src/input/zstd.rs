@@ -29,7 +29,8 @@ impl<'a> Decoder<'a> {
         } else if frame.get_checksum_from_data().is_some_and(|it| Some(it) != frame.get_calculated_checksum())
         {
             return Err(io::Error::other("its checksum is wrong"));
-        } else if self.source.fill_buf()?.is_empty() {
+        } else if !matches!(self.source.fill_buf()?, [0x28 | 0x50..=0x5f, ..]) {
+            // No frame starts here. Tar programs can pad a file with zeros.
             return Ok(false);
         } else {
             frame.reset(&mut self.source as &mut dyn Read)

@@ -40,8 +40,9 @@ pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Op
     let is_for_control = match key.as_str() {
         "Enter" => is_in("button, select"),
         "ArrowUp" | "ArrowDown" => is_in(".panel, .steps, select"),
+        " " if is_in("input[type=checkbox]") => true,
         _ if focus::is_by_pointer() => false,
-        " " => is_in("button, input[type=checkbox], .panel, select"),
+        " " => is_in("button, .panel, select"),
         "Home" | "End" => is_in(".panel, select"),
         _ => is_in("select"),
     };

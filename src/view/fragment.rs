@@ -3,7 +3,6 @@
 use super::{Action, Colouring, Extent, Move, Pane, Panel, Selection, Session, Subject, ViewState};
 use crate::analysis::compare::Side;
 use crate::program::NodeId;
-use crate::replay::Time;
 
 const PANELS: [(&str, Panel); 4] = [
     ("queue", Panel::Queue),
@@ -14,7 +13,6 @@ const PANELS: [(&str, Panel); 4] = [
 const COLOURINGS: [(&str, Colouring); 3] =
     [("scope", Colouring::Scope), ("line", Colouring::SourceLine), ("change", Colouring::Change)];
 const EXTENTS: [(&str, Extent); 2] = [("whole", Extent::Whole), ("near", Extent::Neighbourhood)];
-const PANE_KEYS: [&str; 6] = ["step", "computation", "inside", "node", "show", "housekeeping"];
 
 /// The keys and values of a fragment, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,11 +80,9 @@ impl ViewState {
             (view.panel, view.colouring) = Default::default();
         }
         for &side in session.sides() {
-            let is_named = |key: &&str| link.get(&Link::key(side, key)).is_some();
-            if !is_typed || PANE_KEYS.iter().any(is_named) {
-                let step = if is_typed { view.pane(side).step } else { 0 };
-                view.panes[side as usize] = Pane::read(session.subject(side), side, link, step);
-            }
+            let subject = session.subject(side);
+            let start = if is_typed { view.pane(side) } else { Pane::opening(subject) };
+            view.panes[side as usize] = start.read(subject, side, link);
         }
         if !is_typed || link.get("side").is_some() {
             view.active = if is_comparing && link.get("side") == Some("b") { Side::B } else { Side::A };
@@ -128,14 +124,16 @@ impl Pane {
         link.add(&key("housekeeping"), self.housekeeping.then_some("on"));
     }
 
-    fn read(subject: &Subject, side: Side, link: &Link, default_step: Time) -> Self {
-        let (timeline, mut pane) = (subject.timeline(), Self::opening(subject));
+    /// This pane, changed as the link says.
+    fn read(self, subject: &Subject, side: Side, link: &Link) -> Self {
+        let (timeline, mut pane) = (subject.timeline(), self);
         let program = &timeline.program;
         let get = |name: &str| link.get(&Link::key(side, name));
-        let step = get("step").and_then(|step| step.parse::<u64>().ok()).unwrap_or(default_step.into());
-        pane.apply(subject, Move::Seek(step.try_into().unwrap_or(u32::MAX)));
+        if let Some(step) = get("step").and_then(|step| step.parse::<u64>().ok()) {
+            pane.apply(subject, Move::Seek(step.try_into().unwrap_or(u32::MAX)));
+        }
         let stated = get("computation").and_then(|name| program.find_computation(name));
-        pane.computation = stated.or(pane.computation);
+        stated.into_iter().for_each(|computation| pane.apply(subject, Move::ShowComputation(computation)));
 
         // Names can repeat across the computations of a module that was typed, so the shown one comes first.
         let shown =

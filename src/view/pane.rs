@@ -108,15 +108,7 @@ impl Pane {
                 self.seek(subject, stops[index.saturating_add_signed(rounds as isize).min(stops.len() - 1)]);
             }
             Move::BySaving { is_next } => {
-                let timeline = subject.timeline();
-                let rank = |step| {
-                    timeline.price(step).map(|it| if is_next { -it.priority() } else { it.priority() })
-                };
-                let here = rank(self.step).unwrap_or(f64::NEG_INFINITY);
-                let beyond =
-                    (1..=timeline.end()).filter_map(|step| Some((rank(step).filter(|&it| it > here)?, step)));
-                let nearest = beyond.min_by(|a, b| a.0.total_cmp(&b.0));
-                self.seek(subject, nearest.map_or(self.step, |(_, step)| step));
+                self.seek(subject, self.by_saving(subject, is_next).unwrap_or(self.step))
             }
             Move::Select(selection) => self.selection = selection,
             Move::Reveal(node) => self.reveal(subject, node),
@@ -157,6 +149,20 @@ impl Pane {
         if self.inside.is_none() && !timeline.visits.is_empty() {
             self.computation = visit.map(|visit| visit.computation).or(subject.main_computation());
         }
+    }
+
+    fn by_saving(&self, subject: &Subject, is_next: bool) -> Option<Time> {
+        let timeline = subject.timeline();
+        let rank = |step| timeline.price(step).map(|price| (price.priority(), step));
+        let order = |a: &(f64, Time), b: &(f64, Time)| {
+            let falling = b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+            if is_next { falling } else { falling.reverse() }
+        };
+        let here = rank(self.step);
+        let beyond = (1..=timeline.end())
+            .filter_map(rank)
+            .filter(|it| here.is_none_or(|here| order(it, &here).is_gt()));
+        beyond.min_by(order).map(|(_, step)| step)
     }
 
     fn reveal(&mut self, subject: &Subject, node: NodeId) {

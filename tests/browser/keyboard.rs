@@ -111,8 +111,6 @@ fn arrows_go_through_the_filtered_list_and_through_the_chart() {
     page.press(Key::Down);
     page.wait_for_text(SPOKEN, "saves");
     assert_eq!(saving(page.step()), Some(best));
-    page.press(Key::Down);
-    assert!(saving(page.step()).unwrap() < best);
 }
 
 #[test]

@@ -23,7 +23,13 @@ fn report(document: &Document) -> String {
         Block::List(items) => items.iter().map(|item| format!("- {item}\n")).collect(),
         _ => String::new(),
     };
-    document.companions.sections(&document.timeline).into_iter().flat_map(|it| it.blocks).map(lines).collect()
+    document
+        .companions
+        .sections(&document.timeline, true)
+        .into_iter()
+        .flat_map(|it| it.blocks)
+        .map(lines)
+        .collect()
 }
 
 #[test]

@@ -217,3 +217,14 @@ fn what_jax_handed_to_xla_is_no_second_module() {
     assert_eq!(Dropped::new(&[input.clone(), own]).labels(), ["jit_f"]);
     assert_eq!(Dropped::new(&[input]).clean(0).timeline.program.instructions.len(), 1);
 }
+
+#[test]
+fn files_that_only_resemble_ours_are_passed_over_beside_a_dump() {
+    let source =
+        format!("TEXT = 1\nHloModule m\nENTRY e {{ a = f32[] iota() }}\n{}", "statement()\n".repeat(30));
+    let others =
+        [named("models.py", source), named("config.json", r#"{"x_shape": [8]}"#), named("dump.log", "")];
+    let dropped = Dropped::new(&[example_files("attention", ""), others.into()].concat());
+    assert_eq!(dropped.labels(), ["jit_causal_attention"]);
+    assert_eq!(dropped.clean(0).companions.source_line("models.py", 21), Some("statement()"));
+}

@@ -66,7 +66,7 @@ fn a_module_in_any_encoding_name_or_compression_or_in_a_fence() {
     let module = example("loop", "before.hlo");
     let fenced = named("issue.md", format!("It is slow here:\n\n```hlo\n{module}\n```\n\nAny idea?\n"));
     let second = named("second.md", format!("```python\nimport jax\n```\nIt gives:\n```\n{module}\n```"));
-    let logged = named("out.log", format!("WARNING: no GPU found\n{module}\n$ exit\n"));
+    let logged = named("out.log", format!("WARNING: no GPU found\n{module}\n{{\n}}\n$ exit\n"));
     let unbreakable = named("chat.txt", module.replace("\n  ", "\n\u{a0}\u{a0}"));
     let tildes = named("tildes.md", format!("See\n~~~\n{module}\n~~~\n"));
     assert_alike(
@@ -127,6 +127,7 @@ fn a_folder_in_any_archive() {
         named("gzipped-files.tar", tar(&gzipped)),
         named("a.tgz", gzip(&tar(&files))),
         named("padded.tgz", [gzip(&tar(&files)), vec![0; 999]].concat()),
+        named("padded.tar.zst", [zstd(&tar(&files)), vec![0; 999]].concat()),
         named("a.tar.zst", zstd(&tar(&files))),
         named("artifact.zip", zip(&[named("a.tar.gz", gzip(&tar(&files)))])),
     ];

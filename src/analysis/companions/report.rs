@@ -2,8 +2,7 @@
 
 use super::{Companions, Verification};
 use crate::analysis::{Block, Prose, Section};
-use crate::input::names;
-use crate::program::{Kind, Origin};
+use crate::program::{Kind, Origin, file_name};
 use crate::replay::{Stage, Timeline};
 use crate::units::{count, plural};
 
@@ -12,7 +11,9 @@ const LISTED_DIFFERENCES: usize = 50;
 
 impl Companions {
     /// The companion files that apply to the timeline, and any differences from XLA's output.
-    pub fn sections(&self, timeline: &Timeline) -> Vec<Section> {
+    ///
+    /// Source files are only `with_sources`, since not every command looks for them.
+    pub fn sections(&self, timeline: &Timeline, with_sources: bool) -> Vec<Section> {
         let stage = timeline.stage;
         let mut fields = Vec::new();
         let mut add = |label: &str, prose| fields.push((label.to_owned(), prose));
@@ -25,7 +26,7 @@ impl Companions {
         if matches!(stage, Stage::Replayed | Stage::Matched) {
             add("Final module", self.about_final());
         }
-        if !timeline.program.frames.is_empty() {
+        if with_sources && !timeline.program.frames.is_empty() {
             add("Source files", self.about_sources(timeline));
         }
         let files =
@@ -92,14 +93,14 @@ impl Companions {
         }
         let innermost = program.instructions.iter().find_map(|it| program.stack(it.origin.frame).next());
         missing(
-            innermost.map_or("….py", |frame| names::split(&program.strings[frame.file]).1),
+            innermost.map_or("….py", |frame| file_name(&program.strings[frame.file])),
             "the text of its lines",
         )
     }
 }
 
 fn joined(gain: String, file: &str) -> Prose {
-    Prose::new(gain).text(": ").code(names::split(file).1)
+    Prose::new(gain).text(": ").code(file_name(file))
 }
 
 fn missing(file: &str, gain: &str) -> Prose {

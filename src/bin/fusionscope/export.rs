@@ -87,27 +87,23 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.selection.reads(&args.output) {
         return Err(format!("{}: that would overwrite the input.", args.output.display()).into());
     }
-    let (selection, look) = (&args.selection, Look::plain(&Theme::LIGHT));
-    let timeline = |data| selection.timeline(data == Data::Findings);
+    let viewer = matches!(output, Output::Page).then(viewer::built_in).transpose()?;
+    let needs_graph = !matches!(output, Output::Csv(data) | Output::Json(data) if data != Data::Findings);
     // A page opens at the start, ready to play; a picture shows the result.
-    let text = match output {
-        Output::Page => {
-            let (viewer, (session, view)) = (viewer::built_in()?, selection.open(false)?);
+    let (session, view) = args.selection.open(viewer.is_none(), needs_graph)?;
+    let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
+    let text = match (output, viewer) {
+        (_, Some(viewer)) => {
             let consent = Consent { source_text: args.with_source, directories: args.with_directories };
             viewer.page(Some(&page::encode(&session, &view, consent)))
         }
-        Output::Graph => {
-            let (session, view) = selection.open(true)?;
-            let pane = Pane { chosen_extent: Some(Extent::Whole), ..view.pane(Side::A) };
-            Figure::graph(&session.first, pane).svg(&look)
+        (Output::Graph, _) => {
+            Figure::graph(first, Pane { chosen_extent: Some(Extent::Whole), ..pane }).svg(&look)
         }
-        Output::Chart => {
-            let (session, view) = selection.open(true)?;
-            Figure::chart(&session, Side::A, &view).svg(&look)
-        }
-        Output::Csv(data) => data.csv(&timeline(data)?),
-        Output::Json(data) => data.json(&timeline(data)?),
-        Output::Summary => export::summary(&selection.open(true)?.0),
+        (Output::Chart, _) => Figure::chart(&session, Side::A, &view).svg(&look),
+        (Output::Csv(data), _) => data.csv(first.timeline()),
+        (Output::Json(data), _) => data.json(first.timeline()),
+        (Output::Page | Output::Summary, _) => export::summary(&session),
     };
     std::fs::write(&args.output, text).map_err(|error| format!("{}: {error}", args.output.display()))?;
     Ok(Status::Success)

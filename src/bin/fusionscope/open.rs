@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let viewer = viewer::built_in()?;
-    let (session, view) = args.selection.open(false)?;
+    let (session, view) = args.selection.open(false, true)?;
     let page =
         viewer.page(Some(&page::encode(&session, &view, Consent { source_text: true, directories: true })));
     // Only its owner can read it. It stays, since the browser reads it after we have gone, and on every reload.

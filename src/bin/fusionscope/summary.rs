@@ -54,7 +54,7 @@ fn summarise(document: &Document, as_json: bool) -> Result<Status> {
         let mut sections = vec![summary.section()];
         sections[0].blocks.extend(summary.refusals());
         if *companions != Companions::default() {
-            sections.extend(companions.sections(&document.timeline));
+            sections.extend(companions.sections(&document.timeline, false));
         }
         sections.extend(describe::module_sections(&document.timeline));
         terminal::print_sections(&sections, usize::MAX)?;

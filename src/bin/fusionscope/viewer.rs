@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::export::page::Viewer;
-use fusionscope::replay::{Time, Timeline};
+use fusionscope::replay::Time;
 use fusionscope::view::{Action, Move, Session, Subject, ViewState};
 
 use crate::{Result, files, step_or_end};
@@ -50,15 +50,10 @@ impl Selection {
         path.canonicalize().is_ok_and(is_input)
     }
 
-    /// The first side alone, for a table.
-    pub fn timeline(&self, needs_graph: bool) -> Result<Timeline> {
-        let open = if needs_graph { files::open_one } else { files::open_steps };
-        Ok(open(&self.path, self.module.as_deref())?.timeline)
-    }
-
     /// `at_end` is where the view is without `--step`.
-    pub fn open(&self, at_end: bool) -> Result<(Session, ViewState)> {
-        let mut session = Session::new(files::open_one(&self.path, self.module.as_deref())?);
+    pub fn open(&self, at_end: bool, needs_graph: bool) -> Result<(Session, ViewState)> {
+        let open = if needs_graph { files::open_one } else { files::open_steps };
+        let mut session = Session::new(open(&self.path, self.module.as_deref())?);
         if let Some(path) = &self.compare {
             let second = files::open_one(path, self.module.as_deref())?;
             let comparison = Comparison::new(session.first.timeline(), &second.timeline);

@@ -63,6 +63,10 @@ impl Survey {
                 self.module = header(&content).map(|(name, _)| name);
             }
         }
+        // A module that is cut off still has its name.
+        if content.starts_with(HEADER.as_bytes()) {
+            self.module = header(&content).map(|(name, _)| name);
+        }
     }
 }
 

@@ -32,7 +32,10 @@ impl Encoding {
         let has = |field: &str| memchr::memmem::find(head, field.as_bytes()).is_some();
         // A damaged one is taken too, so that the message can say where the damage is.
         let damaged = if starts("{") { Self::Json } else { Self::Text };
-        let is_damaged = (starts("{") || starts("backend_config {")) && (has("x_shape") || has("xShape"));
+        let is_damaged = starts("backend_config {") && has("x_shape")
+            || starts("{")
+                && (has("\"x_shape\"") && has("\"scale_shape\"")
+                    || has("\"xShape\"") && has("\"scaleShape\""));
         let whole = [Self::Text, Self::Json, Self::Binary]
             .into_iter()
             .filter(|_| head.len() <= LARGEST)
