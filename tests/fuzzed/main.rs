@@ -1,6 +1,6 @@
 //! Small inputs for each fuzz target, in a folder of its name. They also seed the fuzzer.
 //!
-//! One whose name starts with `seed` must open. Each of the others once made something panic or hang.
+//! One whose name starts with `seed` must open. Each of the others once broke an invariant, or made something panic.
 #![cfg(not(target_arch = "wasm32"))]
 
 #[path = "../support/mod.rs"]
