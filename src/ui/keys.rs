@@ -44,7 +44,7 @@ pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Op
         _ if focus::is_by_pointer() => false,
         " " => is_in("button, .panel, select"),
         "Home" | "End" => is_in(".panel, select"),
-        _ => is_in("select"),
+        _ => false,
     };
     let is_taken = is_for_control || is_in("dialog, input[type=search]");
     if is_taken || event.ctrl_key() || event.meta_key() || event.alt_key() {

@@ -87,6 +87,8 @@ fn the_focus_has_a_place_after_each_change_of_view() {
     page.opening(|| page.press(Key::Down));
     page.wait_for_module("jit_causal_attention");
     page.wait_for_focus("[aria-label=Module]");
+    page.press("/");
+    page.wait_for_focus("[role=combobox]");
 }
 
 #[test]
