@@ -111,12 +111,19 @@ fn start_driver(options: Options, scratch: &Path) -> (Process, u16) {
         false => ("chromedriver", "started successfully on port "),
     };
     let log_path = scratch.join("driver.log");
-    let log = File::create(&log_path).unwrap();
-    let mut command = Command::new(program);
-    command.arg("--port=0").env("TMPDIR", scratch).stderr(log.try_clone().unwrap()).stdout(log);
-    let process = Process(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; use ./dev")));
+    let spawn = || {
+        let log = File::create(&log_path).unwrap();
+        let mut command = Command::new(program);
+        command.arg("--port=0").env("TMPDIR", scratch).stderr(log.try_clone().unwrap()).stdout(log);
+        Process(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; use ./dev")))
+    };
+    let mut process = spawn();
     let port = eventually(|| {
         let log = fs::read_to_string(&log_path).unwrap();
+        // chromedriver takes a port that is free for IPv6, and exits if the same one is in use for IPv4.
+        if log.contains("IPv4 port not available") {
+            process = spawn();
+        }
         let line = log.split_once(announcement).and_then(|(_, rest)| rest.split_once('\n'));
         line.and_then(|(port, _)| port.trim_end_matches('.').parse().ok()).ok_or(format!("{program}: {log}"))
     });
