@@ -3,13 +3,11 @@
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
+use super::candidates::{Pool, best, ranked};
 use super::scan::Listed;
 use crate::formats::Heading;
 use crate::input::Kind;
 use crate::input::names::{self, Moment};
-
-/// How many files are tried as one module's companions.
-const MOST_CANDIDATES: usize = 12;
 
 /// One module's files, as indices into the listed files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,7 +33,7 @@ enum Key<'a> {
 /// The modules among the files.
 pub fn groups(listed: &[Listed]) -> Vec<Group> {
     let shelves = shelves(listed);
-    let (mut groups, mut claimed) = (Vec::new(), HashSet::default());
+    let (mut groups, mut claimed, mut pools) = (Vec::new(), HashSet::default(), HashMap::default());
     for (main, dump) in listed.iter().enumerate().filter(|(_, file)| file.kind == Kind::Dump) {
         let (folder, module) = (names::split(&dump.entry.name).0, dump.module_name());
         let keys = match (names::tag(&dump.entry.name), module) {
@@ -43,14 +41,16 @@ pub fn groups(listed: &[Listed]) -> Vec<Group> {
             (None, Some(_)) => vec![Key::Module(module)],
             (None, None) => vec![Key::Any],
         };
-        let found: Vec<_> =
-            keys.iter().filter_map(|&key| shelves.get(&(folder, key))).flatten().copied().collect();
-        claimed.extend(found.iter().copied());
-        groups.push(Group {
-            main,
-            companions: shortlist(listed, found, &dump.entry.name),
-            ..Group::default()
-        });
+        let mut found = Vec::new();
+        for key in keys {
+            let pool = pools.entry((folder, key)).or_insert_with(|| {
+                let files = shelves.get(&(folder, key)).into_iter().flatten().copied();
+                claimed.extend(files.clone());
+                Pool::new(listed, files)
+            });
+            found.extend(pool.pick(&dump.entry.name));
+        }
+        groups.push(Group { main, companions: best(listed, &found), ..Group::default() });
     }
     for (index, file) in listed.iter().enumerate() {
         let (folder, tag) = (names::split(&file.entry.name).0, names::tag(&file.entry.name));
@@ -115,40 +115,4 @@ fn without_dump(listed: &[Listed], files: Vec<usize>, is_one_compilation: bool) 
         }
         _ => files.into_iter().map(alone).collect(),
     }
-}
-
-/// The files that are worth parsing as companions of `dump`, in the order in which to try them.
-pub fn shortlist(listed: &[Listed], mut files: Vec<usize>, dump: &str) -> Vec<usize> {
-    let name = |index: usize| listed[index].entry.name.as_str();
-    if files.len() > MOST_CANDIDATES {
-        let likeness = |index| name(index).bytes().zip(dump.bytes()).take_while(|(a, b)| a == b).count();
-        let is_renamed = |&index: &usize| names::tag(name(index)).is_none();
-        let closest = files.iter().copied().filter(is_renamed).map(likeness).max();
-        files.retain(|index| !is_renamed(index) || Some(likeness(*index)) == closest);
-    }
-    let mut ranked = ranked(listed, &files);
-    let has_before = ranked.first().is_some_and(|&(moment, _)| moment == Moment::BeforeFusion);
-    ranked
-        .retain(|&(moment, _)| moment != Moment::Elsewhere && !(has_before && moment == Moment::NearFusion));
-    ranked.into_iter().map(|(_, index)| index).take(MOST_CANDIDATES).collect()
-}
-
-/// The files with their moments, sorted by those.
-fn ranked(listed: &[Listed], files: &[usize]) -> Vec<(Moment, usize)> {
-    let name = |index: usize| listed[index].entry.name.as_str();
-    let moment = |index: usize| match (names::moment(name(index)), &listed[index].kind) {
-        (Moment::Unstated, Kind::Hlo(Heading { is_scheduled: true, .. })) => Moment::Final,
-        (moment, _) => moment,
-    };
-    let mut ranked: Vec<_> = files.iter().map(|&index| (moment(index), index)).collect();
-    // When all passes are dumped, those that change nothing leave no file, so the one before has another's name.
-    let after = ranked.iter().find(|it| it.0 == Moment::AfterFusion).map(|it| name(it.1));
-    if let Some(after) = after.filter(|after| names::tag(after).is_some())
-        && ranked.iter().all(|it| it.0 != Moment::BeforeFusion)
-        && let Some(previous) = ranked.iter_mut().filter(|it| name(it.1) < after).max_by_key(|it| name(it.1))
-    {
-        previous.0 = Moment::BeforeFusion;
-    }
-    ranked.sort_unstable();
-    ranked
 }

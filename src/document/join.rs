@@ -1,8 +1,9 @@
 //! Joins companion modules and source files to an open document.
 
+use super::candidates::Pool;
 use super::load::Loaded;
 use super::scan::Listed;
-use super::{Catalog, Document, Phase, Progress, group, resume};
+use super::{Catalog, Document, Phase, Progress, resume};
 use crate::analysis::companions::{Candidate, Sources};
 use crate::formats::Heading;
 use crate::input::names::{self, Moment};
@@ -52,8 +53,8 @@ impl Catalog {
             }
             _ => false,
         };
-        let found = (0..self.listed.len()).filter(|&index| may_belong(&self.listed[index])).collect();
-        let candidates = group::shortlist(&self.listed, found, &document.file);
+        let found = (0..self.listed.len()).filter(|&index| may_belong(&self.listed[index]));
+        let candidates = Pool::new(&self.listed, found).pick(&document.file);
         let outcome = self.join_all(files, &candidates, document, progress);
         outcome.has_joined.then_some(outcome.problems)
     }

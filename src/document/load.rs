@@ -1,10 +1,11 @@
 //! Reads a catalog's modules. Each call goes through an archive once, however many of its files it needs.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Catalog, Document, Failure, Module, Phase, Progress, join};
 use crate::analysis::companions::is_descendant;
 use crate::formats::Content;
+use crate::formats::dump::Dump;
 use crate::input::{self, Entry, File, Opened, Problem};
 use crate::program::Program;
 use crate::replay::{Timeline, match_pass};
@@ -13,32 +14,47 @@ use crate::replay::{Timeline, match_pass};
 const BATCH_BYTES: u64 = 64 << 20;
 
 /// Parsed files, by their place.
-pub struct Loaded(HashMap<Vec<u32>, Result<Content, Problem>>);
+#[derive(Default)]
+pub struct Loaded<'a> {
+    contents: HashMap<Vec<u32>, Result<Content, Problem>>,
+    /// How often each is still to be taken, since dumps can share a companion.
+    uses: HashMap<&'a [u32], usize>,
+}
 
-impl Loaded {
-    pub fn read(files: &[&dyn File], wanted: &[&Entry], report: &dyn Fn(u64, u64)) -> Self {
-        let mut loaded = HashMap::default();
+impl<'a> Loaded<'a> {
+    pub fn read(files: &[&dyn File], wanted: &[&'a Entry], report: &dyn Fn(u64, u64)) -> Self {
+        let mut loaded = Self::default();
+        wanted.iter().for_each(|entry| *loaded.uses.entry(&entry.place).or_default() += 1);
         input::walk(files, Some(wanted), report, &mut |entry, content| {
-            loaded.insert(entry.place.clone(), content.and_then(Opened::new).and_then(Opened::read));
+            loaded.contents.insert(entry.place.clone(), content.and_then(Opened::new).and_then(Opened::read));
         });
-        Self(loaded)
+        loaded
     }
 
-    /// A file's content, or the fault of the file or of an archive around it.
-    fn take(&mut self, entry: &Entry) -> Result<Content, Failure> {
-        let found = (1..=entry.place.len()).rev().find_map(|depth| self.0.remove(&entry.place[..depth]));
-        found.unwrap_or(Err(Problem::Changed)).map_err(|problem| Failure::new(&entry.name, problem))
+    /// Fails with the fault of a file, or of an archive around it.
+    fn check(&self, entry: &Entry) -> Result<(), Failure> {
+        match (1..=entry.place.len()).rev().find_map(|depth| self.contents.get(&entry.place[..depth])) {
+            Some(Err(problem)) => Err(Failure::new(&entry.name, problem.clone())),
+            _ => Ok(()),
+        }
     }
 
-    /// One module of a file that has no log. The file's other modules stay.
+    fn take_dump(&mut self, entry: &Entry) -> Result<Dump, Failure> {
+        self.check(entry)?;
+        match self.contents.remove(&entry.place) {
+            Some(Ok(Content::Dump(dump))) => Ok(*dump),
+            _ => Err(Failure::new(&entry.name, Problem::Changed)),
+        }
+    }
+
+    /// One module of a file that has no log. Each of a file's several modules is taken only once.
     pub fn take_program(&mut self, entry: &Entry, part: usize) -> Result<Program, Failure> {
-        match self.take(entry)? {
-            Content::Programs(mut programs) if part < programs.len() => {
-                let program = std::mem::take(&mut programs[part]);
-                if programs.len() > 1 {
-                    self.0.insert(entry.place.clone(), Ok(Content::Programs(programs)));
-                }
-                Ok(program)
+        self.check(entry)?;
+        match (self.contents.get_mut(&entry.place), self.uses.get_mut(&entry.place[..])) {
+            (Some(Ok(Content::Programs(programs))), Some(uses)) if part < programs.len() => {
+                *uses -= 1;
+                let is_wanted_again = *uses > 0 && programs.len() == 1;
+                Ok(if is_wanted_again { programs[part].clone() } else { std::mem::take(&mut programs[part]) })
             }
             _ => Err(Failure::new(&entry.name, Problem::Changed)),
         }
@@ -65,12 +81,13 @@ impl Catalog {
         modules: &'a [Module],
         progress: &'a dyn Fn(Progress),
     ) -> impl Iterator<Item = Result<(Document, Vec<String>), Failure>> {
-        let mut loaded = Loaded(HashMap::default());
+        let (mut loaded, mut batch_end) = (Loaded::default(), 0);
         modules.iter().enumerate().map(move |(index, module)| {
-            if !self.entries(module).all(|entry| loaded.0.contains_key(&entry.place)) {
-                loaded.0.clear();
-                loaded =
-                    Loaded::read(files, &self.batch(&modules[index..]), &Phase::Reading.reporter(progress));
+            if index == batch_end {
+                batch_end += self.batch_length(&modules[index..]);
+                let wanted = Vec::from_iter(modules[index..batch_end].iter().flat_map(|it| self.entries(it)));
+                loaded.contents.clear();
+                loaded = Loaded::read(files, &wanted, &Phase::Reading.reporter(progress));
             }
             let mut document = self.document(module, &mut loaded, progress)?;
             let problems = self.join_modules(&module.files.companions, &mut loaded, &mut document).problems;
@@ -78,17 +95,17 @@ impl Catalog {
         })
     }
 
-    /// The files of as many of the first modules as fit in a batch, and at least of one.
-    fn batch(&self, modules: &[Module]) -> Vec<&Entry> {
-        let (mut entries, mut bytes) = (Vec::new(), 0);
-        for module in modules {
-            bytes += self.entries(module).map(|entry| entry.bytes).sum::<u64>();
-            if bytes > BATCH_BYTES && !entries.is_empty() {
-                break;
-            }
-            entries.extend(self.entries(module));
-        }
-        entries
+    /// How many of the first modules fit in a batch: at least one, and any that needs no further file.
+    fn batch_length(&self, modules: &[Module]) -> usize {
+        let (mut places, mut bytes) = (HashSet::default(), 0);
+        let mut fits = |module| {
+            let is_first = places.is_empty();
+            let new = self.entries(module).filter(|entry| places.insert(&entry.place));
+            let added: u64 = new.map(|entry| entry.bytes).sum();
+            bytes += added;
+            is_first || added == 0 || bytes <= BATCH_BYTES
+        };
+        modules.iter().take_while(|&module| fits(module)).count()
     }
 
     fn entries<'a>(&'a self, module: &Module) -> impl Iterator<Item = &'a Entry> {
@@ -107,11 +124,9 @@ impl Catalog {
         let main = &self.listed[module.files.main].entry;
         let replaying = || Phase::Replaying.reporter(progress)(main.bytes, main.bytes);
         if module.is_dump {
-            let Content::Dump(dump) = loaded.take(main)? else {
-                return Err(Failure::new(&main.name, Problem::Changed));
-            };
+            let dump = loaded.take_dump(main)?;
             replaying();
-            return Document::of_dump(&main.name, *dump);
+            return Document::of_dump(&main.name, dump);
         }
         let before = loaded.take_program(main, module.files.part)?;
         let Some(after) = module.files.after.map(|index| &self.listed[index].entry) else {

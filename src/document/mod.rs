@@ -1,5 +1,6 @@
 //! A module with everything that is known about it, and how files become one.
 
+mod candidates;
 mod catalog;
 mod directories;
 mod group;

@@ -1,6 +1,7 @@
 //! Why a file could not be read, and where.
 
-use std::fmt;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -58,10 +59,10 @@ impl fmt::Display for Position {
 }
 
 /// A fault in a file's content. The message says where it is and what to do.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("it could not be read: {0}. Copy or download it again.")]
-    Io(#[from] std::io::Error),
+    Io(Arc<io::Error>),
     #[error("{at}: {problem}. Use the file as the compiler wrote it, without edits.")]
     Syntax { at: Position, problem: String },
     #[error("it is cut off at {0}. Copy it again, or let the job run until the file is complete.")]
@@ -74,6 +75,12 @@ pub enum Error {
     /// The position counts within the embedded text.
     #[error("in the module that it holds, {0}")]
     Embedded(Box<Error>),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error.into())
+    }
 }
 
 impl Error {

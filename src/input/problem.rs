@@ -8,7 +8,7 @@ const USE_THE_DUMP: &str =
     "Use the file named `….priority_fusion_dump.txt` in XLA's dump folder, or the whole folder.";
 
 /// A fault in a file as a whole, or in its content.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Problem {
     #[error("it is empty. Copy it again, or let the job run until XLA has written it.")]
     Empty,
@@ -58,22 +58,20 @@ pub enum Problem {
 
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::UnexpectedEof => Self::CutOff,
-            ErrorKind::FileTooLarge => Self::TooLarge,
-            ErrorKind::QuotaExceeded => Self::TooDense,
-            ErrorKind::Unsupported => Self::Archive(error.to_string()),
-            ErrorKind::PermissionDenied => Self::Forbidden,
-            _ => Self::Format(error.into()),
-        }
+        formats::Error::from(error).into()
     }
 }
 
 impl From<formats::Error> for Problem {
     fn from(error: formats::Error) -> Self {
-        match error {
-            formats::Error::Io(error) => error.into(),
-            error => Self::Format(error),
+        let formats::Error::Io(cause) = &error else { return Self::Format(error) };
+        match cause.kind() {
+            ErrorKind::UnexpectedEof => Self::CutOff,
+            ErrorKind::FileTooLarge => Self::TooLarge,
+            ErrorKind::QuotaExceeded => Self::TooDense,
+            ErrorKind::Unsupported => Self::Archive(cause.to_string()),
+            ErrorKind::PermissionDenied => Self::Forbidden,
+            _ => Self::Format(error),
         }
     }
 }

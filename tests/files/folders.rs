@@ -187,6 +187,36 @@ fn a_compressed_tar_is_read_once_for_the_list_and_once_for_all_its_modules() {
 }
 
 #[test]
+fn dumps_that_share_a_companion_are_each_read_once() {
+    let dump = |run| named(&format!("run{run}.txt"), example("attention", "dump.txt"));
+    let shared = example_files("attention", "").into_iter().take(2);
+    let counted: Vec<_> = (0..20).map(dump).chain(shared).map(|file| Counted(file, Cell::new(0))).collect();
+    let files = Vec::from_iter(counted.iter().map(|file| file as &dyn File));
+    let catalog = Catalog::scan(&files, &|_| {});
+    counted.iter().for_each(|file| file.1.set(0));
+    let checked =
+        catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().filter(|(document, problems)| {
+            document.companions.before.is_some()
+                && document.companions.verification.is_some()
+                && problems.is_empty()
+        });
+    assert_eq!(checked.count(), 20);
+    for file in &counted {
+        assert!(file.1.get() < 2 * file.0.1.len(), "{} is read more than once", file.0.0);
+    }
+}
+
+#[test]
+fn many_renamed_runs_of_one_module_each_get_their_own_companions() {
+    let files = Vec::from_iter((0..25).flat_map(|run| example_files("attention", &format!("run{run}-"))));
+    let dropped = Dropped::new(&files);
+    assert_eq!(dropped.labels().len(), 25);
+    for document in (0..25).map(|index| dropped.clean(index)) {
+        assert_eq!(document.companions.before.unwrap(), document.file.replace("dump.txt", "before.hlo"));
+    }
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn real_folders_list_their_modules() {
     let corpus = support::shared().join("corpus");
