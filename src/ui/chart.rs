@@ -1,20 +1,24 @@
-//! The chart's panel: its switches, its canvas, and the pointer on it.
+//! The chart's panel: its switches, its canvas, and the pointer and keys on it.
 
 use yew::prelude::*;
 
 use super::browser::{self, SizeWatch};
 use super::canvas::{Canvas, pointer};
+use super::keys;
 use super::widgets::{self, checkbox, choice};
 use super::workbench::Message;
 use crate::analysis::compare::Side;
 use crate::layout::{Point, Rect};
 use crate::picture::chart::{Chart, Spot, Times};
 use crate::picture::{Stroke, Surface, Theme};
+use crate::replay::Time;
 use crate::units::{count, micros, plural};
 use crate::view::{Action, ChartMode, Move, Pane, Selection, Session};
 
 const AS_LOGGED: &str =
     "Many updates are logged as changes. Unticked, the chart shows their running totals, which are inferred.";
+const DESCRIPTION: &str = "us_fused against us_unfused. Up and down go through the updates by saving. \
+                           B starts and ends a box that filters the list.";
 /// A shorter drag is a click.
 const SHORTEST_DRAG: f32 = 5.0;
 
@@ -35,6 +39,9 @@ pub enum Input {
     Moved(PointerEvent),
     Up(PointerEvent),
     Left,
+    /// Starts a box at the ringed update, or ends it there.
+    Corner,
+    Blurred,
 }
 
 #[derive(Default)]
@@ -47,6 +54,8 @@ pub struct ChartPanel {
     hover: Option<Spot>,
     pressed_at: Option<Point>,
     dragged_box: Option<Rect>,
+    /// The time at which a box was started by keyboard, until it is ended.
+    corner: Option<Time>,
 }
 
 impl Component for ChartPanel {
@@ -62,6 +71,7 @@ impl Component for ChartPanel {
         if (props.mode, props.side) != (old.mode, old.side) {
             (self.chart, self.hover, self.dragged_box) = (None, None, None);
         }
+        self.corner.take_if(|_| props.side != old.side);
         self.plot.take_if(|_| props.theme != old.theme);
         self.dragged_box.take_if(|_| old.is_boxed && !props.is_boxed);
         true
@@ -70,6 +80,10 @@ impl Component for ChartPanel {
     fn update(&mut self, context: &Context<Self>, input: Input) -> bool {
         let Props { session, side, pane, send, .. } = context.props();
         let (Some((canvas, _)), Some(chart)) = (&self.canvas, &self.chart) else { return false };
+        let timeline = session.subject(*side).timeline();
+        let filter = |area: Option<Rect>| {
+            send.emit(Message::Boxed(area.map(|area| chart.steps_in(timeline, area).into())));
+        };
         match input {
             Input::Resized if canvas.size() == chart.size() => return false,
             Input::Resized => (self.chart, self.hover, self.dragged_box) = (None, None, None),
@@ -78,7 +92,7 @@ impl Component for ChartPanel {
             Input::Down(event) => {
                 let _ = canvas.element.set_pointer_capture(event.pointer_id());
                 self.pressed_at = Some(pointer(&event));
-                self.dragged_box = None;
+                (self.dragged_box, self.corner) = (None, None);
             }
             Input::Moved(event) => {
                 let at = pointer(&event);
@@ -91,14 +105,20 @@ impl Component for ChartPanel {
                 (self.dragged_box, self.hover) = ((width.max(height) >= SHORTEST_DRAG).then_some(area), None);
             }
             Input::Up(event) if self.pressed_at.take().is_some() => {
-                let steps = self
-                    .dragged_box
-                    .map(|area| chart.steps_in(session.subject(*side).timeline(), area).into());
-                if let Some(spot) = chart.hit(pointer(&event), pane.step).filter(|_| steps.is_none()) {
+                let spot = chart.hit(pointer(&event), pane.step);
+                if let Some(spot) = spot.filter(|_| self.dragged_box.is_none()) {
                     send.emit(Message::Act(Action::Move(*side, Move::Seek(spot.step))));
                 }
-                send.emit(Message::Boxed(steps));
+                filter(self.dragged_box);
             }
+            Input::Corner => match self.corner.take() {
+                None => self.corner = Some(pane.step),
+                Some(corner) => {
+                    self.dragged_box = chart.box_between(timeline, [corner, pane.step]);
+                    filter(self.dragged_box);
+                }
+            },
+            Input::Blurred => return self.corner.take().is_some(),
             Input::Up(_) | Input::Left => self.hover = None,
         }
         true
@@ -110,6 +130,9 @@ impl Component for ChartPanel {
             |by_step| widgets::send(send, Message::Act(Action::SetChart(ChartMode { by_step, ..mode })));
         let set_logged =
             send.reform(move |as_logged| Message::Act(Action::SetChart(ChartMode { as_logged, ..mode })));
+        let onkeydown = link.batch_callback(|event: KeyboardEvent| {
+            (event.key().eq_ignore_ascii_case("b") && keys::is_plain(&event)).then_some(Input::Corner)
+        });
         html! {
             <section class="chart" aria-label="Costs">
                 <div class="bar">
@@ -124,12 +147,14 @@ impl Component for ChartPanel {
                         ref={self.element.clone()}
                         role="application"
                         tabindex="0"
-                        aria-label="us_fused against us_unfused. Up and down go through the updates by saving."
+                        aria-label={DESCRIPTION}
                         class={self.hover.map(|_| "pointing")}
                         onpointerdown={link.callback(Input::Down)}
                         onpointermove={link.callback(Input::Moved)}
                         onpointerup={link.callback(Input::Up)}
                         onpointerleave={link.callback(|_| Input::Left)}
+                        onblur={link.callback(|_| Input::Blurred)}
+                        {onkeydown}
                     />
                     { self.hover.map(|spot| self.tooltip(context.props(), spot)).unwrap_or_default() }
                 </div>
@@ -166,7 +191,8 @@ impl Component for ChartPanel {
         if let Some(spot) = self.hover {
             canvas.circle(spot.pixel, 7.0, None, Some(Stroke::solid(theme.text, 1.5)));
         }
-        if let Some(area) = self.dragged_box {
+        let growing = self.corner.and_then(|corner| chart.box_between(timeline, [corner, pane.step]));
+        if let Some(area) = growing.or(self.dragged_box) {
             canvas.rect(area, 2.0, Some(theme.accent.faded(0.1)), Some(Stroke::solid(theme.accent, 1.0)));
         }
     }

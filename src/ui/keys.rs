@@ -29,25 +29,32 @@ pub const HELP: &[(&str, &str)] = &[
     ("N", "Whole computation or neighbourhood"),
     ("1  2  3  4  5", "Panels"),
     ("C  L", "Chart: by step number; values as logged"),
+    ("B", "On the chart: start a box at the ringed update, or end it there, to filter the list"),
     ("/", "Search"),
     ("T", "Light or dark"),
     ("?", "This list"),
 ];
 
+/// With Ctrl, Meta or Alt, a key is the browser's.
+pub fn is_plain(event: &KeyboardEvent) -> bool {
+    !(event.ctrl_key() || event.meta_key() || event.alt_key())
+}
+
 /// What a key press means, unless it belongs to the control that has the focus.
 pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Option<Message> {
     let (key, is_in) = (event.key(), |selector| focus::is_in(event, selector));
+    let is_in_panel = || is_in(focus::PANEL);
     let is_for_control = match key.as_str() {
         "Enter" => is_in("button, select"),
-        "ArrowUp" | "ArrowDown" => is_in(".panel, .steps, select"),
+        "ArrowUp" | "ArrowDown" => is_in_panel() || is_in(".steps, select"),
         " " if is_in("input[type=checkbox]") => true,
         _ if focus::is_by_pointer() => false,
-        " " => is_in("button, .panel, select"),
-        "Home" | "End" => is_in(".panel, select"),
+        " " => is_in_panel() || is_in("button, select"),
+        "Home" | "End" => is_in_panel() || is_in("select"),
         _ => false,
     };
     let is_taken = is_for_control || is_in("dialog, input[type=search]");
-    if is_taken || event.ctrl_key() || event.meta_key() || event.alt_key() {
+    if is_taken || !is_plain(event) {
         return None;
     }
     let pane = view.pane(view.active);

@@ -173,6 +173,7 @@ impl Component for StepList {
             Some(Change::Go { is_down })
         });
         let is_single = self.filter.single_steps;
+        let in_box = boxed.as_ref().map(|_| format!("{} in the box", plural(self.rows.len(), "update")));
         html! {
             <nav class="steps" aria-label="Decisions">
                 <div class="bar">
@@ -190,10 +191,9 @@ impl Component for StepList {
                         title="Part of a name or reason, or: fused, priced, refused"
                     />
                 </div>
-                if boxed.is_some() {
+                if let Some(in_box) = &in_box {
                     <p class="boxed">
-                        { plural(self.rows.len(), "update") }
-                        { " in the box" }
+                        { in_box }
                         { button("link", "Clear", widgets::send(send, Message::Boxed(None))) }
                     </p>
                 } else if self.rows.is_empty() {
@@ -201,6 +201,7 @@ impl Component for StepList {
                         { if is_single { "No step matches." } else { "No round matches. Reasons are under Steps." } }
                     </p>
                 }
+                <p class="unseen" role="status">{ in_box.unwrap_or_default() }</p>
                 <div
                     class="rows"
                     role="group"

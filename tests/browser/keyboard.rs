@@ -116,6 +116,26 @@ fn arrows_go_through_the_filtered_list_and_through_the_chart() {
 }
 
 #[test]
+fn keys_draw_a_box_on_the_chart() {
+    let page = Page::at("#example=attention&chart=steps&step=49");
+    let timeline = timeline(&example(ATTENTION));
+    let updates: Vec<_> = (1..=49).filter(|&step| timeline.price(step).is_some()).collect();
+    page.tab_to(CHART, "");
+    page.press(
+        Key::Home
+            + &*".".repeat(updates[0] as usize)
+            + "b"
+            + &*".".repeat((updates[3] - updates[0]) as usize),
+    );
+    page.wait_for_step(updates[3]);
+    page.press("b");
+    page.wait_for_text(SPOKEN, "in the box");
+    let listed: Vec<u32> = page.texts("nav .number").iter().map(|number| number.parse().unwrap()).collect();
+    assert!(listed.contains(&updates[0]) && listed.contains(&updates[3]), "{listed:?}");
+    assert!(listed.iter().all(|step| updates[..8].contains(step)), "{listed:?}");
+}
+
+#[test]
 fn the_caption_is_spoken_whole_but_not_during_play() {
     let page = Page::at("#example=attention");
     page.press(Key::Right + Key::Right);

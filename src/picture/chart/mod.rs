@@ -125,6 +125,14 @@ impl Chart {
         Some(Spot { step, updates: steps.len(), pixel: self.dots.dots[nearest as usize].pixel })
     }
 
+    /// The box whose corners are the updates that are ringed at two times.
+    pub fn box_between(&self, timeline: &Timeline, times: [Time; 2]) -> Option<Rect> {
+        let updates = times.into_iter().filter_map(|time| current_update(timeline, time));
+        let places = updates.flat_map(|step| points::positions(timeline, step, self.mode));
+        let corners: Vec<_> = places.map(|(at, _)| points::pixel(self.area, self.axes, at)).collect();
+        (!corners.is_empty()).then(|| Rect::around(&corners).inflate(REACH))
+    }
+
     /// The updates that lie in a box on the chart, in order.
     pub fn steps_in(&self, timeline: &Timeline, area: Rect) -> Vec<Time> {
         let is_inside = |&step: &Time| {
