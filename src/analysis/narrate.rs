@@ -1,5 +1,7 @@
 //! Steps and rounds in plain words.
 
+use std::collections::BTreeMap;
+
 use super::Prose;
 use crate::program::{NodeId, Step};
 use crate::replay::{Cause, Effect, Price, Round, RoundKind, Stage, Time, Timeline, Visit};
@@ -85,7 +87,7 @@ fn round(timeline: &Timeline, index: usize) -> Prose {
             .text(" into ")
             .nodes(timeline, &consumers(timeline, round).collect::<Vec<_>>(), round.start, NAMED_CONSUMERS)
             .text(" · ");
-    match (round.kind, round.priced_at.zip(timeline.round_price(round))) {
+    match (round.kind, timeline.round_update(round)) {
         (RoundKind::TopOfQueue, Some((step, price))) => {
             prose.step(saving(&price), step).text(" by XLA's estimate")
         }
@@ -178,8 +180,8 @@ fn constants(timeline: &Timeline, time: Time) -> Prose {
 }
 
 /// A fusion's commonest opcodes: `add ×4, multiply ×2, tanh, …`.
-pub fn ops(timeline: &Timeline, node: NodeId, time: Time, most: usize) -> String {
-    let mut ops = Vec::from_iter(timeline.ops(node, time));
+pub fn ops(ops: BTreeMap<&str, usize>, most: usize) -> String {
+    let mut ops = Vec::from_iter(ops);
     ops.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
     let word = |&(opcode, times): &(&str, usize)| {
         if times == 1 { opcode.to_owned() } else { format!("{opcode} ×{}", count(times)) }

@@ -146,6 +146,11 @@ impl Timeline {
         self.price(round.priced_at?)
     }
 
+    /// The same, with the update step that gave it.
+    pub fn round_update(&self, round: &Round) -> Option<(Time, Price)> {
+        round.priced_at.zip(self.round_price(round))
+    }
+
     /// How many steps XLA took in a computation.
     pub fn steps_in(&self, computation: CompId) -> usize {
         self.step_counts[computation] as usize
@@ -226,6 +231,11 @@ impl Timeline {
         })
     }
 
+    /// The last node to absorb a copy of this one, with the absorption.
+    pub fn last_copy(&self, node: NodeId) -> Option<(NodeId, Absorption)> {
+        self.absorbers(node).next_back().map(|(into, &copy)| (into, copy))
+    }
+
     /// The steps that have the node as their producer, in order.
     pub fn steps_as_producer(&self, node: NodeId) -> &[Time] {
         &self.steps_as_producer[node.0]
@@ -281,11 +291,10 @@ impl Timeline {
 
     /// The node that holds this one at a time: itself, or once it is gone, the fusion with its last copy.
     pub fn holder(&self, mut node: NodeId, time: Time) -> NodeId {
-        while !self.exists(node, time) {
-            match self.absorbers(node).next_back() {
-                Some((consumer, _)) => node = consumer,
-                None => break,
-            }
+        while !self.exists(node, time)
+            && let Some((consumer, _)) = self.last_copy(node)
+        {
+            node = consumer;
         }
         node
     }
@@ -294,7 +303,7 @@ impl Timeline {
     pub fn final_holders(&self) -> TiVec<NodeId, NodeId> {
         let mut holders: TiVec<NodeId, _> = self.program.instructions.keys().collect();
         let gone = self.program.instructions.keys().filter(|&node| !self.exists(node, self.end()));
-        let last_copy = |node| self.absorbers(node).next_back().map(|(into, copy)| (copy.order, node, into));
+        let last_copy = |node| self.last_copy(node).map(|(into, copy)| (copy.order, node, into));
         let mut last_copies: Vec<_> = gone.filter_map(last_copy).collect();
         // A node goes only after all that it has absorbed, so its own holder is known first.
         last_copies.sort_unstable();

@@ -16,8 +16,12 @@ const BURST_MS: f64 = 350.0;
 /// Browsers refuse a page that rewrites its address more often.
 const LEAST_INTERVAL_MS: u32 = 120;
 
+fn current_fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
 pub fn current() -> Link {
-    Link::parse(&window().location().hash().unwrap_or_default())
+    Link::parse(&current_fragment())
 }
 
 /// Lets Back return to this view after the next one has taken its address.
@@ -57,12 +61,12 @@ impl Address {
     /// Shows a link. Unless it `continues` the last change, it gets its own entry in the history.
     pub fn show(&mut self, link: &Link, continues: bool) {
         let (now, fragment) = (browser::now(), link.to_string());
-        let shown = current();
-        let is_new_entry = !continues && now - self.last_change > BURST_MS && shown != *link;
+        let shown = current_fragment();
+        let is_new_entry = !continues && now - self.last_change > BURST_MS && Link::parse(&shown) != *link;
         self.last_change = now;
         let write = move || {
             // Back or Forward can come while a write waits, and before the page hears of it.
-            if current() != shown {
+            if current_fragment() != shown {
                 return;
             }
             let write = if is_new_entry {

@@ -6,7 +6,7 @@ use fusionscope::limits;
 use tar::EntryType;
 
 use crate::assert_refused;
-use crate::drops::{Dropped, Named, example, gzip, named, run, run_on, tar, zip, zstd};
+use crate::drops::{Dropped, Named, Run, example, gzip, named, run, run_on, tar, zip, zstd};
 
 fn tar_header(kind: EntryType, size: u64) -> Vec<u8> {
     let mut header = tar::Header::new_gnu();
@@ -20,8 +20,12 @@ fn tar_header(kind: EntryType, size: u64) -> Vec<u8> {
 /// Only the program runs, since only it has a cap.
 #[track_caller]
 fn assert_capped_refusal(file: Named, words: &str) {
-    let run = run(&["summary"], &[file]);
-    assert!(run.status == Some(2) && run.errors.contains(words), "{run:?}");
+    assert_says(&run(&["summary"], &[file]), words);
+}
+
+#[track_caller]
+fn assert_says(refusal: &Run, words: &str) {
+    assert!(refusal.status == Some(2) && refusal.errors.contains(words), "{refusal:?}");
 }
 
 /// Gzip of `megabytes` MiB of one byte, packed as tightly as it can be.
@@ -68,11 +72,7 @@ fn a_module_that_is_too_large_is_refused() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, start).unwrap();
         file.as_file().set_len(2 * limits::MODULE_BYTES as u64).unwrap();
-        let run = run_on(&["summary"], file.path());
-        assert!(
-            run.status == Some(2) && run.errors.contains("limit of 1 GiB for a module's text"),
-            "{run:?}"
-        );
+        assert_says(&run_on(&["summary"], file.path()), "limit of 1 GiB for a module's text");
     }
 }
 
@@ -86,16 +86,14 @@ fn mlir_with_too_many_ops_or_tokens_is_refused() {
 
 #[test]
 fn an_endless_pipe_is_refused() {
-    let run = run_on(&["summary"], "/dev/zero".as_ref());
-    assert!(run.status == Some(2) && run.errors.contains("limit of 1 GiB for a pipe"), "{run:?}");
+    assert_says(&run_on(&["summary"], "/dev/zero".as_ref()), "limit of 1 GiB for a pipe");
 }
 
 #[test]
 fn a_file_that_is_too_large_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(limits::FILE_BYTES + 1).unwrap();
-    let run = run_on(&["summary"], file.path());
-    assert!(run.status == Some(2) && run.errors.contains("limit of 8 GiB"), "{run:?}");
+    assert_says(&run_on(&["summary"], file.path()), "limit of 8 GiB");
     assert_refused(
         &[named("a.tar.gz", gzip(&tar_header(EntryType::Regular, limits::FILE_BYTES + 1)))],
         &["limit of 8 GiB"],

@@ -17,7 +17,7 @@ pub struct Verdict {
 impl Verdict {
     /// The verdict on a node as a producer: was it fused into its users?
     pub fn of_node(timeline: &Timeline, node: NodeId, time: Time) -> Self {
-        let outcome = match last_copy(timeline, node).filter(|_| !timeline.exists(node, time)) {
+        let outcome = match timeline.last_copy(node).filter(|_| !timeline.exists(node, time)) {
             Some((into, copy)) => Outcome::Fused { into, copy },
             None => {
                 let next_copy = || timeline.absorbers(node).map(|it| it.1.at).filter(|&at| at > time).min();
@@ -107,10 +107,6 @@ pub(super) fn is_lone_bitcast(timeline: &Timeline, node: NodeId, time: Time) -> 
         && timeline.absorptions(node, time).iter().all(|copy| copy.cause == Cause::Constant)
 }
 
-fn last_copy(timeline: &Timeline, node: NodeId) -> Option<(NodeId, Absorption)> {
-    timeline.absorbers(node).next_back().map(|(into, &copy)| (into, copy))
-}
-
 /// Follows an edge through the fusions that take over its consumer, until one has absorbed the producer.
 fn follow(
     timeline: &Timeline,
@@ -124,7 +120,7 @@ fn follow(
             return (consumer, None);
         }
         let copy = timeline.absorptions(consumer, time).iter().rfind(|copy| copy.producer == producer);
-        match last_copy(timeline, consumer) {
+        match timeline.last_copy(consumer) {
             Some((next, _)) if copy.is_none() && !timeline.exists(consumer, time) => consumer = next,
             _ => return (consumer, copy.copied()),
         }

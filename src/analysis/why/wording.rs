@@ -109,7 +109,7 @@ impl Wording<'_> {
             (_, Some((RoundKind::MultiOutput, _))) => {
                 Prose::new(" Its other users read it as an extra output of that fusion").inferred().text(".")
             }
-            (_, Some((_, round))) => match round.priced_at.zip(timeline.round_price(round)) {
+            (_, Some((_, round))) => match timeline.round_update(round) {
                 Some((step, price)) => self.estimate(step, price, round.start),
                 None => Prose::new(" The log has no price for it."),
             },

@@ -10,7 +10,7 @@ use fusionscope::picture::Theme;
 use fusionscope::picture::graph::Look;
 use fusionscope::view::{Extent, Pane};
 
-use crate::viewer::{self, Selection};
+use crate::viewer::{self, Purpose, Selection};
 use crate::{Result, Status};
 
 /// Writes a page, a picture, a table or a summary.
@@ -88,9 +88,11 @@ pub fn run(args: &Args) -> Result<Status> {
         return Err(format!("{}: that would overwrite the input.", args.output.display()).into());
     }
     let viewer = matches!(output, Output::Page).then(viewer::built_in).transpose()?;
-    let needs_graph = !matches!(output, Output::Csv(data) | Output::Json(data) if data != Data::Findings);
-    // A page opens at the start, ready to play; a picture shows the result.
-    let (session, view) = args.selection.open(viewer.is_none(), needs_graph)?;
+    let (session, view) = args.selection.open(match output {
+        Output::Page => Purpose::Page,
+        Output::Csv(data) | Output::Json(data) if data != Data::Findings => Purpose::Log,
+        _ => Purpose::Result,
+    })?;
     let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
     let text = match (output, viewer) {
         (_, Some(viewer)) => {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use fusionscope::export::page::{self, Consent};
 
-use crate::viewer::{self, Selection};
+use crate::viewer::{self, Purpose, Selection};
 use crate::{Result, Status, terminal};
 
 /// Shows a dump in the browser.
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let viewer = viewer::built_in()?;
-    let (session, view) = args.selection.open(false, true)?;
+    let (session, view) = args.selection.open(Purpose::Page)?;
     let page =
         viewer.page(Some(&page::encode(&session, &view, Consent { source_text: true, directories: true })));
     // Only its owner can read it. It stays, since the browser reads it after we have gone, and on every reload.

@@ -20,6 +20,17 @@ pub fn built_in() -> Result<Viewer> {
     Ok(Viewer(parts.map(Vec::from)))
 }
 
+/// What a selection is opened for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Without `--step`, it starts at the beginning, ready to play.
+    Page,
+    /// Without `--step`, it shows the end.
+    Result,
+    /// The same, and a cut-off dump without a graph will do.
+    Log,
+}
+
 #[derive(clap::Args)]
 pub struct Selection {
     /// The module to use, if PATH has several. The default is the one with the most work.
@@ -50,9 +61,9 @@ impl Selection {
         path.canonicalize().is_ok_and(is_input)
     }
 
-    /// `at_end` is where the view is without `--step`.
-    pub fn open(&self, at_end: bool, needs_graph: bool) -> Result<(Session, ViewState)> {
-        let open = if needs_graph { files::open_one } else { files::open_steps };
+    pub fn open(&self, purpose: Purpose) -> Result<(Session, ViewState)> {
+        let open = if purpose == Purpose::Log { files::open_steps } else { files::open_one };
+        let at_end = purpose != Purpose::Page;
         let mut session = Session::new(open(&self.path, self.module.as_deref())?);
         if let Some(path) = &self.compare {
             let second = files::open_one(path, self.module.as_deref())?;

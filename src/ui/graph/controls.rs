@@ -140,7 +140,7 @@ pub fn tooltip(subject: &Subject, pane: &Pane, hit: Hit, at: Point, camera: &Cam
                 { program.shape_label(program.instructions[node].shape) }
                 { size }
             </p>
-            if is_fusion { <p>{ narrate::ops(timeline, node, time, LISTED_OPS) }</p> }
+            if is_fusion { <p>{ narrate::ops(timeline.ops(node, time), LISTED_OPS) }</p> }
             { for verdict.map(|verdict| html! { <p class="muted">{verdict.prose(timeline).to_string()}</p> }) }
         </div>
     }

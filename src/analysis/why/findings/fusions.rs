@@ -59,13 +59,9 @@ pub fn largest(timeline: &Timeline, kernels: &[(NodeId, Traffic)]) -> Listing {
             (*node, hash((likeness(timeline, *node, end), traffic.moved())), members)
         });
     let row = |repeat: &Repeat| {
-        let members: usize = timeline.ops(repeat.first, end).values().sum();
-        let text = repeat.subject(timeline, end).text(" · ").text(narrate::ops(
-            timeline,
-            repeat.first,
-            end,
-            NAMED_OPS,
-        ));
+        let ops = timeline.ops(repeat.first, end);
+        let members: usize = ops.values().sum();
+        let text = repeat.subject(timeline, end).text(" · ").text(narrate::ops(ops, NAMED_OPS));
         let traffic = Traffic::of(timeline, repeat.first, end);
         let record = (repeat.record(timeline, end))
             .with("members", members)
