@@ -3,14 +3,16 @@
 
 pub mod support;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
 use fusionscope::analysis::compare::Side;
+use fusionscope::analysis::why::scopes::{By, Grouping};
 use fusionscope::export::svg::Figure;
 use fusionscope::layout::Rect;
 use fusionscope::picture::chart::Chart;
-use fusionscope::picture::graph::{Detail, Frame, Key, Look, Scene};
+use fusionscope::picture::graph::{Camera, Detail, Frame, GraphView, Key, Look, Map, Scene, Tints};
 use fusionscope::picture::{Svg, Theme};
 use fusionscope::view::{ChartMode, Extent, Move, Pane, Session, Subject};
 use support::legibility::assert_legible;
@@ -118,6 +120,28 @@ fn nodes_move_only_between_rounds_and_seldom() {
         .collect();
     assert!(moves.iter().all(|step| subject.stops.contains(step)), "{moves:?}");
     assert!((1..=5).contains(&moves.len()), "{moves:?}");
+}
+
+#[test]
+fn a_map_that_is_kept_looks_like_a_new_one() {
+    let subject = example("transformer");
+    let end = subject.timeline().end();
+    let mut pane = pane(&subject, &[Move::SetExtent(Extent::Whole)]);
+    let mut view = GraphView::new(subject.clone(), pane, 300.0, 300.0);
+    let groups = Tints::Groups(Grouping::new(subject.timeline(), By::Scope).into(), None);
+    let (mut kept, mut pictures) = (Map::default(), HashSet::new());
+    for look in [Look::plain(&Theme::LIGHT), Look { theme: &Theme::DARK, tints: groups }] {
+        let middle = end / 2..end / 2 + 60;
+        for (index, step) in middle.clone().chain(middle.rev()).chain((0..end).step_by(211)).enumerate() {
+            pane.apply(&subject, Move::Seek(step));
+            view.show(pane, 0.0, 0.0);
+            let camera = Camera::new(300.0, 300.0 + (index / 50) as f32).fitted(view.scene().layout.bounds());
+            let new = view.paint_map(&mut Map::default(), &look, &camera).pixels.clone();
+            assert!(view.paint_map(&mut kept, &look, &camera).pixels == new, "step {step} differs");
+            pictures.insert(new);
+        }
+    }
+    assert!(pictures.len() > 40, "only {} pictures differ", pictures.len());
 }
 
 #[test]

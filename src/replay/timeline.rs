@@ -1,10 +1,12 @@
 //! The result of a replay, and the questions that it answers about any moment.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::run::Outcome;
-use super::{Absorption, Contradiction, Effect, Fate, Link, Price, Round, Time, Visit};
+use super::{Absorption, Contradiction, Effect, Fate, Link, NEVER, Price, Round, Time, Visit};
 use crate::lists::Lists;
 use crate::program::{CompId, Family, FusionKind, Kind, Log, NodeId, Program, Step};
 
@@ -167,7 +169,7 @@ impl Timeline {
         self.visits.get(self.visits.partition_point(|visit| visit.end < step))
     }
 
-    /// When the node is fused away; [`NEVER`](super::NEVER) if it stays.
+    /// When the node is fused away; [`NEVER`] if it stays.
     pub fn gone_at(&self, node: NodeId) -> Time {
         self.fates[node].gone_at
     }
@@ -221,6 +223,14 @@ impl Timeline {
     pub fn absorptions(&self, node: NodeId, time: Time) -> &[Absorption] {
         let all = &self.absorptions[node.0];
         &all[..all.partition_point(|absorption| absorption.at <= time)]
+    }
+
+    /// The times around `time` between which the node neither absorbs anything nor goes.
+    pub fn unchanged(&self, node: NodeId, time: Time) -> Range<Time> {
+        let (all, gone_at) = (&self.absorptions[node.0], self.gone_at(node));
+        let (past, future) = all.split_at(self.absorptions(node, time).len());
+        let (start, end) = (past.last().map_or(0, |it| it.at), future.first().map_or(NEVER, |it| it.at));
+        if time < gone_at { start..end.min(gone_at) } else { start.max(gone_at)..end }
     }
 
     /// The nodes that ever absorb a copy of this one, in order, with the absorption.

@@ -16,6 +16,7 @@ mod view;
 
 pub use camera::Camera;
 pub use frame::{Detail, Frame, Hit};
+pub use map::Map;
 pub use scene::{Key, Scene};
 pub use tint::{Look, Tints};
 pub use view::{GraphView, Picture};

@@ -3,8 +3,8 @@
 use web_sys::{HtmlCanvasElement, PointerEvent};
 
 use crate::layout::Point;
-use crate::picture::graph::{Camera, GraphView, Look};
-use crate::picture::{Raster, Stroke, Surface};
+use crate::picture::graph::{Camera, GraphView, Look, Map};
+use crate::picture::{Stroke, Surface};
 use crate::ui::canvas::{Canvas, pointer};
 
 /// As in the style sheet.
@@ -13,18 +13,14 @@ const PADDING: f32 = 6.0;
 
 pub struct Minimap {
     canvas: Canvas,
-    raster: Raster,
-    /// The camera that `raster` was painted for; `None` when that is out of date.
+    map: Map,
+    /// That of the last picture.
     camera: Option<Camera>,
 }
 
 impl Minimap {
     pub fn new(element: HtmlCanvasElement) -> Self {
-        Self { canvas: Canvas::new(element), raster: Raster::default(), camera: None }
-    }
-
-    pub fn invalidate(&mut self) {
-        self.camera = None;
+        Self { canvas: Canvas::new(element), map: Map::default(), camera: None }
     }
 
     pub fn draw(&mut self, view: &GraphView, look: &Look, main: &Camera) {
@@ -37,19 +33,13 @@ impl Minimap {
             return;
         }
         let density = gloo::utils::window().device_pixel_ratio() as f32;
-        let camera = *self.camera.get_or_insert_with(|| {
-            let zoom =
-                ((SIZE.0 - 2.0 * PADDING) / bounds.width).min((SIZE.1 - 2.0 * PADDING) / bounds.height);
-            let camera = Camera { centre: bounds.center(), zoom, width: SIZE.0, height: SIZE.1 };
-            view.paint_map(
-                &mut self.raster,
-                look,
-                &Camera { zoom: zoom * density, width: SIZE.0 * density, height: SIZE.1 * density, ..camera },
-            );
-            camera
-        });
+        let zoom = ((SIZE.0 - 2.0 * PADDING) / bounds.width).min((SIZE.1 - 2.0 * PADDING) / bounds.height);
+        let camera =
+            *self.camera.insert(Camera { centre: bounds.center(), zoom, width: SIZE.0, height: SIZE.1 });
+        let dense =
+            Camera { zoom: zoom * density, width: SIZE.0 * density, height: SIZE.1 * density, ..camera };
         self.canvas.begin(SIZE, look.theme.canvas);
-        self.canvas.raster(&self.raster, 1.0 / f64::from(density));
+        self.canvas.raster(view.paint_map(&mut self.map, look, &dense), 1.0 / f64::from(density));
         let accent = look.theme.accent;
         self.canvas.rect(
             camera.screen_from_world(visible).inflate(1.0),

@@ -78,7 +78,7 @@ impl Component for GraphPanel {
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
         let props = context.props();
-        let Some(Mounted { view, minimap, .. }) = &mut self.mounted else { return true };
+        let Some(Mounted { view, .. }) = &mut self.mounted else { return true };
         if props.subject != old.subject {
             view.enrich(props.subject.clone());
         }
@@ -88,7 +88,6 @@ impl Component for GraphPanel {
             if view.whole_layouts() > layouts {
                 browser::measure("fusionscope:layout", start);
             }
-            minimap.invalidate();
             self.hover.take_if(|_| {
                 props.pane.step != old.pane.step
                     || props.pane.focus != old.pane.focus

@@ -9,11 +9,11 @@ pub use self::painting::Picture;
 use super::camera::Camera;
 use super::cast::{self, Cast, Who};
 use super::frame::{Detail, Hit};
+use super::map::Map;
 use super::motion::{self, Leg, Shot};
 use super::path;
 use super::scene::Scene;
 use crate::layout::{Point, Rect};
-use crate::picture::Raster;
 use crate::view::{Pane, Subject};
 
 /// In milliseconds, when there is time enough.
@@ -37,7 +37,7 @@ pub struct GraphView {
     /// Layouts of whole computations, newest first.
     kept: VecDeque<Rc<Scene>>,
     whole_layouts: usize,
-    raster: Raster,
+    map: Map,
 }
 
 impl GraphView {
@@ -53,7 +53,7 @@ impl GraphView {
             glide: None,
             hover: None,
             whole_layouts: 0,
-            raster: Raster::default(),
+            map: Map::default(),
         };
         view.goal = view.opening_camera();
         view

@@ -3,7 +3,7 @@
 use super::GraphView;
 use crate::layout::{Point, Rect, Route};
 use crate::picture::graph::draw::{Emphasis, Painter};
-use crate::picture::graph::{Camera, Detail, Frame, Hit, Key, Look, Scene, cast, map};
+use crate::picture::graph::{Camera, Detail, Frame, Hit, Key, Look, Map, Scene, cast};
 use crate::picture::{Raster, Stroke, Surface};
 use crate::program::NodeId;
 use crate::replay::{Time, Timeline};
@@ -59,8 +59,7 @@ impl GraphView {
         let timeline = subject.timeline();
         self.legs.retain(|leg| now < leg.end);
         if self.is_map(&camera) {
-            map::paint(&mut self.raster, timeline, &self.shot.scene, self.shot.time, &camera, look);
-            return Picture::Map(&self.raster);
+            return Picture::Map(self.map.paint(timeline, &self.shot.scene, self.shot.time, &camera, look));
         }
         let emphasis = self.emphasis();
         let (frame, stubs) = match self.legs.front_mut() {
@@ -106,8 +105,8 @@ impl GraphView {
     }
 
     /// Paints the whole scene for another camera, such as the minimap's.
-    pub fn paint_map(&self, raster: &mut Raster, look: &Look, camera: &Camera) {
-        map::paint(raster, self.subject.timeline(), self.scene(), self.shot.time, camera, look);
+    pub fn paint_map<'a>(&self, map: &'a mut Map, look: &Look, camera: &Camera) -> &'a Raster {
+        map.paint(self.subject.timeline(), &self.shot.scene, self.shot.time, camera, look)
     }
 }
 
