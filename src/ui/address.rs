@@ -1,5 +1,7 @@
 //! Keeps the view in the address bar and the browser's history.
 
+use std::rc::Rc;
+
 use gloo::timers::callback::Timeout;
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;
@@ -13,8 +15,10 @@ use crate::view::Link;
 
 /// Changes in quicker succession, such as play or scrubbing, share one entry of the history.
 const BURST_MS: f64 = 350.0;
-/// Browsers refuse a page that rewrites its address more often.
-const LEAST_INTERVAL_MS: u32 = 120;
+/// Browsers refuse a page that rewrites its address more often, so quicker changes wait for a rest this long.
+const REST_MS: u32 = 120;
+/// How long they wait at most. A write costs the browser a fifth of a frame.
+const LONGEST_WAIT_MS: f64 = 1000.0;
 
 fn current_fragment() -> String {
     window().location().hash().unwrap_or_default()
@@ -54,16 +58,21 @@ pub fn identify(link: &mut Link, side: Side, shelf: &Shelf, document: &Document)
 pub struct Address {
     last_change: f64,
     last_write: f64,
-    postponed: Option<Timeout>,
+    postponed: Option<(Rc<dyn Fn()>, Timeout)>,
 }
 
 impl Address {
     /// Shows a link. Unless it `continues` the last change, it gets its own entry in the history.
     pub fn show(&mut self, link: &Link, continues: bool) {
         let (now, fragment) = (browser::now(), link.to_string());
+        let rested = now - std::mem::replace(&mut self.last_change, now);
+        let ends_burst = !continues && rested > BURST_MS;
+        // Back must lead to the view that was left, and not to one on the way there.
+        if let Some((write, _)) = self.postponed.take().filter(|_| ends_burst) {
+            write();
+        }
         let shown = current_fragment();
-        let is_new_entry = !continues && now - self.last_change > BURST_MS && Link::parse(&shown) != *link;
-        self.last_change = now;
+        let is_new_entry = ends_burst && Link::parse(&shown) != *link;
         let write = move || {
             // Back or Forward can come while a write waits, and before the page hears of it.
             if current_fragment() != shown {
@@ -76,11 +85,11 @@ impl Address {
             };
             let _ = write(&history(), &JsValue::NULL, "", Some(&fragment));
         };
-        if is_new_entry || now - self.last_write >= LEAST_INTERVAL_MS.into() {
-            (self.last_write, self.postponed) = (now, None);
+        if rested >= REST_MS.into() || now - self.last_write >= LONGEST_WAIT_MS {
+            self.last_write = now;
             write();
         } else {
-            self.postponed = Some(Timeout::new(LEAST_INTERVAL_MS, write));
+            self.postponed = Some((Rc::new(write.clone()), Timeout::new(REST_MS, write)));
         }
     }
 
