@@ -5,6 +5,7 @@ use std::rc::Rc;
 use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
+use super::browser::SizeWatch;
 use super::focus;
 use super::widgets::{self, button, choice};
 use super::workbench::Message;
@@ -16,6 +17,8 @@ use crate::view::{Move, Row, StepFilter, Subject};
 const ROW_HEIGHT: f64 = 42.0;
 /// Browsers can't lay out anything much taller, so a longer list scrolls faster than its scroll bar.
 const TALLEST: f64 = 8e6;
+/// Beyond each end of the view, since the browser scrolls before it tells us.
+const SPARE_ROWS: usize = 2;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -28,6 +31,7 @@ pub struct Props {
 pub enum Change {
     Filter(String),
     SingleSteps(bool),
+    /// Or resized.
     Scrolled,
     /// To the next row, or to the previous.
     Go {
@@ -44,6 +48,7 @@ pub struct StepList {
     height: f64,
     /// Whether `top` has moved to follow the step, and the element has yet to.
     is_ahead: bool,
+    watch: Option<SizeWatch>,
 }
 
 impl StepList {
@@ -94,6 +99,7 @@ impl Component for StepList {
             top: 0.0,
             height: 0.0,
             is_ahead: false,
+            watch: None,
         };
         list.refilter(context.props());
         list
@@ -135,10 +141,8 @@ impl Component for StepList {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let Props { subject, step, boxed, send } = context.props();
-        let first = ((self.top / ROW_HEIGHT) as usize).saturating_sub(2).min(self.rows.len());
-        // Enough for the tallest window, since the list isn't told when the window grows.
-        let screen = gloo::utils::window().screen().and_then(|screen| screen.height()).map_or(0.0, f64::from);
-        let shown = self.rows[first..].iter().take((self.height.max(screen) / ROW_HEIGHT) as usize + 5);
+        let first = ((self.top / ROW_HEIGHT) as usize).saturating_sub(SPARE_ROWS).min(self.rows.len());
+        let shown = self.rows[first..].iter().take((self.height / ROW_HEIGHT) as usize + 2 * SPARE_ROWS + 2);
         let offset = first as f64 * ROW_HEIGHT - self.top + self.top / self.gearing();
         let row = |row: &Row| {
             let label = row.label(subject.timeline(), self.filter.single_steps || boxed.is_some());
@@ -228,8 +232,9 @@ impl Component for StepList {
         {
             list.set_scroll_top((self.top / self.gearing()) as i32);
         }
-        if is_first {
-            context.link().send_message(Change::Scrolled);
+        if let Some(list) = self.list.cast::<Element>().filter(|_| is_first) {
+            let link = context.link().clone();
+            self.watch = Some(SizeWatch::new(&list, move || link.send_message(Change::Scrolled)));
         }
     }
 }

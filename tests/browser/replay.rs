@@ -156,6 +156,17 @@ fn the_chart_has_other_views_and_a_box_on_it_filters_the_list() {
 }
 
 #[test]
+fn the_list_fills_a_window_that_grows() {
+    let page = Page::at("#example=transformer&step=3000");
+    page.resize((1440, 2000), 1);
+    page.wait(&format!(
+        "(rows => rows[0].top < 150 && rows.at(-1).bottom > 1900)(
+            [...document.querySelectorAll({ROWS:?})].map(it => it.getBoundingClientRect()))"
+    ));
+    page.wait("document.querySelector('nav [aria-current]')");
+}
+
+#[test]
 fn the_list_filters_by_reason_and_a_row_goes_to_its_step() {
     let page = Page::at("#example=attention");
     page.click("Steps");
