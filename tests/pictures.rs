@@ -8,6 +8,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use fusionscope::analysis::compare::Side;
+use fusionscope::analysis::narrate;
 use fusionscope::analysis::why::scopes::{By, Grouping};
 use fusionscope::export::svg::Figure;
 use fusionscope::layout::Rect;
@@ -120,6 +121,21 @@ fn nodes_move_only_between_rounds_and_seldom() {
         .collect();
     assert!(moves.iter().all(|step| subject.stops.contains(step)), "{moves:?}");
     assert!((1..=5).contains(&moves.len()), "{moves:?}");
+}
+
+#[test]
+fn going_from_the_whole_graph_to_life_size_keeps_the_round_in_view() {
+    let subject = example("transformer");
+    for round in subject.timeline().rounds.iter().step_by(97) {
+        let pane = pane(&subject, &[Move::Seek(round.fused), Move::SetExtent(Extent::Whole)]);
+        let mut view = GraphView::new(subject.clone(), pane, 800.0, 600.0);
+        view.steer(0.0, Camera::fitted);
+        let places =
+            narrate::consumers(subject.timeline(), round).filter_map(|it| view.scene().place(Key::Node(it)));
+        let (camera, places) = (view.life_size(), Vec::from_iter(places));
+        assert_eq!(camera.zoom, 1.0);
+        assert!(places.iter().any(|&place| camera.visible().holds(place)), "step {}", round.fused);
+    }
 }
 
 #[test]

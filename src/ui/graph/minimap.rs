@@ -2,7 +2,7 @@
 
 use web_sys::{HtmlCanvasElement, PointerEvent};
 
-use crate::layout::Point;
+use crate::layout::{Point, Rect};
 use crate::picture::graph::{Camera, GraphView, Look, Map};
 use crate::picture::{Stroke, Surface};
 use crate::ui::canvas::{Canvas, pointer};
@@ -10,6 +10,8 @@ use crate::ui::canvas::{Canvas, pointer};
 /// As in the style sheet.
 const SIZE: (f32, f32) = (96.0, 128.0);
 const PADDING: f32 = 6.0;
+/// On a large graph, the screen is less than a pixel of the minimap.
+const SMALLEST_FRAME: f32 = 9.0;
 
 pub struct Minimap {
     canvas: Canvas,
@@ -40,13 +42,12 @@ impl Minimap {
             Camera { zoom: zoom * density, width: SIZE.0 * density, height: SIZE.1 * density, ..camera };
         self.canvas.begin(SIZE, look.theme.canvas);
         self.canvas.raster(view.paint_map(&mut self.map, look, &dense), 1.0 / f64::from(density));
-        let accent = look.theme.accent;
-        self.canvas.rect(
-            camera.screen_from_world(visible).inflate(1.0),
-            2.0,
-            Some(accent.faded(0.08)),
-            Some(Stroke::solid(accent, 1.0)),
-        );
+        let frame = camera.screen_from_world(visible).inflate(1.0);
+        let (width, height) = (frame.width.max(SMALLEST_FRAME), frame.height.max(SMALLEST_FRAME));
+        let (frame, theme) = (Rect::centred(frame.center(), width, height), look.theme);
+        // The halo sets it off from the specks.
+        self.canvas.rect(frame, 2.0, None, Some(Stroke::solid(theme.canvas, 4.0)));
+        self.canvas.rect(frame, 2.0, Some(theme.accent.faded(0.08)), Some(Stroke::solid(theme.accent, 1.5)));
     }
 
     /// The point of the layout that a pressed pointer is on.

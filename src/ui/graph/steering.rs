@@ -1,7 +1,7 @@
 //! Moving the camera by keys and buttons.
 
 use crate::layout::Point;
-use crate::picture::graph::{Camera, GraphView};
+use crate::picture::graph::GraphView;
 use crate::ui::browser;
 
 const ZOOM_STEP: f32 = 1.5;
@@ -18,6 +18,7 @@ pub enum Steering {
 }
 
 pub fn steer(view: &mut GraphView, steering: Steering) {
+    let life_size = view.life_size();
     view.glide(browser::now(), browser::motion_allowed(), |camera, bounds| {
         let middle = Point { x: camera.width / 2.0, y: camera.height / 2.0 };
         match steering {
@@ -25,7 +26,7 @@ pub fn steer(view: &mut GraphView, steering: Steering) {
             Steering::ZoomIn => camera.zoomed(ZOOM_STEP, middle, bounds),
             Steering::ZoomOut => camera.zoomed(1.0 / ZOOM_STEP, middle, bounds),
             Steering::Fit => camera.fitted(bounds),
-            Steering::LifeSize => Camera { zoom: 1.0, ..camera },
+            Steering::LifeSize => life_size,
         }
     });
 }

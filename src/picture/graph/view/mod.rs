@@ -149,6 +149,13 @@ impl GraphView {
             .settled(bounds)
     }
 
+    /// The camera at life size. What the pane is about stays in view, if it is now.
+    pub fn life_size(&self) -> Camera {
+        let camera = Camera { zoom: 1.0, ..self.goal };
+        let lead = self.lead_area(&camera).filter(|&lead| self.goal.visible().intersects(lead));
+        lead.map_or(camera, |lead| camera.showing(lead))
+    }
+
     /// The boxes that the pane is about: as many as the camera can frame.
     fn lead_area(&self, camera: &Camera) -> Option<Rect> {
         let (timeline, scene) = (self.subject.timeline(), self.scene());
