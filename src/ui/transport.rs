@@ -35,7 +35,7 @@ pub struct Props {
 fn points(values: &[f64]) -> String {
     let most = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     values.iter().enumerate().fold(String::new(), |mut points, (x, value)| {
-        let _ = write!(points, " {x},{:.0}", 98.0 - 94.0 * value / most);
+        let _ = write!(points, " {x},{}", (98.0 - 94.0 * value / most).round() as i32);
         points
     })
 }
