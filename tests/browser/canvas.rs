@@ -56,7 +56,8 @@ impl Page {
                 await new Promise(requestAnimationFrame);
                 const {{ left, top, right, bottom }} = canvas.getBoundingClientRect(), found = [];
                 // Yew puts off rendering once it has taken too long by this clock.
-                const {{ now }} = Date;
+                // In Firefox's driver, a bare `Date` is not the page's.
+                const {{ Date }} = window, {{ now }} = Date;
                 Date.now = () => 0;
                 await new Promise(done => setTimeout(done));
                 const send = async (type, place) => {{

@@ -36,8 +36,6 @@ fn main_job(options: Options) {
     let spots = page.spots(CHART);
     let point = spots.iter().max_by_key(|spot| spot.width).expect("the chart has no points");
     let step = point.line.rsplit(' ').next().unwrap().parse().unwrap();
-    // A real pointer arrives in more than one move.
-    page.hover((point.centre.0 - 1, point.centre.1));
     page.hover(point.centre);
     assert!(page.wait_for_text("[aria-label=Costs] .tooltip", &point.line).contains("As logged"));
     page.click_at(point.centre, 1);
