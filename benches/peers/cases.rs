@@ -10,7 +10,7 @@ use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use fusionscope::document::Document;
 use fusionscope::formats::dump::Encoding;
-use fusionscope::formats::{Format, HEAD_BYTES, others};
+use fusionscope::formats::{Format, HEAD_BYTES};
 use fusionscope::replay::Timeline;
 use tempfile::TempDir;
 
@@ -79,8 +79,7 @@ impl Case {
     fn of(path: PathBuf) -> Option<Self> {
         let mut head = Vec::new();
         unpack(&path, HEAD_BYTES as u64, &mut head);
-        let format = Format::of(&head).filter(|_| !others::is_target_config(&head));
-        let Some(Format::Dump(encoding)) = format else { return None };
+        let Some(Format::Dump(encoding)) = Format::of(&head) else { return None };
         let endings = [".gz", ".xz", ".txt", ".pb", ".priority_fusion_dump"];
         let stem = endings.iter().fold(file_name(&path), |name, ending| name.trim_end_matches(ending));
         let path_in_full = path.canonicalize().unwrap();

@@ -59,7 +59,7 @@ impl Format {
             return Some(Self::NormDescriptor(encoding));
         }
         if let Some(encoding) = dump::Encoding::of(head) {
-            return Some(Self::Dump(encoding));
+            return (!others::is_target_config(head)).then_some(Self::Dump(encoding));
         }
         let text = pasted::text_of(head);
         let longest = |starts| pasted::longest(&pasted::modules(&text, starts)).map(|it| it.1.len());

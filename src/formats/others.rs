@@ -20,6 +20,9 @@ const OPENINGS: [(&str, &str); 12] = [
 
 /// What a file that is not ours to read is, going by its first bytes.
 pub fn describe(head: &[u8]) -> Option<&'static str> {
+    if is_target_config(head) {
+        return Some("a description of the GPU");
+    }
     let text = head.trim_ascii_start();
     let known = OPENINGS.iter().find(|(opening, _)| text.starts_with(opening.as_bytes()));
     known.map(|&(_, what)| what).or_else(|| is_module_proto(head).then_some(MODULE_PROTO))
@@ -31,7 +34,7 @@ pub fn describe_name(path: &str) -> Option<&'static str> {
 }
 
 /// `gpu_target_config.pbtxt` starts with the same field as a dump without steps.
-pub fn is_target_config(head: &[u8]) -> bool {
+pub(super) fn is_target_config(head: &[u8]) -> bool {
     let has = |text: &str| memmem::find(head, text.as_bytes()).is_some();
     head.starts_with(b"gpu_device_info") && has("\nplatform_name:") && !has("hlo_module_before_fusion")
 }

@@ -37,9 +37,6 @@ impl<'a> Opened<'a> {
             others::describe(&head).map_or_else(|| Problem::Unrelated(first_bytes(&head)), Problem::Mistaken)
         })?;
         let kind = match format {
-            Format::Dump(_) if others::is_target_config(&head) => {
-                return Err(Problem::Mistaken("a description of the GPU"));
-            }
             Format::Dump(_) => Kind::Dump,
             Format::Hlo => Kind::Hlo(Heading::of(&head)),
             _ => Kind::Modules,
