@@ -85,6 +85,12 @@ impl Chart {
         (self.size.0 as f32, self.size.1 as f32)
     }
 
+    /// The pixels at which a step is drawn, if it is an update.
+    fn places(&self, timeline: &Timeline, step: Time) -> impl Iterator<Item = (Point, Series)> {
+        let positions = points::positions(timeline, step, self.mode);
+        positions.map(|(at, series)| (points::pixel(self.area, self.axes, at), series))
+    }
+
     /// Draws the traced producer's updates, joined in order, and a ring on the update that matters at `time`.
     pub fn draw_marks(
         &self,
@@ -94,10 +100,7 @@ impl Chart {
         time: Time,
         traced: Option<NodeId>,
     ) {
-        let places = |step| {
-            points::positions(timeline, step, self.mode)
-                .map(|(at, series)| (points::pixel(self.area, self.axes, at), series))
-        };
+        let places = |step| self.places(timeline, step);
         let history = traced.map_or(&[][..], |node| timeline.steps_as_producer(node));
         let history = history.iter().step_by(history.len().div_ceil(LONGEST_TRACE).max(1));
         let history: Vec<_> = history.flat_map(|&step| places(step)).collect();
@@ -128,17 +131,14 @@ impl Chart {
     /// The box whose corners are the updates that are ringed at two times.
     pub fn box_between(&self, timeline: &Timeline, times: [Time; 2]) -> Option<Rect> {
         let updates = times.into_iter().filter_map(|time| current_update(timeline, time));
-        let places = updates.flat_map(|step| points::positions(timeline, step, self.mode));
-        let corners: Vec<_> = places.map(|(at, _)| points::pixel(self.area, self.axes, at)).collect();
+        let corners: Vec<_> =
+            updates.flat_map(|step| self.places(timeline, step)).map(|(at, _)| at).collect();
         (!corners.is_empty()).then(|| Rect::around(&corners).inflate(REACH))
     }
 
     /// The updates that lie in a box on the chart, in order.
     pub fn steps_in(&self, timeline: &Timeline, area: Rect) -> Vec<Time> {
-        let is_inside = |&step: &Time| {
-            points::positions(timeline, step, self.mode)
-                .any(|(at, _)| area.contains(points::pixel(self.area, self.axes, at)))
-        };
+        let is_inside = |&step: &Time| self.places(timeline, step).any(|(at, _)| area.contains(at));
         (1..=timeline.end()).filter(is_inside).collect()
     }
 }
