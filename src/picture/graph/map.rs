@@ -82,6 +82,7 @@ impl Map {
         // Specks read better when they fill the gaps between them.
         let swelling = if BOX_HEIGHT * camera.zoom < 1.5 { 0.4 * BOX_HEIGHT } else { 0.0 };
         let span = |start: f32, size: f32, limit: usize| {
+            // WebAssembly has an instruction for `floor`, and none for `round`.
             let first = (start + 0.5).floor();
             (first as usize).min(limit)..((first + size.ceil()) as usize).min(limit)
         };

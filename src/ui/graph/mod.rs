@@ -143,7 +143,7 @@ impl Component for GraphPanel {
                 Some(Hit::Card(_, node)) if view.camera(now).zoom > 0.3 => {
                     context.props().go(Move::Enter(node))
                 }
-                _ => view.glide(now, browser::motion_allowed(), |camera, bounds| {
+                _ => view.glide(now, browser::motion_allowed(), |_, camera, bounds| {
                     camera.zoomed((1.0 / camera.zoom).max(1.0), pointer(&event), bounds)
                 }),
             },

@@ -18,15 +18,14 @@ pub enum Steering {
 }
 
 pub fn steer(view: &mut GraphView, steering: Steering) {
-    let life_size = view.life_size();
-    view.glide(browser::now(), browser::motion_allowed(), |camera, bounds| {
+    view.glide(browser::now(), browser::motion_allowed(), |view, camera, bounds| {
         let middle = Point { x: camera.width / 2.0, y: camera.height / 2.0 };
         match steering {
             Steering::Pan(x, y) => camera.panned(Point { x: x * PAN_STEP, y: y * PAN_STEP }, bounds),
             Steering::ZoomIn => camera.zoomed(ZOOM_STEP, middle, bounds),
             Steering::ZoomOut => camera.zoomed(1.0 / ZOOM_STEP, middle, bounds),
             Steering::Fit => camera.fitted(bounds),
-            Steering::LifeSize => life_size,
+            Steering::LifeSize => view.life_size(),
         }
     });
 }

@@ -205,10 +205,10 @@ impl GraphView {
         self.glide = None;
     }
 
-    /// Moves the camera smoothly, within `time_allowed` milliseconds.
-    pub fn glide(&mut self, now: f64, time_allowed: f64, change: impl FnOnce(Camera, Rect) -> Camera) {
+    /// Moves the camera smoothly, within `time_allowed` milliseconds. `change` also gets the view and its bounds.
+    pub fn glide(&mut self, now: f64, time_allowed: f64, change: impl FnOnce(&Self, Camera, Rect) -> Camera) {
         self.glide = Some((self.camera(now), now, now + GLIDING.min(time_allowed)));
-        self.goal = change(self.goal, self.scene().layout.bounds());
+        self.goal = change(self, self.goal, self.scene().layout.bounds());
     }
 
     pub fn is_moving(&self, now: f64) -> bool {
