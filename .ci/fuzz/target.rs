@@ -1,10 +1,15 @@
-//! Runs the function of `tests/support/exercise.rs` that the variable `FUZZ` names.
+//! Runs the function of `tests/it/support/exercise.rs` that the variable `FUZZ` names.
 #![no_main]
 
 use std::sync::LazyLock;
 
-static TARGET: LazyLock<fusionscope_fuzz::Target> =
-    LazyLock::new(|| fusionscope_fuzz::target(&std::env::var("FUZZ").unwrap_or_default()));
+use fusionscope_fuzz::{TARGETS, Target};
+
+static TARGET: LazyLock<Target> = LazyLock::new(|| {
+    let wanted = std::env::var("FUZZ").unwrap_or_default();
+    let found = TARGETS.into_iter().find(|(name, _)| *name == wanted);
+    found.unwrap_or_else(|| panic!("FUZZ must be one of {:?}", TARGETS.map(|(name, _)| name))).1
+});
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     TARGET(bytes);

@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use crate::cases::Dump;
-use crate::harness::command_line;
 use crate::report::{Line, Target, Unit, median, medians};
+use harness::command_line;
 
 /// What one run of a program took.
 pub struct Cost {

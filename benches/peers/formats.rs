@@ -9,10 +9,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::cases::files_under;
-use crate::harness::Options;
 use crate::opening::{probed, time_opening};
 use crate::report::{Line, medians};
 use crate::{Args, commands};
+use harness::Options;
 
 const TIMES: usize = 10;
 

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use crate::Args;
 use crate::cases::Dump;
-use crate::harness::{DETAILS, Options, Page, eventually};
 use crate::opening::{probed, reload, time_drop, time_opening};
 use crate::report::{Line, Target, median, quantile};
+use harness::{DETAILS, Options, Page, eventually};
 
 const FRAME: Target = Target::Under(16.0);
 const RESPONSE: Target = Target::Under(50.0);

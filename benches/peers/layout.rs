@@ -10,9 +10,9 @@ use fusionscope::program::{CompId, Program};
 
 use crate::cases::Dump;
 use crate::commands;
-use crate::harness::Options;
 use crate::opening::{probed, time_drop};
 use crate::report::{Line, Target, median};
+use harness::Options;
 
 /// The case on which we are held against Graphviz.
 pub const COMPARED_CASE: &str = "transformer-2";

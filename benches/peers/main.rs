@@ -21,9 +21,6 @@ mod cases;
 mod commands;
 mod formats;
 mod frames;
-#[allow(dead_code, unused_imports, reason = "shared with the browser tests")]
-#[path = "../../tests/browser/harness/mod.rs"]
-mod harness;
 mod layout;
 mod opening;
 mod report;

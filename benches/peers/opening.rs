@@ -14,8 +14,8 @@ use serde_json::json;
 
 use crate::cases::{Dump, megabytes};
 use crate::commands;
-use crate::harness::{DETAILS, Options, Page, site};
 use crate::report::{Line, Target, Unit, median, medians};
+use harness::{DETAILS, Options, Page, site};
 
 /// One model at three depths.
 pub const SERIES: [&str; 3] = ["transformer-2", "transformer-12", "transformer-96"];

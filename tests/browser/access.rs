@@ -1,8 +1,8 @@
 //! Every screen, for people with other eyes and smaller windows.
 
 use crate::files::dump_folder;
-use crate::harness::{ALERT, DETAILS, Options, Page, provided};
-use crate::steps::example;
+use crate::inputs::example;
+use harness::{ALERT, DETAILS, Options, Page, provided};
 
 /// Controls that are cut off by the window, and boxes that scroll sideways. Code may.
 const OVERFLOWING: &str = "[...document.querySelectorAll('html, header, footer, dialog, nav, [role=region]')]

@@ -1,8 +1,8 @@
 //! Two compilations side by side.
 
 use crate::files::dump_folder;
-use crate::harness::{DETAILS, GRAPH, Page};
-use crate::steps::{ATTENTION, example, example_text};
+use crate::inputs::{ATTENTION, example, example_text};
+use harness::{DETAILS, GRAPH, Page};
 
 pub const SECOND_GRAPH: &str = "[aria-label='Second graph'] canvas[role=application]";
 

@@ -1,8 +1,8 @@
 //! The real dumps and samples, in the page.
 
-use crate::harness::{ALERT, CAPTION, DETAILS, Page};
-use crate::steps::MATCHES;
-use crate::support::{cases, file_of, json, shared};
+use crate::inputs::MATCHES;
+use harness::{ALERT, CAPTION, DETAILS, Page};
+use harness::{cases, file_of, json, shared};
 
 #[test]
 #[ignore = "needs the corpus"]

@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
-use crate::harness::Page;
-use crate::steps::{example, fusionscope};
+use crate::inputs::{example, fusionscope};
+use harness::Page;
 
 const FUSED: &str = "#example=attention&step=49";
 
@@ -25,7 +25,7 @@ fn tables_are_complete_and_equal_the_command_lines() {
     let tables = [("Steps", "steps", 49), ("Priority updates", "updates", 28)];
     for (label, key, rows) in tables {
         assert_eq!(csv::Reader::from_path(page.export(label, "CSV")).unwrap().records().count(), rows);
-        assert_eq!(crate::support::json(&page.export(label, "JSON"))[key].as_array().unwrap().len(), rows);
+        assert_eq!(harness::json(&page.export(label, "JSON"))[key].as_array().unwrap().len(), rows);
     }
     for (label, what) in [("Steps", "steps"), ("Priority updates", "updates"), ("Findings", "findings")] {
         for format in ["CSV", "JSON"] {

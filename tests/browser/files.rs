@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use fusionscope::export::page::gzip;
 
-use crate::harness::{ALERT, CAPTION, DETAILS, GRAPH, Options, Page, Server};
-use crate::steps::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, MATCHES, example, example_text};
+use crate::inputs::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, MATCHES, example, example_text};
+use harness::{ALERT, CAPTION, DETAILS, GRAPH, Options, Page, Server};
 
 /// Two modules under XLA's own file names, and a file that is neither.
 pub fn dump_folder(page: &Page) -> PathBuf {
@@ -105,7 +105,7 @@ fn a_folder_and_a_zip_list_their_modules_with_most_work_first() {
     let page = Page::start();
     let (folder, zip_path) = (dump_folder(&page), page.scratch("dump.zip"));
     let mut zip = zip::ZipWriter::new(File::create(&zip_path).unwrap());
-    for path in crate::support::entries(&folder) {
+    for path in harness::entries(&folder) {
         let name = format!("run/dump/{}", path.file_name().unwrap().display());
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(&fs::read(path).unwrap()).unwrap();

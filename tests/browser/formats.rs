@@ -1,6 +1,6 @@
 //! The example of each other format.
 
-use crate::harness::{ALERT, CAPTION, DETAILS, GRAPH, Page};
+use harness::{ALERT, CAPTION, DETAILS, GRAPH, Page};
 
 fn open(button: &str) -> Page {
     let page = Page::start();

@@ -2,8 +2,8 @@
 
 use thirtyfour::Key;
 
-use crate::canvas::GRID;
-use crate::harness::{DETAILS, GRAPH, Page};
+use harness::GRID;
+use harness::{DETAILS, GRAPH, Page};
 
 pub const FUSED: &str = "#example=attention&step=49";
 pub const TRAIL: &str = "[aria-label=Graph] b";

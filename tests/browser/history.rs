@@ -2,8 +2,8 @@
 
 use crate::compare::SECOND_GRAPH;
 use crate::files::dump_folder;
-use crate::harness::{ALERT, CAPTION, DETAILS, Options, Page, QUESTION, Server};
-use crate::steps::{ATTENTION, LAYER_NORM, MATCHES, example, example_text};
+use crate::inputs::{ATTENTION, LAYER_NORM, MATCHES, example, example_text};
+use harness::{ALERT, CAPTION, DETAILS, Options, Page, QUESTION, Server};
 
 const PROGRESS: &str = "[role=status]:has(progress)";
 

@@ -5,30 +5,12 @@ use thirtyfour::Key;
 use crate::compare::SECOND_GRAPH;
 use crate::files::dump_folder;
 use crate::graph::{FUSED, TRAIL};
-use crate::harness::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Page};
-use crate::steps::{ATTENTION, example};
-use crate::support::timeline;
+use crate::inputs::timeline;
+use crate::inputs::{ATTENTION, example};
+use harness::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Page};
 
 /// All that would be spoken. It must be plain text, since screen readers drop controls in a live region.
 const SPOKEN: &str = "[role=status]:not(:has(*))";
-
-impl Page {
-    #[track_caller]
-    fn wait_for_focus(&self, selector: &str) {
-        self.wait(&format!("document.activeElement.matches({selector:?})"));
-    }
-
-    /// Presses Tab until the focus is on something that the selector finds and that holds some text.
-    #[track_caller]
-    fn tab_to(&self, selector: &str, text: &str) {
-        let is_there = format!("(it => it.matches({selector:?}) && it.textContent.includes({text:?}))");
-        let mut presses = (0..80).inspect(|_| self.press(Key::Tab));
-        assert!(
-            presses.any(|_| self.eval(&format!("{is_there}(document.activeElement)")) == true),
-            "{selector}"
-        );
-    }
-}
 
 #[test]
 fn keys_alone_reach_nodes_fusions_panels_and_help() {

@@ -1,7 +1,7 @@
 //! The address: history, and links to the web and to local files.
 
-use crate::harness::{ALERT, CAPTION, DETAILS, Page, QUESTION, Server};
-use crate::steps::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, example, example_text};
+use crate::inputs::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, example, example_text};
+use harness::{ALERT, CAPTION, DETAILS, Page, QUESTION, Server};
 
 #[test]
 fn back_and_forward_go_through_views_and_a_reload_keeps_one() {

@@ -2,9 +2,9 @@
 
 use thirtyfour::Key;
 
-use crate::harness::{CAPTION, DETAILS, GRAPH, Page};
-use crate::steps::{ATTENTION, example};
-use crate::support::timeline;
+use crate::inputs::timeline;
+use crate::inputs::{ATTENTION, example};
+use harness::{CAPTION, DETAILS, GRAPH, Page};
 
 #[test]
 fn search_finds_names_shapes_reasons_and_what_has_been_fused_away() {

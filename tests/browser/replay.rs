@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use thirtyfour::Key;
 
-use crate::harness::{CAPTION, CHART, GRAPH, Options, Page};
-use crate::steps::{ATTENTION, ATTENTION_STEPS, example, example_text};
-use crate::support::timeline;
+use crate::inputs::timeline;
+use crate::inputs::{ATTENTION, ATTENTION_STEPS, example, example_text};
+use harness::{CAPTION, CHART, GRAPH, Options, Page};
 
 const ROWS: &str = "[aria-label=Decisions] button:has(b)";
 
@@ -105,7 +105,7 @@ fn play_goes_on_until_it_is_paused() {
     page.press(">>>");
     page.click("Play");
     page.film(CHART, 20);
-    assert!(page.step() > timeline(&example(crate::steps::LAYER_NORM)).rounds[4].end);
+    assert!(page.step() > timeline(&example(crate::inputs::LAYER_NORM)).rounds[4].end);
 }
 
 #[test]

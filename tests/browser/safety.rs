@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::harness::{ALERT, CAPTION, DETAILS, Options, Page, Server, site};
-use crate::steps::{ATTENTION, example, example_text};
+use crate::inputs::{ATTENTION, example, example_text};
+use harness::{ALERT, CAPTION, DETAILS, Options, Page, Server, site};
 
 const NAME: &str = "=1<u>&lt;";
 const REASON: &str = "=SUM(A1)</script><u onclick='ran=1'>no</u><script>ran=1</script>";

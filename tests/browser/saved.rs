@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use crate::compare::SECOND_GRAPH;
-use crate::harness::{CAPTION, DETAILS, GRAPH, Options, Page};
-use crate::steps::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, MATCHES, example, example_text, fusionscope};
+use crate::inputs::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, MATCHES, example, example_text, fusionscope};
+use harness::{CAPTION, DETAILS, GRAPH, Options, Page};
 
 const DIRECTORY: &str = "unannounced-project";
 const STATEMENT: &str = "secret_recipe()";
@@ -54,7 +54,7 @@ fn a_saved_page_opens_offline_on_its_view_and_is_a_whole_viewer() {
     page.wait_for_step(ATTENTION_STEPS);
     page.spot(GRAPH, "fusion.7");
 
-    page.open(&crate::support::entries(&example("layer-norm")));
+    page.open(&harness::entries(&example("layer-norm")));
     page.wait_for_text(DETAILS, MATCHES);
     open_offline(&page, &page.save_page(&[]));
     page.wait_for_module("jit_norm_gelu");
@@ -112,7 +112,7 @@ fn the_command_line_hands_a_page_to_the_browser() {
     let script = page.write("browser", "#!/bin/sh\necho \"$1\" >\"$0.argument\"\n");
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
     fusionscope("open", &example(LAYER_NORM), |it| it.env("BROWSER", script).env("TMPDIR", page.scratch("")));
-    let argument = crate::harness::eventually(|| {
+    let argument = harness::eventually(|| {
         let line = fs::read_to_string(page.scratch("browser.argument")).unwrap_or_default();
         line.strip_suffix('\n').map(PathBuf::from).ok_or("a call of the browser".into())
     });

@@ -1,0 +1,263 @@
+//! Folders and archives of many files: what is listed, and how much is read.
+
+use crate::support;
+use std::cell::{Cell, RefCell};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+
+use fusionscope::document::{Catalog, Phase};
+use fusionscope::input::{File, Stream};
+use fusionscope::replay::Stage;
+
+use super::assert_refused;
+use crate::support::drops::{
+    Dropped, Named, example, example_files, folder, gzip, named, run, run_on, tar, zip,
+};
+
+/// An example's files as XLA names them, with others of the same compilation.
+fn compilation(name: &str, prefix: &str) -> Vec<Named> {
+    [
+        ("0000.fusion.after_sort-iota-fusion.before_priority-fusion.txt", example(name, "before.hlo")),
+        ("0001.fusion.after_priority-fusion.before_cse.txt", example(name, "after.hlo")),
+        ("before_optimizations.txt", example(name, "before.hlo").replace(" add(", " subtract(")),
+        ("debug_options", "xla_dump_to: \"here\"\n".to_owned()),
+        ("priority_fusion_dump.txt", example(name, "dump.txt")),
+    ]
+    .map(|(ending, text)| named(&format!("{prefix}.{ending}"), text))
+    .into()
+}
+
+fn dump_folder() -> Vec<Named> {
+    [
+        compilation("layer-norm", "module_0001.jit_norm_gelu"),
+        compilation("loop", "1700000000.module_0002.jit_recurrent"),
+        compilation("layer-norm", "module_0003.jit_norm_gelu"),
+    ]
+    .concat()
+}
+
+#[test]
+fn modules_are_listed_with_most_work_first() {
+    let files = dump_folder();
+    for files in [vec![named("a.zip", zip(&files))], vec![named("a.tar.gz", gzip(&tar(&files)))], files] {
+        let dropped = Dropped::new(&files);
+        assert_eq!(
+            dropped.labels(),
+            ["jit_recurrent", "jit_norm_gelu (module_0001)", "jit_norm_gelu (module_0003)"]
+        );
+        for (index, module) in dropped.catalog.modules.iter().enumerate() {
+            let document = dropped.clean(index);
+            assert_eq!(module.steps, Some(document.timeline.log.steps.len()));
+            assert_eq!(module.name, document.timeline.program.name);
+            let prefix = document.file.strip_suffix("priority_fusion_dump.txt").unwrap();
+            assert!(document.companions.before.unwrap().starts_with(prefix));
+            assert!(document.companions.verification.unwrap().file.starts_with(prefix));
+        }
+        let run = run(&["summary", "--json"], &files);
+        assert_eq!((run.status, run.output.matches("\"matches_xla\":true").count()), (Some(0), 3), "{run:?}");
+    }
+}
+
+#[test]
+fn the_program_picks_a_module_by_name_or_says_which_it_took() {
+    let files = dump_folder();
+    let unnamed = run(&["findings"], &files);
+    assert!(
+        unnamed.errors.contains("using `jit_recurrent`") && unnamed.errors.contains("--module"),
+        "{unnamed:?}"
+    );
+    let labelled = run(&["findings", "--module", "jit_norm_gelu (module_0003)"], &files);
+    assert!(labelled.status == Some(0) && labelled.errors.is_empty() && labelled.output != unnamed.output);
+    for files in [files, vec![named("dump.txt", example("loop", "dump.txt"))]] {
+        assert_eq!(run(&["findings", "--module", "jit_recurrent"], &files).status, Some(0));
+        let wrong = run(&["findings", "--module", "jit_f"], &files);
+        assert!(wrong.status == Some(2) && wrong.errors.contains("It has: jit_recurrent"), "{wrong:?}");
+    }
+}
+
+#[test]
+fn renamed_files_of_several_modules_in_one_folder_find_each_other() {
+    let dropped = Dropped::new(&[example_files("attention", "a-"), example_files("loop", "b-")].concat());
+    assert_eq!(dropped.labels(), ["jit_recurrent", "jit_causal_attention"]);
+    assert_eq!(
+        [0, 1].map(|index| dropped.clean(index).companions.before.unwrap()),
+        ["b-before.hlo", "a-before.hlo"]
+    );
+}
+
+#[test]
+fn the_module_before_the_pass_is_found_among_those_of_all_passes() {
+    let mut files = compilation("loop", "module_0001.jit_recurrent");
+    let before = "module_0001.jit_recurrent.0040.simplify.after_algsimp.before_dce.txt";
+    files[0].0 = before.to_owned();
+    files[1].0 = files[1].0.replace(".0001.", ".0041.");
+    for pass in (0..60).filter(|pass| ![40, 41].contains(pass)) {
+        files.push(named(
+            &format!("module_0001.jit_recurrent.{pass:04}.other.after_a.before_b.txt"),
+            "HloModule jit_recurrent, unread",
+        ));
+    }
+    assert_eq!(Dropped::new(&files).clean(0).companions.before.unwrap(), before);
+}
+
+#[test]
+fn modules_without_a_dump_are_offered() {
+    let unrelated =
+        [named("a.hlo", example("attention", "before.hlo")), named("b.hlo", example("loop", "after.hlo"))];
+    let dropped = Dropped::new(&unrelated);
+    assert_eq!(dropped.labels(), ["jit_recurrent", "jit_causal_attention"]);
+    assert_eq!(dropped.clean(0).timeline.stage, Stage::Still);
+
+    let mut pair = example_files("attention", "")[..2].to_vec();
+    let dropped = Dropped::new(&pair);
+    assert_eq!((dropped.labels().len(), dropped.clean(0).timeline.stage), (1, Stage::Matched));
+    pair[0].1 = example("attention", "after.hlo").replace("[8,", "[9,").into();
+    let (document, messages) = Dropped::new(&pair).open(0).unwrap();
+    assert!(
+        document.timeline.stage == Stage::Still && messages[0].starts_with("after.hlo: it is not joined")
+    );
+}
+
+#[test]
+fn a_folder_without_a_dump_names_the_flag() {
+    const FLAG: &str = "--xla_dump_hlo_pass_re=priority-fusion";
+    let mut files = dump_folder();
+    files.retain(|(name, _)| !name.contains("fusion"));
+    let dropped = Dropped::new(&files);
+    assert!(dropped.labels().len() == 3 && dropped.catalog.problems[0].contains(FLAG));
+    let run = run(&["summary", "--json"], &files);
+    assert!(run.output.lines().count() == 3 && run.errors.contains(FLAG), "{run:?}");
+    assert_refused(&[named("a.py", "import jax"), named("b.py", "import flax")], &[FLAG]);
+    assert_refused(&[], &[FLAG]);
+}
+
+/// A file that counts the bytes read from it.
+struct Counted(Named, Cell<usize>);
+struct Counting<'a>(Cursor<&'a [u8]>, &'a Cell<usize>);
+
+impl File for Counted {
+    fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    fn size(&self) -> u64 {
+        self.0.1.len() as u64
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Stream + '_>> {
+        Ok(Box::new(Counting(Cursor::new(&self.0.1), &self.1)))
+    }
+}
+
+impl Read for Counting<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|length| self.1.set(self.1.get() + length))
+    }
+}
+
+impl Seek for Counting<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+#[test]
+fn a_lone_dump_is_sniffed_and_then_read_once() {
+    let dump = named("dump.txt", example("transformer", "dump.txt"));
+    let size = dump.1.len();
+    for file in [named("a.tar", tar(&[named("weights", vec![1; 4 * size]), dump.clone()])), dump] {
+        let (file, reports) = (Counted(file, Cell::new(0)), RefCell::new(Vec::new()));
+        let catalog = Catalog::scan(&[&file], &|_| {});
+        assert!(catalog.modules[0].steps.is_none() && file.1.take() < size / 8);
+        catalog.open(&[&file], 0, &|progress| reports.borrow_mut().push(progress)).unwrap();
+        assert!((size..size + 4096).contains(&file.1.get()));
+        let phases =
+            Vec::from_iter(reports.borrow().iter().map(|it| (it.phase, it.done >> 20, it.total as usize)));
+        assert_eq!(
+            phases,
+            [(Phase::Reading, 0, size), (Phase::Reading, 1, size), (Phase::Replaying, 1, size)]
+        );
+    }
+}
+
+#[test]
+fn a_compressed_tar_is_read_once_for_the_list_and_once_for_all_its_modules() {
+    let file = Counted(named("a.tar.gz", gzip(&tar(&dump_folder()))), Cell::new(0));
+    let files = [&file as &dyn File];
+    let catalog = Catalog::scan(&files, &|_| {});
+    assert!(file.1.take() as u64 <= file.size());
+    assert_eq!(catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().count(), 3);
+    assert!(file.1.get() as u64 <= file.size());
+}
+
+#[test]
+fn dumps_that_share_a_companion_are_each_read_once() {
+    let dump = |run| named(&format!("run{run}.txt"), example("attention", "dump.txt"));
+    let shared = example_files("attention", "").into_iter().take(2);
+    let counted: Vec<_> = (0..20).map(dump).chain(shared).map(|file| Counted(file, Cell::new(0))).collect();
+    let files = Vec::from_iter(counted.iter().map(|file| file as &dyn File));
+    let catalog = Catalog::scan(&files, &|_| {});
+    counted.iter().for_each(|file| file.1.set(0));
+    let checked =
+        catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().filter(|(document, problems)| {
+            document.companions.before.is_some()
+                && document.companions.verification.is_some()
+                && problems.is_empty()
+        });
+    assert_eq!(checked.count(), 20);
+    for file in &counted {
+        assert!(file.1.get() < 2 * file.0.1.len(), "{} is read more than once", file.0.0);
+    }
+}
+
+#[test]
+fn many_renamed_runs_of_one_module_each_get_their_own_companions() {
+    let files = Vec::from_iter((0..25).flat_map(|run| example_files("attention", &format!("run{run}-"))));
+    let dropped = Dropped::new(&files);
+    assert_eq!(dropped.labels().len(), 25);
+    for document in (0..25).map(|index| dropped.clean(index)) {
+        assert_eq!(document.companions.before.unwrap(), document.file.replace("dump.txt", "before.hlo"));
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn real_folders_list_their_modules() {
+    let corpus = support::shared().join("corpus");
+    let whole = corpus.join("whole-dump-dir");
+    assert_eq!(Dropped::new(&folder(&whole)).labels(), ["jit_train_step", "jit_recurrent", "jit_norm_gelu"]);
+    let run = run_on(&["summary"], &whole);
+    assert_eq!((run.status, run.output.matches("matches XLA's output").count()), (Some(0), 3));
+
+    let dump = |case: &str| named(case, std::fs::read(support::file_of(&corpus.join(case), "dump")).unwrap());
+    let both = Dropped::new(&[dump("mlp-adam"), dump("mlp-adam-pb")]);
+    for (index, module) in both.catalog.modules.iter().enumerate() {
+        let timeline = both.clean(index).timeline;
+        assert_eq!((module.steps, &module.name), (Some(timeline.log.steps.len()), &timeline.program.name));
+    }
+    for case in support::entries(&support::shared().join("formats/cpu/passes")) {
+        let dropped = Dropped::new(&folder(&case));
+        let document = dropped.clean(0);
+        assert_eq!((dropped.labels().len(), document.timeline.stage), (1, Stage::Matched));
+        assert!(document.companions.kernel_names().count() > 0, "{}", case.display());
+    }
+}
+
+#[test]
+fn what_jax_handed_to_xla_is_no_second_module() {
+    let input = named("module_0001.jit_f/module.mlir", "func.func @main() {\n return\n}");
+    let own =
+        named("module_0001.jit_f.cpu_after_optimizations.txt", "HloModule jit_f\ne { a = f32[] iota() }");
+    assert_eq!(Dropped::new(&[input.clone(), own]).labels(), ["jit_f"]);
+    assert_eq!(Dropped::new(&[input]).clean(0).timeline.program.instructions.len(), 1);
+}
+
+#[test]
+fn files_that_only_resemble_ours_are_passed_over_beside_a_dump() {
+    let source =
+        format!("TEXT = 1\nHloModule m\nENTRY e {{ a = f32[] iota() }}\n{}", "statement()\n".repeat(30));
+    let others =
+        [named("models.py", source), named("config.json", r#"{"x_shape": [8]}"#), named("dump.log", "")];
+    let dropped = Dropped::new(&[example_files("attention", ""), others.into()].concat());
+    assert_eq!(dropped.labels(), ["jit_causal_attention"]);
+    assert_eq!(dropped.clean(0).companions.source_line("models.py", 21), Some("statement()"));
+}

@@ -1,0 +1,44 @@
+//! A file's text stays text in whatever the program prints or writes.
+
+use crate::support::drops::{example, named, run_on};
+
+/// As protobuf text: a change of title, colour and direction, and a line that could pass for ours.
+const HOSTILE: &str = r"\033]0;title\007\033[31m\302\233\342\200\256\342\200\217\r\nForged";
+
+#[test]
+fn escapes_and_line_ends_in_names_reasons_and_paths_are_made_visible() {
+    let dump = example("attention", "dump.txt")
+        .replace("the consumer is not fusible", HOSTILE)
+        .replace("fusion.7", &format!("fusion.7{HOSTILE}"));
+    let before = example("attention", "before.hlo").replace("models.py", HOSTILE);
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in [named("dump\x1b[2J.txt", dump), named("before.hlo", before)] {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let (path, out) = (folder.path().to_str().unwrap(), tempfile::tempdir().unwrap());
+    let assert_harmless = |what: &str, text: &str| {
+        let acts = |it: char| it.is_control() && it != '\n' || "\u{202e}\u{200f}".contains(it);
+        assert!(text.contains("Forged") && !text.contains(acts), "{what}: {text:?}");
+    };
+    let commands: [(&[&str], &str); 7] = [
+        (&["summary"], path),
+        (&["summary", "--json"], path),
+        (&["findings"], path),
+        (&["findings", "--json"], path),
+        (&["explain", path], "convert_element_type.3.0"),
+        (&["explain", "--json", path], "convert_element_type.3.0"),
+        (&["diff", path], &format!("{path}/before.hlo")),
+    ];
+    for (arguments, last) in commands {
+        let run = run_on(arguments, last.as_ref());
+        let text = [run.output, run.errors].concat();
+        assert_harmless(&arguments.join(" "), &text);
+        assert!(text.lines().all(|line| !line.trim_start().starts_with("Forged")), "{text}");
+    }
+    assert_harmless("CSV", &run_on(&["findings", "--csv"], path.as_ref()).output);
+    for name in ["steps.csv", "steps.json", "report.md"] {
+        let file = out.path().join(name);
+        assert_eq!(run_on(&["export", path, "-o"], &file).status, Some(0));
+        assert_harmless(name, &std::fs::read_to_string(file).unwrap());
+    }
+}

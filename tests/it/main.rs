@@ -1,0 +1,18 @@
+//! Every test that needs no browser, in one program.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod companions;
+mod compare;
+mod corpus;
+mod files;
+mod formats;
+mod fuzzed;
+mod layout;
+mod pictures;
+mod reading;
+mod replay;
+mod saved;
+mod support;
+mod tables;
+mod view;
+mod why;

@@ -1,0 +1,4 @@
+//! The readers of the dump and of HLO text.
+
+mod dump;
+mod hlo;

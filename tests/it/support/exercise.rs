@@ -1,0 +1,218 @@
+//! Puts any bytes through a reader and everything downstream, where nothing may panic or hang.
+//!
+//! The fuzzer calls these targets, and `tests/fuzzed` does so again with the inputs that it keeps.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use fusionscope::analysis::compare::{Comparison, Side};
+use fusionscope::analysis::narrate::Caption;
+use fusionscope::analysis::summary::Summary;
+use fusionscope::analysis::why::explanation::Explanation;
+use fusionscope::analysis::why::{findings, queue};
+use fusionscope::analysis::{describe, overview};
+use fusionscope::document::{Catalog, Document};
+use fusionscope::export::svg::Figure;
+use fusionscope::formats::{Format, dump, norm};
+use fusionscope::input::{File, MemoryFile};
+use fusionscope::picture::Theme;
+use fusionscope::picture::graph::Look;
+use fusionscope::program::NodeId;
+use fusionscope::replay::Timeline;
+use fusionscope::view::{Action, Extent, Link, Move, Pane, Session, Subject, ViewState, Walk};
+
+/// Gives the number of modules that opened.
+pub type Target = fn(&[u8]) -> usize;
+
+pub const TARGETS: [(&str, Target); 8] = [
+    ("proto_text", proto_text),
+    ("proto_binary", proto_binary),
+    ("hlo", |bytes| open(bytes, |format| format == Format::Hlo)),
+    ("mlir", |bytes| open(bytes, |format| format == Format::Mlir)),
+    ("ttnn", |bytes| open(bytes, |format| format == Format::Ttnn)),
+    ("replay", replay),
+    ("files", files),
+    ("link", link),
+];
+
+/// Protobuf text: dumps and norm descriptors, and those as JSON.
+fn proto_text(bytes: &[u8]) -> usize {
+    open(bytes, |format| matches!(format, Format::Dump(_) | Format::NormDescriptor(_)) && !is_binary(format))
+}
+
+/// Binary protobuf: dumps and norm descriptors.
+fn proto_binary(bytes: &[u8]) -> usize {
+    open(bytes, is_binary)
+}
+
+fn is_binary(format: Format) -> bool {
+    matches!(format, Format::Dump(dump::Encoding::Binary) | Format::NormDescriptor(norm::Encoding::Binary))
+}
+
+/// A well-formed dump with any graph and any steps, which changed bytes would seldom give.
+///
+/// Three bytes make a node. After the first line end, four make a step.
+fn replay(bytes: &[u8]) -> usize {
+    const OPS: [&str; 10] = [
+        "parameter(0)",
+        "constant(1)",
+        "abs(A)",
+        "add(A, B)",
+        "bitcast(A)",
+        "scatter(A, B)",
+        "tuple(A, B)",
+        "get-tuple-element(A), index=0",
+        "fusion(A, B), calls=inner",
+        "while(A), condition=inner, body=inner",
+    ];
+    const TIMES: [&str; 6] = ["0", "1", "-2", "1e9", "inf", "nan"];
+    let (nodes, steps) = first_line(bytes);
+    let name = |byte: u8| format!("n{}", usize::from(byte) % (nodes.len() / 3 + 3));
+    let mut dump = String::new();
+    for &[kind, a, b, c] in steps.as_chunks().0 {
+        let [fused, unfused] = [c, c / 8].map(|byte| TIMES[usize::from(byte) % TIMES.len()]);
+        let (a, b, c) = (name(a), name(b), name(c));
+        let (kind, fields) = match kind % 4 {
+            0 => ("fusion", format!("fusion_name: '{b}' consumer_name: '{b}'")),
+            1 => ("fusion", format!("fusion_name: '{c}' consumer_name: '{b}'")),
+            2 => ("producer_ineligible", "reason: 'the consumer is not fusible'".to_owned()),
+            _ => {
+                ("update_priority", format!("consumer_names: '{b}' us_fused: {fused} us_unfused: {unfused}"))
+            }
+        };
+        writeln!(dump, "fusion_steps {{ {kind} {{ producer_name: '{a}' {fields} }} }}").unwrap();
+    }
+    dump += "hlo_module_before_fusion: 'inner { n1 = f32[] parameter(0) r = f32[] abs(n1) } ";
+    dump += "ENTRY e { n0 = f32[] iota() ";
+    for (&[op, a, b], index) in nodes.as_chunks().0.iter().zip(2..) {
+        let operand =
+            |byte: u8| format!("n{}", Some(usize::from(byte) % index).filter(|&it| it != 1).unwrap_or(0));
+        let op = OPS[usize::from(op) % OPS.len()].replace('A', &operand(a)).replace('B', &operand(b));
+        write!(dump, "n{index} = f32[] {op} ").unwrap();
+    }
+    open((dump + "}'").as_bytes(), |_| true)
+}
+
+/// Several files, packed or not: archives, grouping, companions, and comparing one module with the next.
+///
+/// Each file starts with `@@@`, its name and a line end.
+fn files(bytes: &[u8]) -> usize {
+    const MOST: usize = 6;
+    let file = |(name, content)| MemoryFile::new(String::from_utf8_lossy(name), content);
+    let files: Vec<_> = bstr::ByteSlice::split_str(bytes, "@@@").skip(1).map(first_line).map(file).collect();
+    let files: Vec<_> = files.iter().take(MOST).map(|file| file as &dyn File).collect();
+    let catalog = Catalog::scan(&files, &|_| {});
+    assert!(!catalog.modules.is_empty() || !catalog.problems.is_empty(), "a drop gave nothing at all");
+    let open = |module| {
+        let mut document = catalog.open(&files, module, &|_| {}).ok()?;
+        catalog.join(&files, module, &mut document, &|_| {});
+        document.forget_directories();
+        Some(Subject::new(document))
+    };
+    let subjects: Vec<_> = (0..catalog.modules.len().min(MOST)).filter_map(open).collect();
+    for (index, subject) in subjects.iter().enumerate() {
+        look_at(subject, subjects[index.saturating_sub(1)].timeline(), bytes.len());
+    }
+    subjects.len()
+}
+
+/// A URL fragment, followed in a comparison of two examples. After a line end, each byte is a key press.
+fn link(bytes: &[u8]) -> usize {
+    thread_local! {
+        static SESSION: Session = {
+            let read = |mut bytes: &[u8]| Subject::new(Document::read("example", &mut bytes).unwrap().remove(0));
+            let first = read(include_bytes!("../../../static/examples/loop/dump.txt.gz"));
+            let second = read(include_bytes!("../../../static/examples/loop/after.hlo.gz"));
+            let comparison = Comparison::new(first.timeline(), second.timeline());
+            Session { first, second: Some((second, comparison.into())) }
+        };
+    }
+    let (session, (fragment, keys)) = (SESSION.with(Session::clone), first_line(bytes));
+    let mut view = ViewState::read(&session, &Link::parse(&String::from_utf8_lossy(fragment)));
+    for &key in keys {
+        let side = if key < 128 { Side::A } else { Side::B };
+        let walks = [Walk::Operand, Walk::User, Walk::Previous, Walk::Next].map(Move::Walk);
+        let enter = view.pane(side).selection.map_or(Move::Leave, |it| Move::Enter(it.node()));
+        let others = [Move::ByRounds(1), Move::ByRounds(-1), Move::BySteps(1), Move::Leave, enter];
+        let moves = [&walks[..], &others].concat();
+        view.apply(&session, Action::Move(side, moves[usize::from(key) % moves.len()]));
+    }
+    view.write(&session, &mut Link::default());
+    for &side in session.sides() {
+        Figure::graph(session.subject(side), view.pane(side)).svg(&Look::plain(&Theme::LIGHT));
+    }
+    Figure::chart(&session, view.active, &view).svg(&Look::plain(&Theme::LIGHT));
+    session.sides().len()
+}
+
+fn first_line(bytes: &[u8]) -> (&[u8], &[u8]) {
+    bstr::ByteSlice::split_once_str(bytes, "\n").unwrap_or((bytes, &[]))
+}
+
+fn open(mut bytes: &[u8], is_wanted: fn(Format) -> bool) -> usize {
+    let length = bytes.len();
+    if !Format::of(bytes).is_some_and(is_wanted) {
+        return 0;
+    }
+    let documents = Document::read("fuzzed", &mut bytes).unwrap_or_default();
+    let look = |subject: &std::rc::Rc<Subject>| look_at(subject, subject.timeline(), length);
+    documents.into_iter().map(Subject::new).inspect(look).count()
+}
+
+/// Asks a sample of questions, which `seed` varies.
+fn look_at(subject: &Subject, other: &Timeline, seed: usize) {
+    let timeline = subject.timeline();
+    check_valid(timeline);
+    let time = (seed % (timeline.end() as usize + 1)) as u32;
+    overview::sections(timeline, &subject.document.companions);
+    findings::sections(timeline);
+    queue::sections(timeline, time);
+    Caption::at(timeline, time);
+    Comparison::new(timeline, other).sections(timeline, other);
+    let Some(node) = seed.checked_rem(timeline.program.instructions.len()).map(NodeId::from) else { return };
+    for time in [time, timeline.end()] {
+        Explanation { timeline, node, user: None, time, source_line: &|_, _| None }.sections();
+    }
+    let mut pane = Pane::opening(subject);
+    pane.apply(subject, Move::Seek(time));
+    let moves = [Move::Reveal(node), Move::SetExtent(Extent::Neighbourhood), Move::Enter(node)];
+    pane.apply(subject, moves[seed / 7 % moves.len()]);
+    Figure::graph(subject, pane).svg(&Look::plain(&Theme::LIGHT));
+}
+
+/// Holds a program to what the rest of the product assumes, and asks all that `describe` can be asked.
+pub fn check_valid(timeline: &Timeline) {
+    let program = &timeline.program;
+    assert_eq!(program.entry.is_some(), !program.computations.is_empty());
+    for (id, computation) in program.computations.iter_enumerated() {
+        let mut earlier = BTreeSet::new();
+        for &node in &computation.instructions {
+            assert_eq!(program.instructions[node].computation, id);
+            for &operand in program.operands(node) {
+                assert!(earlier.contains(&operand), "{} is not above its user", program.name_of(operand));
+                describe::edge_kind(timeline, operand, node);
+                describe::edge_label(timeline, operand, node);
+                describe::edge_note(timeline, operand, node);
+            }
+            earlier.insert(node);
+            assert!(!describe::instruction_text(timeline, node).is_empty());
+            describe::headline(timeline, node);
+            describe::node_sections(timeline, node);
+            if let Some(mesh) = describe::mesh(timeline, node) {
+                assert!(mesh.cells.len() <= (mesh.rows * mesh.columns).min(256) as usize);
+                assert!(
+                    mesh.arrows.iter().all(|&(source, target)| source.max(target) < mesh.cells.len() as u32)
+                );
+            }
+        }
+    }
+    if !program.annotations.notes.is_empty() {
+        let names: BTreeSet<_> = program.instructions.iter().map(|instruction| instruction.name).collect();
+        assert_eq!([names.len(), program.annotations.notes.len()], [program.instructions.len(); 2]);
+    }
+    for (node, &holder) in timeline.final_holders().iter_enumerated() {
+        assert!(holder == timeline.holder(node, timeline.end()) && timeline.exists(holder, timeline.end()));
+    }
+    describe::module_sections(timeline);
+    Summary::of(timeline);
+}
