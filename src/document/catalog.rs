@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::group::{self, Group};
 use super::scan::{Listed, Scan};
-use super::{Phase, Progress};
-use crate::input::{Entry, File, Kind, names};
+use super::{Phase, Problem, Progress};
+use crate::input::{self, Entry, File, Kind, names};
 use crate::units;
 
 /// How many files get a message of their own.
@@ -24,6 +24,8 @@ pub struct Catalog {
     pub modules: Vec<Module>,
     /// Messages for the user. There is at least one if there is no module.
     pub problems: Vec<String>,
+    /// Whether an archive among the files is cut off, so that modules may be missing.
+    pub is_cut_off: bool,
     pub(super) listed: Vec<Listed>,
     /// Files that may be source code.
     pub(super) texts: Vec<Entry>,
@@ -52,7 +54,15 @@ impl Catalog {
             group::groups(&scan.listed).into_iter().map(|it| Module::new(&scan.listed, it)).collect();
         modules.sort_by_key(|module| Reverse((module.is_dump, module.steps, module.bytes)));
         label(&mut modules, &scan.listed);
-        Self { problems: problems(&scan, &modules), modules, listed: scan.listed, texts: scan.texts }
+        let is_cut_off =
+            scan.failures.iter().any(|it| matches!(it.problem, Problem::Input(input::Problem::CutOff)));
+        Self {
+            problems: problems(&scan, &modules),
+            is_cut_off,
+            modules,
+            listed: scan.listed,
+            texts: scan.texts,
+        }
     }
 
     /// Whether [`Catalog::join`] has any file to try.

@@ -1,6 +1,7 @@
 //! What the user gave us: files, compression, archives, and each file's kind by its content.
 
 mod allowance;
+mod ends;
 mod file;
 mod gzip;
 mod kind;

@@ -10,8 +10,8 @@ use crate::limits;
 /// How often a file can be compressed again, and how deep archives can lie in one another.
 pub const LAYERS: usize = 4;
 
-const TAR_HEADER_BYTES: usize = 512;
-const TAR_SIGNATURE: std::ops::Range<usize> = 257..262;
+pub const TAR_BLOCK_BYTES: usize = 512;
+pub const TAR_SIGNATURE: std::ops::Range<usize> = 257..262;
 
 /// What a stream holds, once it is no longer compressed.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,15 +26,19 @@ pub struct Unpacked<'a> {
     pub content: Box<dyn Read + 'a>,
     pub container: Container,
     pub was_compressed: bool,
+    /// A copy of the start of `content`, up to a tar's block.
+    pub head: Vec<u8>,
 }
 
 /// Removes each layer of gzip or zstd.
 pub fn unpack<'a>(source: &'a mut dyn Read, allowance: &'a Allowance) -> Result<Unpacked<'a>, Problem> {
     let mut content: Box<dyn Read + 'a> = Box::new(source);
     for layer in 0..=LAYERS {
-        let head = head_of(&mut content, TAR_HEADER_BYTES)?;
+        let head = head_of(&mut content, TAR_BLOCK_BYTES)?;
         content = Box::new(Cursor::new(head.clone()).chain(content));
-        let done = |content, container| Ok(Unpacked { content, container, was_compressed: layer > 0 });
+        let done = |content, container| {
+            Ok(Unpacked { content, container, was_compressed: layer > 0, head: head.clone() })
+        };
         let (source, ratio): (Box<dyn Read>, _) = match head[..] {
             [0x1f, 0x8b, ..] => (Box::new(gzip::Decoder::new(content)), limits::DEFLATE_RATIO),
             // The second is a frame without data, which `pzstd` writes first.
@@ -56,7 +60,7 @@ pub fn unpack<'a>(source: &'a mut dyn Read, allowance: &'a Allowance) -> Result<
 
 /// The signature alone could be part of a name in a text, but the header's padding could not.
 fn is_tar(head: &[u8]) -> bool {
-    head.get(TAR_SIGNATURE) == Some(b"ustar") && head.get(TAR_HEADER_BYTES - 1) == Some(&0)
+    head.get(TAR_SIGNATURE) == Some(b"ustar") && head.get(TAR_BLOCK_BYTES - 1) == Some(&0)
 }
 
 /// The first bytes of a stream. One that is cut off gives what it has, unless that is nothing.

@@ -8,6 +8,7 @@ use tar::EntryType;
 use zip::CompressionMethod;
 
 use super::allowance::{Allowance, Leash};
+use super::ends::{self, TarBytes};
 use super::meter::{Gauge, Metered};
 use super::unpack::{Container, LAYERS, Unpacked, unpack};
 use super::{File, Problem, Stream, names};
@@ -131,21 +132,31 @@ impl Walker<'_, '_> {
         if container == Container::Zip {
             return self.zip(entry, stream);
         }
-        self.tar(entry, tar::Archive::new(stream).entries_with_seek()?, None)
+        let mut archive = tar::Archive::new(TarBytes(stream));
+        self.tar(entry, archive.entries_with_seek()?, None)?;
+        if self.wanted.is_none() {
+            ends::read_tar_end(&mut archive.into_inner())?;
+        }
+        Ok(())
     }
 
     fn streamed(&mut self, entry: &Entry, mut unpacked: Unpacked) -> Result<(), Problem> {
         match unpacked.container {
+            Container::None if ends::is_archive_stub(&entry.name, &unpacked.head) => {
+                return Err(Problem::CutOff);
+            }
             Container::None => (self.visit)(entry, Ok(&mut unpacked.content)),
             Container::Zip => return Err(Problem::Packed("a zip archive that is packed again")),
             Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
             Container::Tar => {
                 let leash = Leash::new();
-                let mut archive = tar::Archive::new(Metered { source: unpacked.content, listener: &leash });
+                let source = TarBytes(&mut unpacked.content);
+                let mut archive = tar::Archive::new(Metered { source, listener: &leash });
                 self.tar(entry, archive.entries()?, Some(&leash))?;
-                // The checksum of the compression comes after the tar's own end.
                 if self.wanted.is_none() {
-                    io::copy(&mut archive.into_inner().source, &mut io::sink())?;
+                    ends::read_tar_end(&mut unpacked.content)?;
+                    // The checksum of the compression comes after the tar's own end.
+                    io::copy(&mut unpacked.content, &mut io::sink())?;
                 }
             }
         }
@@ -153,7 +164,14 @@ impl Walker<'_, '_> {
     }
 
     fn zip(&mut self, archive: &Entry, stream: &mut dyn Stream) -> Result<(), Problem> {
+        if self.wanted.is_none() && !ends::has_zip_end(stream)? {
+            return Err(Problem::CutOff);
+        }
         let mut zip = zip::ZipArchive::new(stream)?;
+        // The file starts with an entry. An archive that starts later lies inside it, and has taken the place of its end.
+        if zip.offset() > 0 {
+            return Err(Problem::CutOff);
+        }
         let allowance = self.allowance;
         allowance.take_entries(zip.len())?;
         let mut outcome = Ok(());

@@ -85,7 +85,9 @@ fn check(module: &str, comparison: &Comparison, threshold: f64) -> Status {
 /// The named module at a path, or all of them. A file that can't be read has had its message, and worsens `status`.
 fn open(path: &Path, module: Option<&str>, status: &mut Status) -> Result<Vec<Timeline>> {
     if module.is_some() {
-        return Ok(vec![files::open_one(path, module)?.timeline]);
+        let (document, reading) = files::open_one(path, module)?;
+        *status = reading.status.max(*status);
+        return Ok(vec![document.timeline]);
     }
     let mut found = Vec::new();
     let opened = files::open_each(path, |document| {

@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let document = files::open_one(&args.path, args.module.as_deref())?;
+    let (document, reading) = files::open_one(&args.path, args.module.as_deref())?;
     let timeline = &document.timeline;
     let time = step_or_end(args.step, timeline)?;
     let (nodes, kernel) = resolve(&document, &args.name)?;
@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<Status> {
             .chain(answers.iter().flat_map(|it| it.sections().into_iter().chain(it.inner_graph())));
         terminal::print_sections(&sections.collect::<Vec<_>>(), args.rows)?;
     }
-    Ok(Status::Success)
+    Ok(reading.status)
 }
 
 /// The node with this name, or else the fusions behind the kernel with this name.

@@ -11,7 +11,7 @@ use fusionscope::picture::graph::Look;
 use fusionscope::view::{Extent, Pane};
 
 use crate::viewer::{self, Purpose, Selection};
-use crate::{Result, Status};
+use crate::{Result, Status, files};
 
 /// Writes a page, a picture, a table or a summary.
 #[derive(clap::Args)]
@@ -84,15 +84,16 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let output = args.output()?;
-    if args.selection.reads(&args.output) {
-        return Err(format!("{}: that would overwrite the input.", args.output.display()).into());
-    }
     let viewer = matches!(output, Output::Page).then(viewer::built_in).transpose()?;
-    let (session, view) = args.selection.open(match output {
+    let (session, view, reading) = args.selection.open(match output {
         Output::Page => Purpose::Page,
         Output::Csv(data) | Output::Json(data) if data != Data::Findings => Purpose::Log,
         _ => Purpose::Result,
     })?;
+    let file = args.output.display();
+    if let Some(input) = reading.input_at(&args.output) {
+        return Err(format!("{file}: that would overwrite the input {input}. Choose another name.").into());
+    }
     let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
     let text = match (output, viewer) {
         (_, Some(viewer)) => {
@@ -107,6 +108,6 @@ pub fn run(args: &Args) -> Result<Status> {
         (Output::Json(data), _) => data.json(first.timeline()),
         (Output::Page | Output::Summary, _) => export::summary(&session),
     };
-    std::fs::write(&args.output, text).map_err(|error| format!("{}: {error}", args.output.display()))?;
-    Ok(Status::Success)
+    files::write_atomically(&args.output, text.as_bytes()).map_err(|error| format!("{file}: {error}"))?;
+    Ok(reading.status)
 }

@@ -27,11 +27,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let timeline = files::open_one(&args.path, args.module.as_deref())?.timeline;
+    let (document, reading) = files::open_one(&args.path, args.module.as_deref())?;
+    let timeline = document.timeline;
     match (args.json, args.csv) {
         (true, _) => terminal::print(&Data::Findings.json(&timeline)),
         (_, true) => terminal::print(&Data::Findings.csv(&timeline)),
         _ => terminal::print_sections(&findings::sections(&timeline), args.rows),
     }?;
-    Ok(Status::Success)
+    Ok(reading.status)
 }

@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let viewer = viewer::built_in()?;
-    let (session, view) = args.selection.open(Purpose::Page)?;
+    let (session, view, reading) = args.selection.open(Purpose::Page)?;
     let page =
         viewer.page(Some(&page::encode(&session, &view, Consent { source_text: true, directories: true })));
     // Only its owner can read it. It stays, since the browser reads it after we have gone, and on every reload.
@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> Result<Status> {
     terminal::print(&path.to_string_lossy())?;
     opener::open_browser(&path)
         .map_err(|error| format!("no browser started ({error}). Open the file above yourself."))?;
-    Ok(Status::Success)
+    Ok(reading.status)
 }
 
 /// Prints the viewer as one HTML file, with nothing open.

@@ -1,13 +1,14 @@
 //! What `export` and `open` share: the built-in page, and the options that say what to show.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::export::page::Viewer;
 use fusionscope::replay::Time;
 use fusionscope::view::{Action, Move, Session, Subject, ViewState};
 
-use crate::{Result, files, step_or_end};
+use crate::files::{self, Reading};
+use crate::{Result, step_or_end};
 
 /// The page that `build.rs` was given, if any.
 pub fn built_in() -> Result<Viewer> {
@@ -50,23 +51,14 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Whether the path is one of the inputs.
-    pub fn reads(&self, path: &Path) -> bool {
-        let is_input = |path| {
-            [&self.path]
-                .into_iter()
-                .chain(&self.compare)
-                .any(|it| it.canonicalize().is_ok_and(|it| it == path))
-        };
-        path.canonicalize().is_ok_and(is_input)
-    }
-
-    pub fn open(&self, purpose: Purpose) -> Result<(Session, ViewState)> {
+    pub fn open(&self, purpose: Purpose) -> Result<(Session, ViewState, Reading)> {
         let open = if purpose == Purpose::Log { files::open_steps } else { files::open_one };
         let at_end = purpose != Purpose::Page;
-        let mut session = Session::new(open(&self.path, self.module.as_deref())?);
+        let (first, mut reading) = open(&self.path, self.module.as_deref())?;
+        let mut session = Session::new(first);
         if let Some(path) = &self.compare {
-            let second = files::open_one(path, self.module.as_deref())?;
+            let (second, second_reading) = files::open_one(path, self.module.as_deref())?;
+            reading.extend(second_reading);
             let comparison = Comparison::new(session.first.timeline(), &second.timeline);
             session.second = Some((Subject::new(second), comparison.into()));
         }
@@ -84,6 +76,6 @@ impl Selection {
         };
         let computation = self.computation.as_deref().map(named).transpose()?.or(opening.filter(|_| at_end));
         computation.into_iter().for_each(|computation| go(Move::ShowComputation(computation)));
-        Ok((session, view))
+        Ok((session, view, reading))
     }
 }

@@ -131,7 +131,7 @@ fn damaged_packing_is_named() {
     let mut encrypted = archive.clone();
     encrypted[memchr::memmem::rfind(&archive, b"PK\x01\x02").unwrap() + 8] |= 1;
     assert_refused(&[named("a.zip", encrypted)], &["a.zip: it is an encrypted zip archive"]);
-    assert_refused(&[named("a.zip", &archive[..archive.len() / 2])], &["a.zip: it could not be unpacked"]);
+    assert_refused(&[named("a.zip", &archive[..archive.len() / 2])], &["a.zip: its packed data is cut off"]);
     assert_refused(&[named("a.zip", zip(&[named("b.zip", archive)]))], &["a.zip/b.zip", "Unpack it first"]);
     let module = gzip(example("loop", "after.hlo").as_bytes());
     assert_refused(&[named("after.hlo.gz", &module[..module.len() / 2])], &["cut off"]);

@@ -1,8 +1,10 @@
 //! Files as people really have them: packed, renamed, damaged or mistaken.
 
+mod cut_archives;
 mod damaged;
 mod folders;
 mod limits;
+mod output;
 mod terminal;
 mod variants;
 

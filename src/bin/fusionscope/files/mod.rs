@@ -2,6 +2,7 @@
 
 mod bar;
 mod disk;
+mod output;
 
 use std::path::Path;
 
@@ -11,14 +12,37 @@ use fusionscope::replay::Stage;
 use fusionscope::units;
 
 use self::bar::Bar;
+use self::disk::DiskFile;
+pub use self::output::write_atomically;
 use crate::{Result, Status, terminal};
+
+/// What opening a module went through.
+pub struct Reading {
+    /// Bad input if an archive is cut off. The module that opened may then not be the one that was meant.
+    pub status: Status,
+    files: Vec<DiskFile>,
+}
+
+impl Reading {
+    /// Adds the reading of another path.
+    pub fn extend(&mut self, other: Self) {
+        self.status = self.status.max(other.status);
+        self.files.extend(other.files);
+    }
+
+    /// The name of the input that writing to this path would destroy.
+    pub fn input_at(&self, path: &Path) -> Option<&str> {
+        self.files.iter().find(|file| file.is_at(path) && file.is_input()).map(File::name)
+    }
+}
 
 /// Calls `visit` with each dump at a path, or with each module if there is no dump. Gives the worst status.
 ///
 /// A bad file gets a message and doesn't stop the rest. An error is one that `visit` gave.
 pub fn open_each(path: &Path, mut visit: impl FnMut(&Document) -> Result<Status>) -> Result<Status> {
-    let (bar, (files, unreachable)) = (Bar::new(), disk::list(path));
-    let (files, progress) = (Vec::from_iter(files.iter().map(Box::as_ref)), |progress| bar.show(progress));
+    let (bar, (on_disk, unreachable)) = (Bar::new(), disk::list(path));
+    let (files, progress) =
+        (Vec::from_iter(on_disk.iter().map(|file| file as &dyn File)), |progress| bar.show(progress));
     let catalog = scan(&files, unreachable, &progress);
     let mut status = bar.complain(&catalog.problems);
     let dumps = catalog.modules.partition_point(|module| module.is_dump);
@@ -39,14 +63,16 @@ pub fn open_each(path: &Path, mut visit: impl FnMut(&Document) -> Result<Status>
 }
 
 /// One module at a path, with its companions: the one with that name or label, or else the one with most work.
-pub fn open_one(path: &Path, module: Option<&str>) -> Result<Document> {
-    with_graph(open_steps(path, module)?)
+pub fn open_one(path: &Path, module: Option<&str>) -> Result<(Document, Reading)> {
+    let (document, reading) = open_steps(path, module)?;
+    Ok((with_graph(document)?, reading))
 }
 
 /// The same, and it may be a cut-off dump, with steps but no graph.
-pub fn open_steps(path: &Path, module: Option<&str>) -> Result<Document> {
-    let (bar, (files, unreachable)) = (Bar::new(), disk::list(path));
-    let (files, progress) = (Vec::from_iter(files.iter().map(Box::as_ref)), |progress| bar.show(progress));
+pub fn open_steps(path: &Path, module: Option<&str>) -> Result<(Document, Reading)> {
+    let (bar, (on_disk, unreachable)) = (Bar::new(), disk::list(path));
+    let (files, progress) =
+        (Vec::from_iter(on_disk.iter().map(|file| file as &dyn File)), |progress| bar.show(progress));
     let catalog = scan(&files, unreachable, &progress);
     if catalog.modules.is_empty() {
         return Err(catalog.problems.join("\n").into());
@@ -56,11 +82,12 @@ pub fn open_steps(path: &Path, module: Option<&str>) -> Result<Document> {
     let mut document = catalog.open(&files, index, &progress)?;
     bar.complain(&catalog.join(&files, index, &mut document, &progress));
     bar.complain(&document.notices());
+    let status = if catalog.is_cut_off { Status::BadInput } else { Status::Success };
     // A lone dump's name isn't known until it has been read.
     let found = &document.timeline.program.name;
     match module.filter(|&name| name != found && !catalog.modules[index].is_called(name)) {
         Some(name) => Err(no_such_module(path, name, &[found])),
-        None => Ok(document),
+        None => Ok((document, Reading { status, files: on_disk })),
     }
 }
 
