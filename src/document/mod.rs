@@ -2,7 +2,6 @@
 
 mod candidates;
 mod catalog;
-mod directories;
 mod group;
 mod join;
 mod load;

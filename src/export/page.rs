@@ -13,6 +13,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::{Consent, Rule};
 use crate::analysis::compare::{Comparison, Side};
 use crate::document::Document;
 use crate::program::Program;
@@ -73,19 +74,12 @@ pub struct Viewer(pub [Vec<u8>; 4]);
 struct Saved {
     first: Packed,
     second: Option<(Packed, Comparison)>,
-    fragment: String,
+    link: Link,
 }
 
 /// A document whose timeline has been taken out, and is made again when the page opens.
 #[derive(Serialize, Deserialize)]
 struct Packed(Document, Recipe);
-
-/// What the user agrees to hand on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Consent {
-    pub source_text: bool,
-    pub directories: bool,
-}
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
@@ -98,13 +92,7 @@ pub fn gunzip(packed: &[u8]) -> Option<Vec<u8>> {
 }
 
 impl Packed {
-    fn new(mut document: Document, consent: Consent) -> Self {
-        if !consent.source_text {
-            document.companions.forget_source_text();
-        }
-        if !consent.directories {
-            document.forget_directories();
-        }
+    fn new(mut document: Document) -> Self {
         let timeline = std::mem::replace(&mut document.timeline, Timeline::still(Program::default()));
         Self(document, timeline.into())
     }
@@ -116,14 +104,14 @@ impl Packed {
     }
 }
 
-/// A session and a view, as the text of a page's `saved` element.
+/// A session and a view, as the text of a page's `saved` element. All of it passes through the [`Rule`].
 pub fn encode(session: &Session, view: &ViewState, consent: Consent) -> String {
-    let packed = |side| Packed::new(session.subject(side).document.clone(), consent);
+    let packed = |side| Packed::new(session.subject(side).document.clone());
     let second = session.comparison().map(|comparison| (packed(Side::B), comparison.clone()));
     let mut link = Link::default();
     view.write(session, &mut link);
-    let saved = Saved { first: packed(Side::A), second, fragment: link.to_string() };
-    BASE64_STANDARD.encode(gzip(&postcard::to_allocvec(&saved).expect("a session has only plain data")))
+    let saved = Saved { first: packed(Side::A), second, link };
+    BASE64_STANDARD.encode(gzip(&Rule::of(session, consent).to_bytes(&saved)))
 }
 
 /// The reverse of [`encode`]. `None` if the text is damaged.
@@ -133,7 +121,7 @@ pub fn decode(text: &str) -> Option<(Session, Link)> {
         Some((packed, comparison)) => Some((packed.unpack()?, comparison.into())),
         None => None,
     };
-    Some((Session { first: saved.first.unpack()?, second }, Link::parse(&saved.fragment)))
+    Some((Session { first: saved.first.unpack()?, second }, saved.link))
 }
 
 impl Viewer {

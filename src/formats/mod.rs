@@ -4,7 +4,7 @@ pub mod backend_config;
 pub mod collective;
 pub mod dump;
 mod error;
-mod escapes;
+pub(crate) mod escapes;
 pub mod hlo;
 mod mlir;
 pub mod norm;

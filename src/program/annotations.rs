@@ -1,17 +1,13 @@
 //! What particular formats know about a program beyond its graph.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::{NodeId, Sym};
 
-/// Facts beside the graph. An HLO module has only `paths`.
+/// Facts beside the graph. Most HLO modules have none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Annotations {
-    /// Every string that was read as a source file's path, also where no frame has it, so that none is shared unasked.
-    pub paths: BTreeSet<Sym>,
     /// What the file says about itself, as labels and values.
     pub header: Vec<(String, String)>,
     /// One for each instruction, or none at all.

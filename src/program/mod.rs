@@ -16,7 +16,7 @@ pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
 pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
 pub use log::{Device, Log, Step, StepCounts, Users};
 pub use shape::{Shape, ShapeKind};
-pub use source::{Frame, Origin, file_name};
+pub use source::{Frame, Origin, SourceText, file_name};
 pub use strings::{Strings, Sym};
 
 use crate::limits;
@@ -167,9 +167,7 @@ impl Program {
     /// Adds a source file's path. Each line of it gets a copy, so only the end of a very long one is kept.
     pub fn add_path(&mut self, path: &str) -> Sym {
         let start = path.ceil_char_boundary(path.len().saturating_sub(limits::PATH_BYTES));
-        let path = self.strings.intern(&path[start..]);
-        self.annotations.paths.insert(path);
-        path
+        self.strings.intern(&path[start..])
     }
 
     /// Adds an instruction to the end of its computation.

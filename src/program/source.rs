@@ -31,6 +31,15 @@ impl Frame {
     }
 }
 
+/// Some of the user's code. Its type is how an export knows to hand it on only with consent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceText(pub String);
+
+impl SourceText {
+    /// The name that a serializer is given for this type.
+    pub const NAME: &str = "SourceText";
+}
+
 /// The last part of a path from any system.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()

@@ -1,6 +1,6 @@
 //! Interned text.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Index;
 use std::sync::OnceLock;
 
@@ -67,9 +67,7 @@ impl Strings {
 
     pub fn find(&self, text: &str) -> Option<Sym> {
         let Lookup { hasher, symbols } = self.lookup();
-        symbols
-            .find(hasher.hash_one(text.as_bytes()), |&sym| self.texts.bytes(sym) == text.as_bytes())
-            .copied()
+        symbols.find(hash(hasher, text.as_bytes()), |&sym| self.texts.bytes(sym) == text.as_bytes()).copied()
     }
 
     pub fn count(&self) -> usize {
@@ -116,10 +114,18 @@ impl Texts {
 impl Lookup {
     #[inline]
     fn entry(&mut self, texts: &Texts, text: &str) -> Entry<'_, Sym> {
-        let hash = |bytes: &[u8]| self.hasher.hash_one(bytes);
+        let hash = |bytes: &[u8]| hash(&self.hasher, bytes);
         let text = text.as_bytes();
         self.symbols.entry(hash(text), |&sym| texts.bytes(sym) == text, |&sym| hash(texts.bytes(sym)))
     }
+}
+
+/// `hash_one` would spend a further round on the length, which only keys of several parts need.
+#[inline]
+fn hash(hasher: &RandomState, bytes: &[u8]) -> u64 {
+    let mut hasher = hasher.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 impl Default for Strings {

@@ -9,9 +9,8 @@ use super::app::Command;
 use super::canvas::Canvas;
 use super::widgets::{CopyButton, Dialog, button, checkbox};
 use super::{assets, browser};
-use crate::export::page::{self, Consent};
 use crate::export::svg::Figure;
-use crate::export::{self, Data};
+use crate::export::{self, Consent, Data, page};
 use crate::picture::graph::Look;
 use crate::view::{Session, Subject, ViewState};
 

@@ -1,5 +1,7 @@
 //! The view as a URL fragment. `docs/sharing.md` lists the keys, and links rely on them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Action, Colouring, Extent, Move, Pane, Panel, Selection, Session, Subject, ViewState};
 use crate::analysis::compare::Side;
 use crate::program::NodeId;
@@ -15,7 +17,7 @@ const COLOURINGS: [(&str, Colouring); 3] =
 const EXTENTS: [(&str, Extent); 2] = [("whole", Extent::Whole), ("near", Extent::Neighbourhood)];
 
 /// The keys and values of a fragment, in order.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Link(Vec<(String, String)>);
 
 impl Link {

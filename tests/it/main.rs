@@ -9,6 +9,7 @@ mod formats;
 mod fuzzed;
 mod layout;
 mod pictures;
+mod private;
 mod reading;
 mod replay;
 mod saved;

@@ -1,29 +1,14 @@
 //! A saved page gives back the session that went in.
 
 use crate::support;
-use std::path::Path;
 
+use crate::support::drops::documents;
 use crate::support::{in_repository, scripted};
-use fusionscope::document::{Catalog, Document};
-use fusionscope::export::page::{self, Consent};
-use fusionscope::input::{File, MemoryFile};
+use fusionscope::document::Document;
+use fusionscope::export::{Consent, page};
 use fusionscope::program::{Step, Users};
 use fusionscope::replay::Stage;
 use fusionscope::view::{Link, Session, ViewState};
-
-/// Every module of a folder, with its companions.
-fn documents(folder: &Path) -> Vec<Document> {
-    let read = |path: &Path| MemoryFile::new(path.to_string_lossy(), std::fs::read(path).unwrap());
-    let files: Vec<_> = support::entries(folder).iter().map(|path| read(path)).collect();
-    let files: Vec<&dyn File> = files.iter().map(|file| file as _).collect();
-    let catalog = Catalog::scan(&files, &|_| {});
-    let open = |module| {
-        let mut document = catalog.open(&files, module, &|_| {}).unwrap();
-        catalog.join(&files, module, &mut document, &|_| {});
-        document
-    };
-    (0..catalog.modules.len()).map(open).collect()
-}
 
 /// Gives the stage of what was checked.
 fn check(mut document: Document) -> Stage {

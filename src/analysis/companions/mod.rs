@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use sources::Sources;
 
 use crate::input::names::{self, Moment};
-use crate::program::{CompId, Kind, NodeId, Program};
+use crate::program::{CompId, Kind, NodeId, Program, SourceText};
 use crate::replay::{Stage, Timeline};
 
 /// How many look-alikes are weighed against each other, which keeps the work near linear.
@@ -33,7 +33,7 @@ pub struct Companions {
     pub last: Option<String>,
     kernels: Vec<KernelMatch>,
     /// By a frame's path and line.
-    source_lines: BTreeMap<String, BTreeMap<u32, String>>,
+    source_lines: BTreeMap<String, BTreeMap<u32, SourceText>>,
 }
 
 /// Our end state against XLA's module after the pass.
@@ -127,32 +127,15 @@ impl Companions {
         let lines = sources.lines(path, text);
         let has_any = !lines.is_empty();
         for (file, number, line) in lines {
-            self.source_lines.entry(file).or_default().insert(number, line);
+            self.source_lines.entry(file).or_default().insert(number, SourceText(line));
         }
         has_any
     }
 
-    /// The text of a frame's line, without its indentation.
+    /// The text of a frame's line, without its indentation. An export without consent has emptied it.
     pub fn source_line(&self, file: &str, line: u32) -> Option<&str> {
-        Some(self.source_lines.get(file)?.get(&line)?)
-    }
-
-    /// Drops the user's code, as before sharing a document.
-    pub fn forget_source_text(&mut self) {
-        self.source_lines.clear();
-    }
-
-    /// Leaves only the names of the joined files, and files each source line under its frame's new path.
-    pub(crate) fn shorten_paths(&mut self, new_paths: &HashMap<String, String>) {
-        let after = self.verification.as_mut().map(|it| &mut it.file);
-        for file in [self.before.as_mut(), after, self.last.as_mut()].into_iter().flatten() {
-            *file = names::split(file).1.to_owned();
-        }
-        for (path, lines) in std::mem::take(&mut self.source_lines) {
-            if let Some(path) = new_paths.get(&path) {
-                self.source_lines.insert(path.clone(), lines);
-            }
-        }
+        let SourceText(text) = self.source_lines.get(file)?.get(&line)?;
+        (!text.is_empty()).then_some(text)
     }
 
     /// The kernel with this name, as the final module or a profiler spells it.

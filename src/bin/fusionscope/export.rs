@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use fusionscope::analysis::compare::Side;
-use fusionscope::export::page::{self, Consent};
 use fusionscope::export::svg::Figure;
-use fusionscope::export::{self, Data};
+use fusionscope::export::{self, Consent, Data, page};
 use fusionscope::picture::Theme;
 use fusionscope::picture::graph::Look;
-use fusionscope::view::{Extent, Pane};
+use fusionscope::view::{Extent, Pane, Session, ViewState};
 
 use crate::viewer::{self, Purpose, Selection};
 use crate::{Result, Status, files};
@@ -25,7 +24,7 @@ pub struct Args {
     /// Put the lines of source files in a page.
     #[arg(long)]
     with_source: bool,
-    /// Put directory names in a page.
+    /// Keep the names of directories, in any format.
     #[arg(long)]
     with_directories: bool,
     #[command(flatten)]
@@ -94,20 +93,23 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(input) = reading.input_at(&args.output) {
         return Err(format!("{file}: that would overwrite the input {input}. Choose another name.").into());
     }
-    let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
-    let text = match (output, viewer) {
-        (_, Some(viewer)) => {
-            let consent = Consent { source_text: args.with_source, directories: args.with_directories };
-            viewer.page(Some(&page::encode(&session, &view, consent)))
-        }
-        (Output::Graph, _) => {
-            Figure::graph(first, Pane { chosen_extent: Some(Extent::Whole), ..pane }).svg(&look)
-        }
-        (Output::Chart, _) => Figure::chart(&session, Side::A, &view).svg(&look),
-        (Output::Csv(data), _) => data.csv(first.timeline()),
-        (Output::Json(data), _) => data.json(first.timeline()),
-        (Output::Page | Output::Summary, _) => export::summary(&session),
+    let consent = Consent { source_text: args.with_source, directories: args.with_directories };
+    let text = match viewer {
+        Some(viewer) => viewer.page(Some(&page::encode(&session, &view, consent))),
+        None => render(&output, &export::shareable(&session, consent), &view),
     };
     files::write_atomically(&args.output, text.as_bytes()).map_err(|error| format!("{file}: {error}"))?;
     Ok(reading.status)
+}
+
+/// Any output but a page.
+fn render(output: &Output, session: &Session, view: &ViewState) -> String {
+    let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
+    match output {
+        Output::Graph => Figure::graph(first, Pane { chosen_extent: Some(Extent::Whole), ..pane }).svg(&look),
+        Output::Chart => Figure::chart(session, Side::A, view).svg(&look),
+        Output::Csv(data) => data.csv(first.timeline()),
+        Output::Json(data) => data.json(first.timeline()),
+        Output::Page | Output::Summary => export::summary(session),
+    }
 }

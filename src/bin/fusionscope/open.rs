@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use fusionscope::export::page::{self, Consent};
+use fusionscope::export::{Consent, page};
 
 use crate::viewer::{self, Purpose, Selection};
 use crate::{Result, Status, terminal};

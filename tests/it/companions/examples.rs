@@ -2,7 +2,9 @@
 
 use fusionscope::analysis::Block;
 use fusionscope::document::Document;
+use fusionscope::export::{Consent, shareable};
 use fusionscope::program::Frame;
+use fusionscope::view::Session;
 use regex_lite::Regex;
 
 use super::differences;
@@ -120,8 +122,8 @@ fn source_files_supply_only_the_lines_that_frames_name() {
         let expected = lines.contains(&line).then(|| format!("code {line}"));
         assert_eq!(document.companions.source_line(path, line), expected.as_deref());
     }
-    document.companions.forget_source_text();
-    assert_eq!(document.companions.source_line(path, lines[0]), None);
+    let shared = shareable(&Session::new(document), Consent { source_text: false, directories: true });
+    assert_eq!(shared.first.document.companions.source_line(path, lines[0]), None);
 }
 
 #[test]
@@ -161,7 +163,7 @@ fn a_kernel_that_several_fusions_fit_is_ambiguous() {
 }
 
 #[test]
-fn a_document_can_forget_every_directory() {
+fn a_shared_document_has_its_source_lines_and_no_directory() {
     let paths = ["/home/secret/a/models.py", r"C:\\secret\\b\\models.py"];
     let before = example("layer-norm", "before.hlo")
         .replacen("\"models.py\"", &format!("\"{}\"\n99 \"{}\"", paths[0], paths[1]), 1)
@@ -192,7 +194,8 @@ fn a_document_can_forget_every_directory() {
         assert!(
             is_secret(&document) && ["in a", "in b"].iter().all(|&it| expected.contains(&Some(it.into())))
         );
-        document.forget_directories();
+        let consent = Consent { source_text: true, directories: false };
+        document = shareable(&Session::new(document), consent).first.document.clone();
         assert!(!is_secret(&document));
         assert_eq!((lines(&document), document.fingerprint()), (expected, fingerprint));
     }

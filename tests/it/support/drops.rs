@@ -121,6 +121,12 @@ impl Dropped {
     }
 }
 
+/// Every module of a folder, with its companions.
+pub fn documents(path: &Path) -> Vec<Document> {
+    let dropped = Dropped::new(&folder(path));
+    (0..dropped.catalog.modules.len()).map(|module| dropped.open(module).unwrap().0).collect()
+}
+
 /// A value as it comes from the page's worker.
 fn through_postcard<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
     postcard::from_bytes(&postcard::to_allocvec(value).unwrap()).unwrap()

@@ -13,6 +13,7 @@ use fusionscope::analysis::why::{findings, queue};
 use fusionscope::analysis::{describe, overview};
 use fusionscope::document::{Catalog, Document};
 use fusionscope::export::svg::Figure;
+use fusionscope::export::{Consent, shareable};
 use fusionscope::formats::{Format, dump, norm};
 use fusionscope::input::{File, MemoryFile};
 use fusionscope::picture::Theme;
@@ -106,8 +107,7 @@ fn files(bytes: &[u8]) -> usize {
     let open = |module| {
         let mut document = catalog.open(&files, module, &|_| {}).ok()?;
         catalog.join(&files, module, &mut document, &|_| {});
-        document.forget_directories();
-        Some(Subject::new(document))
+        Some(shareable(&Session::new(document), Consent::default()).first)
     };
     let subjects: Vec<_> = (0..catalog.modules.len().min(MOST)).filter_map(open).collect();
     for (index, subject) in subjects.iter().enumerate() {

@@ -1,0 +1,153 @@
+//! The one rule for all text that is handed on: what is long, binary or like a path goes, unless it is known to
+//! be harmless. `docs/sharing.md` states it for users.
+//!
+//! The rule works on a value's serialised form, so it reaches every string of every field, also of fields that
+//! are added later. Knowing more about a string, its [`Role`], is needed only to keep more of it.
+
+mod data;
+mod paths;
+mod serializer;
+mod text;
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::paths::Paths;
+use self::serializer::Filtered;
+use self::text::Omissions;
+use crate::document::Document;
+use crate::program::Program;
+use crate::view::{Session, Subject};
+
+/// HLO attributes whose whole numbers are devices or positions, however many there are.
+const INDEX_ATTRIBUTES: [&str; 5] =
+    ["replica_groups", "source_target_pairs", "sharding", "output_to_operand_aliasing", "slice"];
+
+/// What the user agrees to hand on.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Consent {
+    pub source_text: bool,
+    pub directories: bool,
+}
+
+/// What a string is known to be. Where one string has several roles, the last in this list counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// It may be of any length.
+    Shape,
+    /// It may be of any length, and have lists of whole numbers.
+    Indices,
+    /// A name, a name stack, a reason or source code, in which a slash alone doesn't make a path.
+    Words,
+    Unknown,
+    /// All of it is a path, whatever it looks like.
+    File,
+}
+
+/// Passes strings through the rule. Equal strings give equal results, and different ones stay different, so that
+/// names still match between a log, a program and a link.
+pub struct Rule<'a> {
+    consent: Consent,
+    roles: HashMap<&'a str, Role>,
+    paths: Paths<'a>,
+    omissions: Omissions,
+}
+
+/// The session as it may be handed on. Every picture, table and summary is made from this.
+///
+/// Nodes and steps keep their numbers, so a view of the original is also one of the result.
+pub fn shareable(session: &Session, consent: Consent) -> Session {
+    let rule = Rule::of(session, consent);
+    let subject = |subject: &Subject| Subject::new(rule.apply(&subject.document));
+    let first = subject(&session.first);
+    let second =
+        session.second.as_ref().map(|(second, comparison)| (subject(second), rule.apply(comparison)));
+    Session { first, second }
+}
+
+impl<'a> Rule<'a> {
+    /// The rule, with what the session tells about its strings.
+    pub fn of(session: &'a Session, consent: Consent) -> Self {
+        let mut rule = Self {
+            consent,
+            roles: HashMap::default(),
+            paths: Paths::default(),
+            omissions: Omissions::default(),
+        };
+        for &side in session.sides() {
+            let Document { file, timeline, .. } = &session.subject(side).document;
+            rule.learn_file(file);
+            rule.learn_program(&timeline.program);
+            for (_, name_or_reason) in timeline.log.strings.iter() {
+                rule.learn(name_or_reason, Role::Words);
+            }
+        }
+        rule
+    }
+
+    /// The value in postcard's format, with each of its strings passed through the rule.
+    pub fn to_bytes(&self, value: &impl Serialize) -> Vec<u8> {
+        postcard::to_allocvec(&Filtered::new(value, self)).expect("a session has only plain data")
+    }
+
+    /// The same as a value.
+    pub fn apply<T: Serialize + DeserializeOwned>(&self, value: &T) -> T {
+        postcard::from_bytes(&self.to_bytes(value)).expect("only the content of strings has changed")
+    }
+
+    fn learn(&mut self, text: &'a str, role: Role) {
+        if !text::is_plainly_harmless(text) {
+            let known = self.roles.entry(text).or_insert(role);
+            *known = role.max(*known);
+        }
+    }
+
+    fn learn_file(&mut self, path: &'a str) {
+        self.learn(path, Role::File);
+        self.paths.learn(path);
+    }
+
+    fn learn_program(&mut self, program: &'a Program) {
+        let strings = &program.strings;
+        // Thousands of instructions can share one long string, which is looked at only once.
+        let mut roles = vec![None; strings.count()];
+        let mut note = |index: usize, role| roles[index] = Some(role).max(roles[index]);
+        for shape in &program.shapes {
+            note(shape.text.index(), Role::Shape);
+        }
+        for attribute in program.attributes.iter().filter(|it| INDEX_ATTRIBUTES.contains(&&strings[it.key])) {
+            note(attribute.value.index(), Role::Indices);
+        }
+        for instruction in &program.instructions {
+            note(instruction.name.index(), Role::Words);
+            note(instruction.origin.op_name.index(), Role::Words);
+        }
+        for computation in &program.computations {
+            note(computation.name.index(), Role::Words);
+        }
+        for frame in &program.frames {
+            note(frame.file.index(), Role::File);
+        }
+        for ((_, text), role) in strings.iter().zip(roles) {
+            match role {
+                Some(Role::File) => self.learn_file(text),
+                Some(role) => self.learn(text, role),
+                None => {}
+            }
+        }
+    }
+
+    fn string<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if text::is_plainly_harmless(text) {
+            return text.into();
+        }
+        self.clean(text, self.roles.get(text).copied().unwrap_or(Role::Unknown)).into()
+    }
+
+    fn source_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.consent.source_text { self.clean(text, Role::Words).into() } else { "".into() }
+    }
+}
