@@ -209,7 +209,7 @@ fn plain(value: &str) -> &str {
 }
 
 /// The whole numbers in a text. Negative ones, which pad StableHLO's groups, are left out.
-pub(super) fn numbers(text: &str) -> Vec<u32> {
+pub(crate) fn numbers(text: &str) -> Vec<u32> {
     text.split(|letter: char| !letter.is_ascii_digit() && letter != '-')
         .filter_map(|word| word.parse().ok())
         .collect()

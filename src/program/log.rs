@@ -112,6 +112,10 @@ pub struct Device {
     pub title: String,
     /// In bytes a second; 0 when not stated.
     pub memory_bandwidth: u64,
+    /// The same for the link to host memory.
+    pub pcie_bandwidth: u64,
+    /// 0 when not stated.
+    pub threads_per_warp: u32,
     /// Every stated field as a label and a value, ready to show.
     pub fields: Vec<(String, String)>,
 }

@@ -15,7 +15,7 @@ pub use annotations::*;
 pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
 pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
 pub use log::{Device, Log, Step, StepCounts, Users};
-pub use shape::{Shape, ShapeKind};
+pub use shape::{Layout, Shape, ShapeKind};
 pub use source::{Frame, Origin, SourceText, file_name};
 pub use strings::{Strings, Sym};
 
@@ -46,6 +46,8 @@ pub struct Computation {
     /// In the compiler's order.
     pub instructions: Vec<NodeId>,
     pub root: Option<NodeId>,
+    /// Whether it has an execution thread other than the main one, as code that is offloaded to the host does.
+    pub is_offloaded: bool,
 }
 
 impl Program {

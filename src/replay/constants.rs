@@ -4,7 +4,7 @@ use typed_index_collections::TiVec;
 
 use super::graph::Graph;
 use super::{Cause, NEVER, Time, TooLarge, Visit, rules};
-use crate::program::{CompId, Log, Program, Sym};
+use crate::program::{CompId, FusionKind, Kind, Log, NodeId, Program, Sym};
 
 /// Fuses the constants with the last step of their computation, or at the end if it has no steps.
 ///
@@ -29,8 +29,11 @@ pub fn fuse_constants(
             if !program.is_scalar_constant(constant) || graph.fates[constant].gone_at != NEVER {
                 continue;
             }
-            let takes_it = |&user: &_| {
-                rules::is_fusible(program, user) && rules::scattered_operand(program, user) != Some(constant)
+            // The releases that don't print a custom fusion's kind give it no constants, even if it is Triton's.
+            let takes_it = |&user: &NodeId| {
+                rules::is_fusible(program, user)
+                    && program.instructions[user].kind != Kind::Fusion(FusionKind::Custom)
+                    && rules::scattered_operand(program, user) != Some(constant)
             };
             let users: Vec<_> = graph.users(constant).filter(takes_it).collect();
             for &user in &users {

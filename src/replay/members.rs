@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{Absorption, Time, Timeline};
 use crate::limits;
-use crate::program::{Kind, NodeId};
+use crate::program::{Kind, NodeId, Program};
 
 /// The inside of a fusion, without parameters and output tuple. Operands come before their users.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,9 +14,28 @@ pub struct Body {
     pub members: Vec<Member>,
     /// The values that leave the fusion: its root's, then any extra outputs.
     pub outputs: Vec<Source>,
+    /// For each of the extra outputs, the node that it was.
+    pub extra_outputs: Vec<NodeId>,
 }
 
 impl Body {
+    /// The instruction of each member.
+    pub fn instructions(&self) -> impl Iterator<Item = NodeId> {
+        self.members.iter().map(|member| member.instruction)
+    }
+
+    /// Where a value comes from, looking through the bitcasts among the members.
+    pub fn behind_bitcasts(&self, program: &Program, mut value: Source) -> Source {
+        while let Source::Member(index) = value
+            && let member = &self.members[index as usize]
+            && let (Kind::Bitcast, &[operand]) =
+                (program.instructions[member.instruction].kind, &member.operands[..])
+        {
+            value = operand;
+        }
+        value
+    }
+
     /// The instructions at the ends of each edge between members.
     pub fn wires(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
         self.members.iter().flat_map(move |member| {
@@ -140,6 +159,7 @@ impl Timeline {
                 && joined.is_some_and(|it| it.at == self.gone_at(done))
             {
                 body.outputs.push(result);
+                body.extra_outputs.push(done);
             }
         }
     }

@@ -4,22 +4,27 @@
 //! go. So the graph at any step is a filter, and seeking needs no undo.
 
 mod constants;
+mod destination;
 mod events;
 mod graph;
+mod holders;
 mod matching;
 mod members;
 mod queue;
 mod recipe;
+mod refusal;
 pub mod rules;
 mod run;
 mod timeline;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::destination::Destination;
 pub use self::events::*;
 pub use self::matching::match_pass;
 pub use self::members::{Body, Member, Source};
 pub use self::recipe::Recipe;
+pub use self::refusal::{InPlace, Refusal, Rule};
 use self::run::Outcome;
 pub use self::timeline::{Stage, Timeline};
 use crate::limits::{ALL_MEMBERS, FUSION_MEMBERS, REPLAY_EDGES, REPLAY_LOOKS};

@@ -4,24 +4,48 @@ use typed_index_collections::TiVec;
 
 use crate::program::{CompId, Family, FusionKind, Kind, NodeId, Program};
 
-fn keeps_width(program: &Program, node: NodeId) -> bool {
-    let bits = program.shape(node).bits();
-    program.operands(node).first().is_some_and(|&operand| program.shape(operand).bits() == bits)
+/// Whether the result's elements are as wide as the operand's, where a `pred` has `pred_bits`.
+fn keeps_width(program: &Program, node: NodeId, pred_bits: u16) -> bool {
+    let bits = |node| {
+        if program.element_type(node) == "pred" { Some(pred_bits) } else { program.shape(node).bits() }
+    };
+    program.operands(node).first().is_some_and(|&operand| bits(operand) == bits(node))
 }
 
 /// A bitcast that moves no data. It has infinite priority, and nothing is fused into it while it stands alone.
 pub fn is_free_bitcast(program: &Program, node: NodeId) -> bool {
-    program.instructions[node].kind == Kind::Bitcast && keeps_width(program, node)
+    // Here XLA gives a `pred` one bit, although it takes a byte in memory.
+    program.instructions[node].kind == Kind::Bitcast && keeps_width(program, node, 1)
+}
+
+/// Whether the instruction, as it is before the pass, is a Triton fusion other than a GEMM.
+pub fn is_triton(program: &Program, node: NodeId) -> bool {
+    let instruction = &program.instructions[node];
+    match instruction.kind {
+        Kind::Fusion(FusionKind::Triton) => true,
+        // Dumps from JAX 0.6 and earlier print no config. Their other custom fusions are built around a product.
+        Kind::Fusion(FusionKind::Custom) => {
+            instruction.family == Family::Reduction && program.attribute(node, "backend_config").is_none()
+        }
+        _ => false,
+    }
+}
+
+/// Whether each element of the result depends only on the operands' elements in the same place.
+pub fn is_elementwise(program: &Program, node: NodeId) -> bool {
+    let instruction = &program.instructions[node];
+    instruction.kind == Kind::Other
+        && instruction.family == Family::Elementwise
+        && (program.opcode(node) != "bitcast-convert" || keeps_width(program, node, 8))
 }
 
 /// Whether the instruction, as it is before the pass, can be part of a fusion.
 pub fn is_fusible(program: &Program, node: NodeId) -> bool {
-    let instruction = &program.instructions[node];
-    if let Kind::Fusion(kind) = instruction.kind {
-        return kind != FusionKind::Custom;
+    if let Kind::Fusion(kind) = program.instructions[node].kind {
+        return kind != FusionKind::Custom || is_triton(program, node);
     }
     match program.opcode(node) {
-        "bitcast" | "bitcast-convert" => keeps_width(program, node),
+        "bitcast" => is_free_bitcast(program, node),
         "iota"
         | "constant"
         | "reduce"
@@ -37,7 +61,7 @@ pub fn is_fusible(program: &Program, node: NodeId) -> bool {
         | "scatter"
         | "slice"
         | "transpose" => true,
-        _ => instruction.family == Family::Elementwise,
+        _ => is_elementwise(program, node),
     }
 }
 
@@ -52,11 +76,20 @@ pub fn scattered_operand(program: &Program, node: NodeId) -> Option<NodeId> {
     }
 }
 
-/// The computations that the pass works on: all but those that an ordinary op calls, such as reducers.
+/// Whether the pass goes into what an instruction calls: a loop, a branch, or a `call` on another stream.
+pub fn enters_callees(program: &Program, node: NodeId) -> bool {
+    program.instructions[node].kind == Kind::ControlFlow
+        || program.opcode(node) == "call"
+            && program
+                .attribute(node, "frontend_attributes")
+                .is_some_and(|it| it.contains("_xla_stream_annotation="))
+}
+
+/// The computations that the pass works on: all but offloaded ones, and reducers and the like.
 pub fn visited_computations(program: &Program) -> TiVec<CompId, bool> {
-    let mut visited: TiVec<CompId, _> = vec![true; program.computations.len()].into();
-    for (node, instruction) in program.instructions.iter_enumerated() {
-        if instruction.kind != Kind::ControlFlow {
+    let mut visited: TiVec<CompId, _> = program.computations.iter().map(|it| !it.is_offloaded).collect();
+    for node in program.instructions.keys() {
+        if !program.calls(node).is_empty() && !enters_callees(program, node) {
             program.calls(node).iter().for_each(|call| visited[call.computation] = false);
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::run::Outcome;
-use super::{Absorption, Contradiction, Effect, Fate, Link, NEVER, Price, Round, Time, Visit};
+use super::{Absorption, Cause, Contradiction, Effect, Fate, Link, NEVER, Price, Round, Time, Visit, rules};
 use crate::lists::Lists;
 use crate::program::{CompId, Family, FusionKind, Kind, Log, NodeId, Program, Step};
 
@@ -43,8 +43,8 @@ pub struct Timeline {
     /// Each with the absorption's order. Edges can't tell: one that is inherited and fused at one time never exists.
     absorbers: Lists<(NodeId, u32)>,
     steps_as_producer: Lists<Time>,
-    /// With each absorption's order, the consumer's family from then on.
-    families: Vec<Family>,
+    /// With each absorption's order, the consumer's family from then on, and whether it is a Triton fusion.
+    natures: Vec<(Family, bool)>,
 }
 
 impl Timeline {
@@ -55,11 +55,13 @@ impl Timeline {
         let link = |node, edge: &super::graph::Edge| Link { node, from: edge.from, until: edge.until };
         let producers =
             effects.iter().zip(1..).filter_map(|(effect, step)| Some((effect.producer()?.0, step)));
-        let mut family: TiVec<NodeId, _> =
-            program.instructions.iter().map(|instruction| instruction.family).collect();
-        let families = graph.absorptions.iter().map(|&(consumer, absorption)| {
-            family[consumer] = family[consumer].heavier(family[absorption.producer]);
-            family[consumer]
+        let mut nature: TiVec<NodeId, _> = (program.instructions.iter_enumerated())
+            .map(|(node, instruction)| (instruction.family, rules::is_triton(&program, node)))
+            .collect();
+        let natures = graph.absorptions.iter().map(|&(consumer, absorption)| {
+            let ((family, is_triton), absorbed) = (nature[consumer], nature[absorption.producer]);
+            nature[consumer] = (family.heavier(absorbed.0), is_triton || absorbed.1);
+            nature[consumer]
         });
         let mut step_counts: TiVec<CompId, _> = vec![0; program.computations.len()].into();
         visits.iter().for_each(|visit| step_counts[visit.computation] += visit.end - visit.start);
@@ -76,7 +78,7 @@ impl Timeline {
                 copies.map(|&(consumer, copy)| (copy.producer.0, (consumer, copy.order))),
             ),
             steps_as_producer: Lists::new(nodes, producers),
-            families: families.collect(),
+            natures: natures.collect(),
             callers: program.callers(),
             step_counts,
             fates: graph.fates,
@@ -126,6 +128,14 @@ impl Timeline {
     /// Step number `step` as logged. There is no step 0.
     pub fn step(&self, step: Time) -> Option<&Step> {
         self.log.steps.get((step as usize).checked_sub(1)?)
+    }
+
+    /// XLA's reason, if the step is a refusal.
+    pub fn reason(&self, step: Time) -> Option<&str> {
+        match self.step(step)? {
+            Step::Ineligible { reason, .. } => Some(&self.log.strings[*reason]),
+            _ => None,
+        }
     }
 
     pub fn effect(&self, step: Time) -> Effect {
@@ -256,6 +266,12 @@ impl Timeline {
             || !self.absorptions(node, time).is_empty()
     }
 
+    /// Whether the node is a bitcast that has absorbed nothing in any logged step. XLA fuses no producer into it.
+    pub fn is_lone_bitcast(&self, node: NodeId, time: Time) -> bool {
+        rules::is_free_bitcast(&self.program, node)
+            && self.absorptions(node, time).iter().all(|copy| copy.cause == Cause::Constant)
+    }
+
     /// Whether the node is a fusion that the constant phase made. The dump doesn't hold such a fusion's name.
     pub fn is_unnamed_fusion(&self, node: NodeId, time: Time) -> bool {
         self.program.fusion_body(node).is_none()
@@ -277,8 +293,16 @@ impl Timeline {
     pub fn family(&self, node: NodeId, time: Time) -> Family {
         let latest = self.absorptions(node, time).last();
         latest.map_or(self.program.instructions[node].family, |absorption| {
-            self.families[absorption.order as usize]
+            self.natures[absorption.order as usize].0
         })
+    }
+
+    /// Whether the node is a Triton fusion, as it is once it has absorbed one.
+    pub fn is_triton(&self, node: NodeId, time: Time) -> bool {
+        match self.absorptions(node, time).last() {
+            Some(absorption) => self.natures[absorption.order as usize].1,
+            None => rules::is_triton(&self.program, node),
+        }
     }
 
     /// The node that has or ever had this name. One outside fusion bodies is preferred.
@@ -297,28 +321,6 @@ impl Timeline {
                 .keys()
                 .find(|&node| self.absorptions[node.0].iter().any(|it| it.name == name))
         })
-    }
-
-    /// The node that holds this one at a time: itself, or once it is gone, the fusion with its last copy.
-    pub fn holder(&self, mut node: NodeId, time: Time) -> NodeId {
-        while !self.exists(node, time)
-            && let Some((consumer, _)) = self.last_copy(node)
-        {
-            node = consumer;
-        }
-        node
-    }
-
-    /// Every node's holder at the end. Asking for each in turn would walk a long chain again and again.
-    pub fn final_holders(&self) -> TiVec<NodeId, NodeId> {
-        let mut holders: TiVec<NodeId, _> = self.program.instructions.keys().collect();
-        let gone = self.program.instructions.keys().filter(|&node| !self.exists(node, self.end()));
-        let last_copy = |node| self.last_copy(node).map(|(into, copy)| (copy.order, node, into));
-        let mut last_copies: Vec<_> = gone.filter_map(last_copy).collect();
-        // A node goes only after all that it has absorbed, so its own holder is known first.
-        last_copies.sort_unstable();
-        last_copies.into_iter().rev().for_each(|(_, node, into)| holders[node] = holders[into]);
-        holders
     }
 
     /// The producers in the queue at a time, each with its update step and price. Bitcasts have no logged entry.

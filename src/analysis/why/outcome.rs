@@ -52,27 +52,6 @@ pub enum Outcome {
     NoEdge,
 }
 
-impl Outcome {
-    /// For people, and for scripts.
-    pub(super) fn names(&self) -> (&'static str, &'static str) {
-        match self {
-            Self::Fused { .. } => ("fused", "fused"),
-            Self::AlreadyFused { .. } => ("already fused", "already_fused"),
-            Self::BeingFused { .. } => ("being fused", "being_fused"),
-            Self::KeptForBitcast { .. } => ("kept for bitcast", "kept_for_bitcast"),
-            Self::Waiting { .. } | Self::WaitingUnpriced { .. } => ("waiting", "waiting"),
-            Self::NotPricedYet { .. } => ("not priced yet", "not_priced_yet"),
-            Self::NotWorthIt { .. } => ("not worth it", "not_worth_it"),
-            Self::Refused { .. } => ("refused", "refused"),
-            Self::BitcastLeft => ("left in place", "bitcast_left"),
-            Self::NeverCandidate(_) => ("never a candidate", "never_a_candidate"),
-            Self::NoLog => ("no log", "no_log"),
-            Self::Unexplained => ("unexplained", "unexplained"),
-            Self::NoEdge => ("no such edge", "no_edge"),
-        }
-    }
-}
-
 /// Why the pass doesn't consider a producer. All are inferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exclusion {
@@ -87,6 +66,8 @@ pub enum Exclusion {
     ConstantLeft,
     /// It is in a reducer or the like, which this instruction calls.
     Embedded(NodeId),
+    /// Its computation runs on the host.
+    Offloaded,
     /// Nothing calls its computation.
     DeadCode,
     /// Control flow, and ops with side effects.

@@ -7,6 +7,8 @@ use crate::units::count;
 
 /// How many names a sentence lists.
 pub(super) const LISTED_NAMES: usize = 3;
+/// How many of the fusions that hold an op are named. That is all of them, except for the likes of a constant.
+pub(super) const LISTED_HOLDERS: usize = 12;
 
 /// A link to a step: `step 12`.
 pub(super) fn step_link(step: Time) -> Prose {

@@ -2,7 +2,8 @@
 
 use super::expression::{Expression, REGEX_CHARACTERS, required_text};
 
-use super::phrases::operation;
+use super::phrases::{LISTED_HOLDERS, operation};
+use crate::analysis::Prose;
 use crate::program::{NodeId, Step, Strings, Sym};
 use crate::replay::Timeline;
 
@@ -187,9 +188,14 @@ fn hit(timeline: &Timeline, node: NodeId, field: Field, text: &str) -> Hit {
         let detail = format!("{what} {}", program.shape_label(program.instructions[node].shape));
         let caller = timeline.caller(program.instructions[node].computation);
         let outer = caller.filter(|&caller| program.fusion_body(caller).is_some()).unwrap_or(node);
-        match timeline.name(timeline.holder(outer, end), end) {
-            holder if holder == name => detail,
-            holder => format!("{detail} · ends up in {holder}"),
+        let mut holders = timeline.holders(outer, end);
+        let count = holders.len();
+        holders.retain(|&holder| timeline.name(holder, end) != name);
+        let names = Prose::default().nodes(timeline, &holders, end, LISTED_HOLDERS);
+        match holders.len() {
+            0 => detail,
+            others if others < count => format!("{detail} · also in {names}"),
+            _ => format!("{detail} · ends up in {names}"),
         }
     };
     Hit { node, name: name.to_owned(), detail }

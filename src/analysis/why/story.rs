@@ -2,13 +2,13 @@
 
 use super::kernels::{computes, ranked};
 use super::phrases::{LISTED_NAMES, described, step_link};
-use super::reasons::shortened;
+use super::reasons::short_form;
 use super::scopes::NO_SOURCE;
-use super::verdict::{reason_of, steps_around};
+use super::verdict::steps_around;
 use crate::analysis::traffic::{self, Traffic};
 use crate::analysis::{Block, Cell, Ordered, Prose, Section, Table};
 use crate::program::{Frame, NodeId};
-use crate::replay::{Absorption, Body, Cause, Effect, RoundKind, Time, Timeline};
+use crate::replay::{Absorption, Body, Cause, Effect, Refusal, RoundKind, Time, Timeline};
 use crate::units::{bytes, count};
 
 /// Gives the text of a line of a source file, if the user has supplied that file.
@@ -193,6 +193,8 @@ fn duplicates(timeline: &Timeline, node: NodeId, time: Time, body: &Body) -> Vec
 
 /// Latest first, since that is the one that holds.
 fn history(timeline: &Timeline, node: NodeId, time: Time) -> Vec<Block> {
+    // A hub can be refused thousands of times for one reason, and a short form looks at all its users.
+    let mut short_forms = Ordered::default();
     let row = |&step: &Time| {
         let event = step_link(step).text(": ");
         let event = match timeline.effect(step) {
@@ -201,7 +203,10 @@ fn history(timeline: &Timeline, node: NodeId, time: Time) -> Vec<Block> {
                 let event = event.text(if price.is_worth_fusing() { "queued" } else { "not worth it" });
                 if price.incremental { event.text(", by running totals").inferred() } else { event }
             }
-            _ => event.text("refused, ").text(shortened(reason_of(timeline, step).unwrap_or_default())),
+            _ => {
+                let short = || Refusal::at(timeline, step).map_or("", |it| short_form(timeline, &it));
+                event.text("refused, ").text(*short_forms.entry(timeline.reason(step)).or_insert_with(short))
+            }
         };
         vec![
             timeline.price(step).map_or(Cell::Empty, |price| Cell::Micros(price.priority())),

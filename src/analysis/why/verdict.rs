@@ -1,8 +1,8 @@
 //! What became of a producer, or of one of its edges, as of some time.
 
-use super::{Exclusion, Outcome, reasons};
-use crate::program::{Kind, NodeId, Step};
-use crate::replay::{Absorption, Cause, Effect, Link, Stage, Time, Timeline, rules};
+use super::{Exclusion, Outcome};
+use crate::program::{Kind, NodeId};
+use crate::replay::{Absorption, Cause, Effect, Link, Refusal, Stage, Time, Timeline, rules};
 
 /// The answer to "why is this fused, or not?".
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,16 +46,6 @@ impl Verdict {
         Self { producer, consumer: Some(consumer), time, outcome }
     }
 
-    /// Two or three words.
-    pub fn label(&self) -> &'static str {
-        self.outcome.names().0
-    }
-
-    /// Its name in JSON and CSV, which scripts rely on.
-    pub fn key(&self) -> &'static str {
-        self.outcome.names().1
-    }
-
     /// The logged step that the verdict rests on.
     pub fn step(&self, timeline: &Timeline) -> Option<Time> {
         match self.outcome {
@@ -70,28 +60,31 @@ impl Verdict {
         }
     }
 
+    /// The refusal that the verdict rests on.
+    pub fn refusal<'a>(&self, timeline: &'a Timeline) -> Option<Refusal<'a>> {
+        Refusal::at(timeline, self.step(timeline)?)
+    }
+
     /// XLA's own words for a refusal.
     pub fn reason<'a>(&self, timeline: &'a Timeline) -> Option<&'a str> {
-        reason_of(timeline, self.step(timeline)?)
+        timeline.reason(self.step(timeline)?)
     }
 
     /// For a refusal, the users that caused it, as far as that can be inferred. They are as of the refusal's step.
     pub fn blockers(&self, timeline: &Timeline) -> Vec<NodeId> {
-        let refusal = self.step(timeline).zip(self.reason(timeline));
-        refusal.map_or(Vec::new(), |(step, reason)| reasons::blockers(timeline, self.producer, step, reason))
+        self.refusal(timeline).map_or(Vec::new(), |refusal| refusal.blockers(timeline))
     }
 
-    /// The label, or for a refusal its reason in a few words.
-    pub fn brief<'a>(&self, timeline: &'a Timeline) -> &'a str {
-        self.reason(timeline).map_or(self.label(), reasons::shortened)
-    }
-}
-
-/// The reason, if the step is a refusal.
-pub(super) fn reason_of(timeline: &Timeline, step: Time) -> Option<&str> {
-    match timeline.step(step)? {
-        Step::Ineligible { reason, .. } => Some(&timeline.log.strings[*reason]),
-        _ => None,
+    /// The fusions that hold a copy of the producer. For an edge that is fused, those that hold the edge's copy.
+    pub fn holders(&self, timeline: &Timeline) -> Vec<NodeId> {
+        let first = match self.outcome {
+            Outcome::Fused { into, .. } if self.consumer.is_some() => into,
+            Outcome::AlreadyFused { fusion } => fusion,
+            _ => self.producer,
+        };
+        let mut holders = timeline.holders(first, self.time);
+        holders.retain(|&holder| holder != self.producer);
+        holders
     }
 }
 
@@ -99,12 +92,6 @@ pub(super) fn reason_of(timeline: &Timeline, step: Time) -> Option<&str> {
 pub(super) fn steps_around(timeline: &Timeline, node: NodeId, time: Time) -> (&[Time], &[Time]) {
     let steps = timeline.steps_as_producer(node);
     steps.split_at(steps.partition_point(|&step| step <= time))
-}
-
-/// A bitcast that has absorbed nothing in any logged step. XLA fuses no producer into it.
-pub(super) fn is_lone_bitcast(timeline: &Timeline, node: NodeId, time: Time) -> bool {
-    rules::is_free_bitcast(&timeline.program, node)
-        && timeline.absorptions(node, time).iter().all(|copy| copy.cause == Cause::Constant)
 }
 
 /// Follows an edge through the fusions that take over its consumer, until one has absorbed the producer.
@@ -147,7 +134,10 @@ fn standing(
             return Outcome::AlreadyFused { fusion };
         }
         _ if timeline.stage != Stage::Replayed => return Outcome::NoLog,
-        (_, Some(caller)) if program.instructions[caller].kind != Kind::ControlFlow && !is_visited() => {
+        _ if program.computations[instruction.computation].is_offloaded && !is_visited() => {
+            Exclusion::Offloaded
+        }
+        (_, Some(caller)) if !rules::enters_callees(program, caller) && !is_visited() => {
             Exclusion::Embedded(caller)
         }
         (_, None) if program.entry != Some(instruction.computation) && !is_visited() => Exclusion::DeadCode,
@@ -158,7 +148,7 @@ fn standing(
             return unpriced(Outcome::NeverCandidate(Exclusion::ConstantLeft));
         }
         (Kind::Constant, _) => Exclusion::LargeConstant,
-        _ if is_lone_bitcast(timeline, node, time) => return unpriced(Outcome::BitcastLeft),
+        _ if timeline.is_lone_bitcast(node, time) => return unpriced(Outcome::BitcastLeft),
         _ => return logged(timeline, node, time),
     };
     Outcome::NeverCandidate(exclusion)
@@ -185,7 +175,7 @@ fn logged(timeline: &Timeline, node: NodeId, time: Time) -> Outcome {
             Outcome::BeingFused { round }
         }
         (Effect::Fused { .. }, Some(round))
-            if timeline.users(node, step).all(|user| is_lone_bitcast(timeline, user, step)) =>
+            if timeline.users(node, step).all(|user| timeline.is_lone_bitcast(user, step)) =>
         {
             Outcome::KeptForBitcast { round }
         }

@@ -1,15 +1,13 @@
 //! Verdicts in plain words.
 
-use super::phrases::{LISTED_NAMES, described, round_link, step_link};
+use super::phrases::{LISTED_HOLDERS, LISTED_NAMES, described, round_link, step_link};
 use super::queue::rank;
-use super::reasons::explain_reason;
-use super::verdict::is_lone_bitcast;
 use super::{Exclusion, Outcome, Verdict};
 use crate::analysis::Prose;
 use crate::analysis::describe::edge_note;
 use crate::analysis::narrate::saving;
 use crate::program::{Kind, NodeId};
-use crate::replay::{Absorption, Cause, Price, RoundKind, Stage, Time, Timeline, rules};
+use crate::replay::{Absorption, Cause, Price, RoundKind, Stage, Time, Timeline};
 use crate::units::plural;
 
 impl Verdict {
@@ -26,11 +24,11 @@ impl Verdict {
     }
 }
 
-struct Wording<'a> {
-    verdict: &'a Verdict,
-    timeline: &'a Timeline,
-    node: NodeId,
-    time: Time,
+pub(super) struct Wording<'a> {
+    pub verdict: &'a Verdict,
+    pub timeline: &'a Timeline,
+    pub node: NodeId,
+    pub time: Time,
 }
 
 impl Wording<'_> {
@@ -47,6 +45,7 @@ impl Wording<'_> {
                 .text("."),
             Outcome::KeptForBitcast { .. } => self
                 .earlier_copies("Fused into ")
+                .then(self.whereabouts())
                 .text(" It is also kept, since nothing is fused into a lone bitcast")
                 .inferred()
                 .text(".")
@@ -63,7 +62,7 @@ impl Wording<'_> {
             Outcome::NotWorthIt { step, price } => {
                 Prose::new("Not worth it.").then(self.estimate(step, price, step)).then(self.also_copied())
             }
-            Outcome::Refused { step } => self.refused(step).then(self.also_copied()),
+            Outcome::Refused { .. } => self.refused().then(self.also_copied()),
             Outcome::BitcastLeft => self.bitcast_left().then(self.also_copied()),
             Outcome::NeverCandidate(exclusion) => self.excluded(exclusion),
             Outcome::NoLog if timeline.stage == Stage::Matched => Prose::new(match time {
@@ -80,16 +79,16 @@ impl Wording<'_> {
         }
     }
 
-    fn names(&self, nodes: &[NodeId]) -> Prose {
+    pub fn names(&self, nodes: &[NodeId]) -> Prose {
         Prose::default().nodes(self.timeline, nodes, self.time, LISTED_NAMES)
     }
 
-    fn described(&self, nodes: &[NodeId]) -> Prose {
+    pub fn described(&self, nodes: &[NodeId]) -> Prose {
         described(self.timeline, nodes, self.time)
     }
 
     /// The users in question: the edge's consumer, or all of them.
-    fn users(&self) -> Vec<NodeId> {
+    pub fn users(&self) -> Vec<NodeId> {
         self.verdict
             .consumer
             .map_or_else(|| self.timeline.users(self.node, self.time).collect(), |it| vec![it])
@@ -114,16 +113,24 @@ impl Wording<'_> {
                 None => Prose::new(" The log has no price for it."),
             },
         };
-        let holder = timeline.holder(into, self.time);
-        if holder == into {
-            return prose.then(why);
-        }
-        let which = if self.verdict.consumer.is_none() && timeline.absorbers(self.node).nth(1).is_some() {
-            " One copy is now in "
-        } else {
-            " It is now in "
+        prose.then(why).then(self.whereabouts())
+    }
+
+    /// The fusions that hold it now, unless they are just those that it was fused into.
+    fn whereabouts(&self) -> Prose {
+        let (timeline, holders) = (self.timeline, self.verdict.holders(self.timeline));
+        let named = match self.verdict.outcome {
+            Outcome::Fused { into, .. } if self.verdict.consumer.is_some() => vec![into],
+            _ => self.past_copies().map(|(consumer, _)| consumer).collect(),
         };
-        prose.then(why).text(which).then(self.names(&[holder])).text(".")
+        if holders.is_empty() || holders == named && named.len() <= LISTED_NAMES {
+            return Prose::default();
+        }
+        Prose::new(" It is now in ").nodes(timeline, &holders, self.time, LISTED_HOLDERS).text(".")
+    }
+
+    fn past_copies(&self) -> impl Iterator<Item = (NodeId, &Absorption)> {
+        self.timeline.absorbers(self.node).filter(|(_, copy)| copy.at <= self.time)
     }
 
     /// `Fused into a and b in round 3.` The consumers have the names that they got then.
@@ -146,20 +153,19 @@ impl Wording<'_> {
 
     /// Where the node's copies have gone so far; nothing if it has none.
     fn earlier_copies(&self, opening: &str) -> Prose {
-        let copies = || self.timeline.absorbers(self.node).filter(|(_, copy)| copy.at <= self.time);
-        let consumers: Vec<_> = copies().map(|(consumer, _)| consumer).collect();
-        let last = copies().map(|(_, &copy)| copy).max_by_key(|copy| copy.order);
+        let consumers: Vec<_> = self.past_copies().map(|(consumer, _)| consumer).collect();
+        let last = self.past_copies().map(|(_, &copy)| copy).max_by_key(|copy| copy.order);
         last.map_or(Prose::default(), |last| self.copies(opening, &consumers, last))
     }
 
     fn also_copied(&self) -> Prose {
-        self.earlier_copies(" It was also fused into ")
+        self.earlier_copies(" It was also fused into ").then(self.whereabouts())
     }
 
     /// What XLA expected of fusing the node into the users that it had at `time`.
     fn estimate(&self, step: Time, price: Price, time: Time) -> Prose {
         let users = self.timeline.users(self.node, time);
-        let into = match users.filter(|&user| !is_lone_bitcast(self.timeline, user, time)).count() {
+        let into = match users.filter(|&user| !self.timeline.is_lone_bitcast(user, time)).count() {
             0 | 1 => String::new(),
             2 => " into both users".to_owned(),
             users => format!(" into all {}", plural(users, "user")),
@@ -181,101 +187,6 @@ impl Wording<'_> {
         .text(".")
     }
 
-    fn refused(&self, step: Time) -> Prose {
-        let timeline = self.timeline;
-        let reason = self.verdict.reason(timeline).unwrap_or_default();
-        let mut prose = Prose::new("Refused at ").then(step_link(step)).text(": “").code(reason);
-        prose = prose.text(if reason.ends_with('.') { "”" } else { "”." });
-        if let Some(meaning) = explain_reason(reason) {
-            prose = prose.text(format!(" {meaning}"));
-        }
-        if timeline.has_extra_outputs(self.node, step) {
-            let cause = " It has several outputs, and its users read them through ";
-            return prose.text(cause).code("get-tuple-element").inferred().text(".");
-        }
-        if !timeline.users(self.node, self.time).all(|user| is_lone_bitcast(timeline, user, self.time)) {
-            return prose.then(self.blockers());
-        }
-        if rules::is_fusible(&timeline.program, self.node) {
-            return prose.then(self.bitcast_users());
-        }
-        prose
-            .text(" But ")
-            .then(self.described(&[self.node]))
-            .text(" can't be fused in any case")
-            .inferred()
-            .text(".")
-    }
-
-    /// Who caused a refusal, and for another user's edge, why that matters to it.
-    fn blockers(&self) -> Prose {
-        let (timeline, blockers) = (self.timeline, self.verdict.blockers(self.timeline));
-        let is_blocker = self.verdict.consumer.is_some_and(|consumer| blockers.contains(&consumer));
-        if is_blocker {
-            return Prose::new(" Blocked by this user, ")
-                .then(self.described(&self.users()))
-                .inferred()
-                .text(".");
-        }
-        if blockers.is_empty() {
-            return Prose::default();
-        }
-        let prose = Prose::new(" Blocked by ").then(self.described(&blockers)).inferred().text(".");
-        match self.verdict.consumer {
-            None => prose,
-            Some(user)
-                if rules::is_fusible(&timeline.program, user)
-                    && !is_lone_bitcast(timeline, user, self.time) =>
-            {
-                let rule = " XLA fuses a producer into all its users or none, so ";
-                prose.text(rule).then(self.names(&[user])).text(" doesn't get it either.")
-            }
-            Some(_) => prose.then(self.unwilling_users()),
-        }
-    }
-
-    /// Where a bitcast user leads, since that is what keeps the value in memory.
-    fn bitcast_users(&self) -> Prose {
-        let (timeline, time) = (self.timeline, self.time);
-        let Some(&bitcast) = self.users().first().filter(|&&user| is_lone_bitcast(timeline, user, time))
-        else {
-            return Prose::default();
-        };
-        let readers: Vec<_> = timeline.users(bitcast, time).collect();
-        let prose = Prose::new(" Its user ").node(timeline, bitcast, time);
-        match Verdict::of_node(timeline, bitcast, time).outcome {
-            Outcome::BitcastLeft => {
-                prose.text(" stays in place for ").then(self.described(&readers)).text(".")
-            }
-            Outcome::WaitingUnpriced { until } => {
-                prose.text(" is fused at ").then(step_link(until)).text(".")
-            }
-            Outcome::NeverCandidate(Exclusion::Result) => prose.text(" is the computation's result."),
-            _ => Prose::default(),
-        }
-    }
-
-    fn bitcast_left(&self) -> Prose {
-        let prose = Prose::new("A bitcast left in place. It moves no data, and XLA logs no reason.");
-        prose.then(self.unwilling_users())
-    }
-
-    /// Why users can't take the node, where a rule tells.
-    fn unwilling_users(&self) -> Prose {
-        let (timeline, program, users) = (self.timeline, &self.timeline.program, self.users());
-        let causes: [(&dyn Fn(NodeId) -> bool, &str); 3] = [
-            (&|user| !rules::is_fusible(program, user), " can't be part of a fusion"),
-            (&|user| rules::scattered_operand(program, user) == Some(self.node), " would update it in place"),
-            (&|user| is_lone_bitcast(timeline, user, self.time), " can't take it, being a lone bitcast"),
-        ];
-        causes.iter().fold(Prose::default(), |prose, (applies, cause)| {
-            match &users.iter().copied().filter(|&user| applies(user)).collect::<Vec<_>>()[..] {
-                [] => prose,
-                users => prose.text(" ").then(self.described(users)).text(*cause).inferred().text("."),
-            }
-        })
-    }
-
     fn excluded(&self, exclusion: Exclusion) -> Prose {
         let (timeline, program) = (self.timeline, &self.timeline.program);
         let opcode = || Prose::default().code(program.opcode(self.node));
@@ -286,6 +197,7 @@ impl Wording<'_> {
             }
             Exclusion::Tuple => opcode().text(" only names a value that is in memory"),
             Exclusion::Result => Prose::new("it is its computation's result, which has to be in memory"),
+            Exclusion::Offloaded => Prose::new("its computation runs on the host, and the pass skips those"),
             Exclusion::DeadCode => Prose::new("nothing calls its computation"),
             Exclusion::Unused => Prose::new("nothing reads it"),
             Exclusion::LargeConstant => Prose::new("XLA fuses only constants of one element"),

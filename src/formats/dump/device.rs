@@ -62,6 +62,8 @@ pub fn describe(gpu: GpuDeviceInfoProto) -> Device {
     Device {
         title,
         memory_bandwidth: gpu.memory_bandwidth.max(0) as u64,
+        pcie_bandwidth: gpu.pcie_bandwidth.max(0) as u64,
+        threads_per_warp: gpu.threads_per_warp.max(0) as u32,
         fields: stated.map(|(label, value)| (label.to_owned(), value)).collect(),
     }
 }

@@ -98,7 +98,9 @@ impl<'a> Parser<'a> {
         let start = self.cursor.at;
         let (name, is_entry) = self.computation_header()?;
         let computation = self.body(name)?;
-        self.skip_attributes()?;
+        let thread = self.skip_attributes()?.split_once("execution_thread=");
+        self.program.computations[computation].is_offloaded =
+            thread.is_some_and(|(_, name)| !name.starts_with("\"main\""));
         if self.computations.insert(name, computation).is_some() {
             return Err(self.cursor.error_at(start, format!("two computations are named `{name}`")));
         }

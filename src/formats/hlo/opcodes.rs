@@ -41,6 +41,7 @@ pub fn family(opcode: &str) -> Family {
         | "exponential-minus-one"
         | "exp2"
         | "floor"
+        | "fma"
         | "imag"
         | "is-finite"
         | "log"

@@ -2,7 +2,10 @@
 
 use super::{Parser, opcodes};
 use crate::formats::Result;
-use crate::program::{ShapeId, ShapeKind};
+use crate::program::{Layout, ShapeId, ShapeKind};
+
+/// The memory space that XLA gives to the host.
+const HOST_SPACE: u64 = 5;
 
 impl Parser<'_> {
     /// Whether a shape comes next, and not a name or an opcode.
@@ -11,7 +14,7 @@ impl Parser<'_> {
             Some(b'(') => true,
             Some(b'%') => false,
             _ => self.cursor.ahead(|cursor| {
-                matches!((cursor.word(), cursor.here()), (_, Some(b'[')) | ("b", Some(b'(')))
+                (cursor.word(), cursor.here()) == ("b", Some(b'(')) || cursor.peek() == Some(b'[')
             }),
         }
     }
@@ -27,16 +30,20 @@ impl Parser<'_> {
         }
         self.cursor.at = start;
         let kind = self.nested(Self::shape_kind)?;
+        let layout = match kind {
+            ShapeKind::Array { bits, .. } => layout(text, bits),
+            _ => Layout::default(),
+        };
         self.cursor.at = end;
         let sym = self.program.strings.intern(text);
-        let shape = self.program.add_shape(sym, kind);
+        let shape = self.program.add_shape_with_layout(sym, kind, &layout);
         self.shapes.insert(text, shape);
         Ok(shape)
     }
 
     pub(super) fn skip_shape(&mut self) -> Result<()> {
         self.cursor.word();
-        let is_array = match self.cursor.here() {
+        let is_array = match self.cursor.peek() {
             Some(bracket @ (b'(' | b'[')) => bracket == b'[',
             _ => return Err(self.cursor.expected("a shape")),
         };
@@ -91,5 +98,25 @@ impl Parser<'_> {
             .shapes
             .entry("")
             .or_insert_with(|| self.program.add_shape(Default::default(), ShapeKind::Opaque))
+    }
+}
+
+/// Reads the layout in an array's text, such as `{1,0:T(8,128)(2,1)L(2)E(4)S(5)}`. `bits` is its type's width.
+fn layout(shape: &str, bits: Option<u16>) -> Layout {
+    let layout = shape.split_once('{').map_or("", |(_, layout)| layout);
+    let (order, properties) = layout.split_once([':', '}']).unwrap_or_default();
+    // `P(…)` holds a whole shape with a layout of its own, and comes after all that matters here.
+    let properties = properties.split_once("P(").map_or(properties, |(before, _)| before);
+    let list = |text: &str| text.split(',').map(|it| it.trim().parse().ok()).collect::<Option<Vec<u64>>>();
+    // Of several tiles, only the first adds padding.
+    let property = |opening| list(properties.split_once(opening)?.1.split_once(')')?.0);
+    let number = |opening| property(opening)?.first().copied().filter(|&number| number > 0);
+    Layout {
+        // XLA packs elements of less than a byte only where the layout says so.
+        element_bits: number("E(").or(bits.map(|bits| u64::from(bits).next_multiple_of(8))),
+        minor_to_major: list(order).unwrap_or_default(),
+        tile: property("T(").unwrap_or_default(),
+        alignment: number("L("),
+        is_on_host: number("S(") == Some(HOST_SPACE),
     }
 }

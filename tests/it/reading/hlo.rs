@@ -14,8 +14,9 @@ fn shapes_have_labels_and_sizes() {
         let id = program.instructions[root(&program)].shape;
         assert_eq!((program.shape_label(id).as_str(), program.shapes[id].bytes), (label, bytes));
     };
-    check("bf16[8,<=64]{1,0:T(8,128)S(5)}", "bf16[8,64]", Some(1024));
-    check("s4[3]", "s4[3]", Some(2));
+    check("bf16[8,<=64]{1,0:T(8,128)S(5)}", "bf16[8,64]", Some(2048));
+    check("s4[3]", "s4[3]", Some(3));
+    check("s4[3]{0:E(4)}", "s4[3]", Some(2));
     check("f8e4m3fn[2, ?]", "f8e4m3fn[2,?]", None);
     check("(pred[2], /*index=1*/(c128[], token[]))", "(pred[2], (c128[], token[]))", Some(18));
     check("b(f32[4])", "f32[4]", Some(16));

@@ -1,7 +1,7 @@
 use fusionscope::analysis::traffic;
 use fusionscope::analysis::why::explanation::Explanation;
 use fusionscope::analysis::why::scopes::{By, Grouping};
-use fusionscope::analysis::why::{Outcome, Verdict, explain_reason, findings, queue};
+use fusionscope::analysis::why::{Outcome, Verdict, findings, queue};
 use fusionscope::program::NodeId;
 use fusionscope::replay::{RoundKind, Time, Timeline};
 
@@ -34,15 +34,22 @@ fn check_end_state(timeline: &Timeline) {
     for node in timeline.program.instructions.keys() {
         let verdict = Verdict::of_node(timeline, node, timeline.end());
         let Some(reason) = verdict.reason(timeline) else { continue };
-        assert!(explain_reason(reason).is_some(), "{reason}");
+        assert!(verdict.meaning(timeline).is_some(), "{reason}");
         // These reasons are about one user, and the graph always shows which.
-        if ["consumer is not", "contain a reduce", "into the in-place", "budget"]
-            .iter()
-            .any(|it| reason.contains(it))
+        if [
+            "consumer is not",
+            "contain a reduce",
+            "in-place operand",
+            "budget",
+            "create a loop fusion",
+            "duplication",
+        ]
+        .iter()
+        .any(|it| reason.contains(it))
         {
             let prose = verdict.prose(timeline).to_string();
             assert!(
-                prose.contains("Blocked by") || prose.contains("several outputs"),
+                !verdict.blockers(timeline).is_empty() || prose.contains("several outputs"),
                 "{}: {prose}",
                 timeline.program.name
             );

@@ -24,7 +24,7 @@ fn exact_names_come_first_and_the_total_counts_past_the_limit() {
     let found = search(&fused_layers(), "y", 1).unwrap();
     assert_eq!((found.hits.len(), found.hits[0].name.as_str(), found.total), (1, "y", 9));
     let gone = search(&fused_layers(), "scale.0", 1).unwrap();
-    assert_eq!(gone.hits[0].detail, "negate f32[256] · ends up in fusion.20");
+    assert_eq!(gone.hits[0].detail, "negate f32[256] · ends up in fusion.10 and fusion.20");
 }
 
 #[test]

@@ -1,7 +1,9 @@
 use fusionscope::analysis::traffic::{self, Traffic};
+use fusionscope::analysis::why::findings;
 use fusionscope::replay::Timeline;
 
-use super::{dump, node, read};
+use super::{dump, lines, node, read, xla, xla_case};
+use crate::support::timeline;
 
 /// The name, bytes read and bytes written of each kernel at the end.
 fn kernels(timeline: &Timeline) -> Vec<(&str, u64, u64)> {
@@ -100,4 +102,105 @@ fn stablehlo_has_the_same_rules() {
         }",
     );
     assert_eq!(kernels(&timeline), [("part", 40, 40), ("put", 44, 40)]);
+}
+
+/// The rows of "Still in memory".
+fn in_memory(timeline: &Timeline) -> Vec<String> {
+    lines(&findings::sections(timeline), "Still in memory").split_off(1)
+}
+
+#[test]
+fn a_part_that_is_taken_twice_is_read_once() {
+    const MIB: u64 = 1 << 20;
+    assert_eq!(kernels(&xla_case("half")), [("fusion.1", 32 * MIB, 32 * MIB)]);
+    assert_eq!(kernels(&timeline(&xla("half/after.hlo.gz"))), [("fusion.1", 32 * MIB, 32 * MIB)]);
+    let read_with = |second_part: &str| {
+        let module = format!(
+            "inner {{
+              p = f32[100] parameter(0)
+              a = f32[100] negate(p)
+              b = f32[100] abs(p)
+              first = f32[10] slice(a), slice={{[0:10]}}
+              second = f32[10] slice(b), slice={{[{second_part}]}}
+              ROOT sum = f32[10] add(first, second)
+            }}
+            ENTRY main {{ x = f32[100] parameter(0)  ROOT f = f32[10] fusion(x), kind=kLoop, calls=inner }}"
+        );
+        kernels(&read(&module))[0].1
+    };
+    assert_eq!([read_with("0:10"), read_with("10:20")], [40, 80]);
+}
+
+#[test]
+fn only_the_outputs_that_are_read_back_are_still_in_memory() {
+    let made_by_the_pass = "ENTRY main {
+        x = f32[256] parameter(0)
+        a = f32[256] negate(x)
+        b = f64[256] convert(a)
+        view = f32[16,16] bitcast(a)
+        c = f32[16,16] abs(view)
+        d = f32[256] sine(a)
+        ROOT all = (f64[256], f32[16,16], f32[256]) tuple(b, c, d)
+    }";
+    // The 1 KiB of `a` is written once and read twice. The 2 KiB of `b` are only a result.
+    assert!(in_memory(&dump(made_by_the_pass, &["fuse a b fusion"]))[0].starts_with("3 KiB | "));
+    let from_the_start = "both {
+        p = f32[256] parameter(0)
+        a = f32[256] negate(p)
+        b = f64[256] convert(p)
+        ROOT pair = (f32[256], f64[256]) tuple(a, b)
+    }
+    ENTRY main {
+        x = f32[256] parameter(0)
+        f = (f32[256], f64[256]) fusion(x), kind=kLoop, calls=both
+        narrow = f32[256] get-tuple-element(f), index=0
+        wide = f64[256] get-tuple-element(f), index=1
+        c = f64[256] abs(wide)
+        ROOT all = (f32[256], f64[256]) tuple(narrow, c)
+    }";
+    assert!(in_memory(&read(from_the_start))[0].starts_with("4 KiB | 1 | f "));
+}
+
+#[test]
+fn host_memory_is_reached_at_the_speed_of_pcie() {
+    // Each value is 64 MiB, written and read back. PCIe has 32 GiB/s, and the GPU's memory 3,352 GB/s.
+    let rows = in_memory(&xla_case("round_trip"));
+    assert!(rows[0].starts_with("128 MiB | 40 µs | 1 | sin.1.0 "), "{rows:?}");
+    assert!(rows[1].starts_with("128 MiB | 3.91 ms | 1 | copy-start.2 "), "{rows:?}");
+}
+
+#[test]
+fn pinning_launches_nothing() {
+    let pinned = timeline(&xla("pin.hlo"));
+    assert_eq!(kernels(&pinned), [("y", 4 << 20, 4 << 20)]);
+    assert!(findings::sections(&pinned).iter().all(|it| it.title != "Still in memory"));
+}
+
+#[test]
+fn a_layout_sets_the_size() {
+    let cases = [
+        ("element-size.hlo", "loose", 1024),
+        ("element-size.hlo", "packed", 512),
+        ("element-size.hlo", "wide", 4096),
+        ("tpu-tiles.hlo", "fusion.21", 4 << 30),
+        ("tpu-tiles.hlo", "pts", 128 << 20),
+        ("space-before-dimensions.hlo", "y", 128),
+    ];
+    for (file, name, bytes) in cases {
+        let timeline = timeline(&xla(file));
+        assert_eq!(timeline.program.shape(node(&timeline, name)).bytes, Some(bytes), "{name}");
+    }
+    let cases = [
+        ("f32[]{:T(128)}", Some(512), false),
+        ("bf16[3,5]{1,0:T(8,128)(2,1)S(1)}", Some(2048), false),
+        ("s8[5]{0:L(4)S(5)}", Some(8), true),
+        ("b(f32[2]{0:S(5)})", Some(8), true),
+        ("f32[2]{0:T(0)}", None, false),
+        ("f32[2]{7}", None, false),
+    ];
+    for (text, bytes, is_on_host) in cases {
+        let timeline = read(&format!("ENTRY main {{ ROOT x = {text} parameter(0) }}"));
+        let shape = timeline.program.shape(node(&timeline, "x"));
+        assert_eq!((shape.bytes, shape.is_on_host), (bytes, is_on_host), "{text}");
+    }
 }

@@ -1,9 +1,9 @@
 use fusionscope::analysis::Piece;
 use fusionscope::analysis::why::explanation::Explanation;
-use fusionscope::analysis::why::{Verdict, explain_reason, queue};
+use fusionscope::analysis::why::{Verdict, queue};
 use fusionscope::replay::{MatchedFusion, Time, Timeline};
 
-use super::{dump, lines, node, read};
+use super::{dump, lines, node, read, xla_case};
 
 pub const MODULE: &str = r#"HloModule sample
 sum { l = f32[] parameter(0)  r = f32[] parameter(1)  ROOT plus = f32[] add(l, r) }
@@ -104,7 +104,7 @@ fn what_the_pass_never_prices_says_why() {
         ),
         ("zero>total", 3, "waiting: Waiting. XLA fuses scalar constants last"),
         ("zero>total", 12, "fused: Fused into total after step 12 (inferred)."),
-        ("zero>all", 12, "all (tuple) can't be part of a fusion"),
+        ("zero>all", 12, "It is a result (inferred)."),
         ("old", 12, "unexplained: "),
         ("x>total", 12, "no such edge: total doesn't read x."),
     ];
@@ -116,16 +116,13 @@ fn a_refusal_names_its_blocker_and_links_to_its_step() {
     let timeline = dump(MODULE, &STEPS);
     let cases = [
         ("shared", 12, "refused: Refused at step 5: “the consumer is not fusible”. A user can't"),
-        ("shared>all", 12, "Blocked by this user, all (tuple) (inferred)."),
-        (
-            "shared>total",
-            12,
-            "Blocked by all (tuple) (inferred). XLA fuses a producer into all its users or none",
-        ),
+        ("shared>all", 12, "in memory anyway. It is a result (inferred)."),
+        ("shared>total", 12, "It is a result (inferred). XLA fuses a producer into all its users or none"),
     ];
     check(&timeline, &cases);
-    assert_eq!(says(&timeline, "gemm", 12), "refused: Refused at step 6: “a reason from the future”.");
-    assert_eq!(explain_reason("a reason from the future"), None);
+    let unknown =
+        "refused: Refused at step 6: “a reason from the future”. Blocked by old (fusion) (inferred).";
+    assert_eq!(says(&timeline, "gemm", 12), unknown);
     let prose = Verdict::of_node(&timeline, node(&timeline, "shared"), 12).prose(&timeline);
     assert!(prose.0.contains(&Piece::Step("step 5".into(), 5)));
 }
@@ -219,8 +216,8 @@ fn an_explanation_has_facts_users_members_and_text() {
         Explanation { timeline, node, user: None, time, source_line: &|_, _| None }.sections()
     };
     let users = [
-        "all (tuple) | blocks it (inferred): user not fusible",
-        "total (fusion) | blocked by another: user not fusible",
+        "all (tuple) | blocks it (inferred): it is a result",
+        "total (fusion) | blocked by another: it is a result",
     ];
     assert_eq!(lines(&sections(&timeline, "shared"), "Users"), users);
     let grown = sections(&timeline, "costly");
@@ -233,4 +230,45 @@ fn an_explanation_has_facts_users_members_and_text() {
     let old = sections(&still, "old");
     assert_eq!(lines(&old, "old")[..2], ["Op: fusion · kLoop", "Shape: f32[4] · 16 B"]);
     assert_eq!(lines(&old, "Users"), ["all (tuple)"]);
+}
+
+#[test]
+fn the_pass_skips_the_host_and_visits_other_streams() {
+    let host = xla_case("host_loop");
+    check(
+        &host,
+        &[("sin.1.0", host.end(), "never a candidate: Never a candidate: its computation runs on the host")],
+    );
+    let stream = xla_case("other_stream");
+    check(
+        &stream,
+        &[("constant.2.0", 0, "waiting: "), ("constant.2.0", stream.end(), "fused: Fused into fusion ")],
+    );
+}
+
+#[test]
+fn an_op_names_every_fusion_that_holds_a_copy() {
+    let module = "ENTRY main {
+      x = f32[4] parameter(0)
+      a = f32[4] negate(x)
+      b = f32[4] abs(a)
+      c = f32[4] sine(b)
+      d = f32[4] cosine(b)
+      ROOT all = (f32[4], f32[4]) tuple(c, d)
+    }";
+    let timeline = dump(module, &["fuse a b fusion", "fuse fusion c fusion.1", "fuse fusion d fusion.2"]);
+    let cases = [
+        ("a", 2, "It is now in fusion and fusion.1."),
+        ("a", 3, "It is now in fusion.1 and fusion.2."),
+        ("a>b", 3, "It is now in fusion.1 and fusion.2."),
+    ];
+    check(&timeline, &cases);
+    assert!(!says(&timeline, "a", 1).contains("now in"));
+    let hit = fusionscope::analysis::why::search::search(&timeline, "a", 1).unwrap().hits.remove(0);
+    assert_eq!(hit.detail, "negate f32[4] · ends up in fusion.1 and fusion.2");
+    let (node, source_line) = (node(&timeline, "a"), &|_: &str, _| None);
+    let record = Explanation { timeline: &timeline, node, user: None, time: 3, source_line }.record();
+    let verdict = &serde_json::to_value(record).unwrap()["verdict"];
+    assert_eq!(verdict["now_in"], "fusion.2");
+    assert_eq!(verdict["now_in_all"], serde_json::json!(["fusion.1", "fusion.2"]));
 }

@@ -116,7 +116,8 @@ impl Explanation<'_> {
     /// Each user, with the edge's verdict in brief, and a mark on those that block the rest.
     fn users(&self) -> Vec<Block> {
         let timeline = self.timeline;
-        let blockers: HashSet<_> = self.verdict().blockers(timeline).into_iter().collect();
+        let own = self.verdict();
+        let (blockers, own_brief) = (HashSet::from_iter(own.blamed_users(timeline)), own.brief(timeline));
         let mut edges = self.edges();
         if !blockers.is_empty() {
             edges = ranked(edges, |(user, _)| f64::from(blockers.contains(user)));
@@ -130,6 +131,8 @@ impl Explanation<'_> {
             };
             let brief = match verdict.outcome {
                 Outcome::NoLog => Cell::Empty,
+                // A refusal holds for every edge, and a hub has too many to work it out again for each.
+                outcome if outcome == own.outcome => Cell::Text(brief.edge(own_brief, self.node, user)),
                 _ => Cell::Text(brief.edge(verdict.brief(timeline), self.node, user)),
             };
             vec![Cell::Text(described(timeline, &[user], self.time)), brief]

@@ -4,7 +4,7 @@ use super::Explanation;
 use crate::analysis::traffic::Traffic;
 use crate::analysis::why::story::{is_launched, other_holders};
 use crate::analysis::why::verdict::steps_around;
-use crate::analysis::why::{Outcome, Verdict, explain_reason};
+use crate::analysis::why::{Outcome, Verdict};
 use crate::analysis::{Record, Value};
 use crate::program::NodeId;
 use crate::replay::Source;
@@ -54,8 +54,9 @@ impl Explanation<'_> {
             .with("round", round.map(|round| round + 1))
             .with("priority_us", price.map(|price| Value::micros(price.priority())))
             .with("now_in", into.map(|into| name(timeline.holder(into, self.time))))
+            .with("now_in_all", Value::list(verdict.holders(timeline).into_iter().map(name)))
             .with("reason", reason)
-            .with("meaning", reason.and_then(explain_reason))
+            .with("meaning", verdict.meaning(timeline))
             .with("inferred_blockers", Value::list(verdict.blockers(timeline).into_iter().map(name)))
     }
 

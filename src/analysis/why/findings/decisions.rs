@@ -4,7 +4,6 @@ use super::{Listing, Repeat, Row, fold_by_each, hash, likeness};
 use crate::analysis::traffic::launched_computations;
 use crate::analysis::why::kernels::ranked;
 use crate::analysis::why::phrases::step_link;
-use crate::analysis::why::verdict::reason_of;
 use crate::analysis::why::{Outcome, Verdict, abridged};
 use crate::analysis::{Cell, Ordered, Prose};
 use crate::analysis::{Record, Value};
@@ -25,7 +24,7 @@ struct Refusals<'a> {
 pub fn refusals(timeline: &Timeline) -> Listing {
     let mut groups = Ordered::default();
     for step in 1..=timeline.log.steps.len() as Time {
-        let Some(reason) = reason_of(timeline, step) else { continue };
+        let Some(reason) = timeline.reason(step) else { continue };
         let producer = timeline.effect(step).producer();
         // A fusion made by the pass goes under its root, which says more than `fusion`.
         let opcode = producer.map(|producer| timeline.program.opcode(producer));

@@ -7,18 +7,20 @@
 //! - A `dynamic-update-slice` or `scatter` that ends a kernel works in place, and moves only the update.
 //! - A multi-output fusion writes every output. A library call's scratch buffer doesn't count.
 //! - An asynchronous pair is one kernel, at its start.
-//! - Caches and padding are ignored, and a size that isn't known counts as 0.
+//! - Caches are ignored, and a size that isn't known counts as 0.
 
-use foldhash::HashMap;
+mod reads;
 
 use crate::analysis::describe;
-use crate::program::{CompId, Family, Kind, NodeId, Program, ShapeKind};
+use crate::program::{CompId, Family, Kind, NodeId, Program, Shape, ShapeKind};
 use crate::replay::{Body, Source, Time, Timeline, rules};
 
 /// Ops that only order or label other work.
 const MARKERS: [&str; 4] = ["after-all", "add-dependency", "opt-barrier", "domain"];
 /// Custom calls for which the runtime launches nothing.
 const IDLE_TARGETS: [&str; 3] = ["AllocateBuffer", "CreateBuffer", "NopReturnToken"];
+/// Custom calls that only give their operand's memory another type.
+const ALIASING_TARGETS: [&str; 2] = ["Pin", "Unpin"];
 /// A value that reaches this many ops is taken to be used. Earlier passes only leave short dead ends.
 const MOST_DEAD: usize = 16;
 
@@ -56,10 +58,13 @@ fn runs_its_body(program: &Program, node: NodeId) -> bool {
         || instruction.family == Family::Control && program.fusion_body(node).is_none()
 }
 
-/// Whether the node only hands on its operand's value: a marker, or a later part of an asynchronous op.
+/// Whether the node only hands on its operand's value: a marker, a pin, or a later part of an asynchronous op.
 pub(crate) fn passes_through(program: &Program, node: NodeId) -> bool {
     let opcode = program.opcode(node);
-    opcode.ends_with("-done") || opcode.ends_with("-update") || MARKERS.contains(&opcode)
+    opcode.ends_with("-done")
+        || opcode.ends_with("-update")
+        || MARKERS.contains(&opcode)
+        || program.target(node).is_some_and(|target| ALIASING_TARGETS.contains(&target))
 }
 
 /// Whether the node exists, and launches a kernel, a library call or a transfer.
@@ -94,9 +99,27 @@ fn is_dead(timeline: &Timeline, node: NodeId, time: Time) -> bool {
 /// What one kernel moves; nothing for any other node.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traffic {
-    /// The bytes that it takes from each operand, in no order. A multi-output operand can come twice.
+    /// The bytes that it takes from each operand, in no order. An extra output of a multi-output fusion goes under
+    /// the node that it was.
     pub reads: Vec<(NodeId, u64)>,
+    pub writes: Vec<Write>,
+    /// The bytes of all the writes.
     pub written: u64,
+}
+
+/// A node's result, or one part of it. An extra output of a multi-output fusion is the result of the node that it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Output {
+    pub node: NodeId,
+    pub part: Option<usize>,
+}
+
+/// What a kernel writes to one of its outputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Write {
+    pub output: Output,
+    pub bytes: u64,
+    pub is_on_host: bool,
 }
 
 impl Traffic {
@@ -105,9 +128,8 @@ impl Traffic {
             return Self::default();
         }
         let (program, body) = (&timeline.program, timeline.body(node, time));
-        let results: Vec<_> =
-            body.outputs.iter().filter_map(|&output| result(program, &body, output)).collect();
-        Self { reads: reads(program, &body, &results), written: written(program, node, &body, &results) }
+        let writes = writes(program, node, &body);
+        Self { reads: reads::reads(program, &body), written: total(writes.iter().map(|it| it.bytes)), writes }
     }
 
     pub fn read(&self) -> u64 {
@@ -130,13 +152,9 @@ fn size(program: &Program, node: NodeId) -> u64 {
 
 /// The index of the member that computes an output, looking through bitcasts.
 fn result(program: &Program, body: &Body, output: Source) -> Option<usize> {
-    let Source::Member(mut index) = output else { return None };
-    loop {
-        let member = body.members.get(index as usize)?;
-        match (program.instructions[member.instruction].kind, &member.operands[..]) {
-            (Kind::Bitcast, &[Source::Member(inner)]) => index = inner,
-            _ => return Some(index as usize),
-        }
+    match body.behind_bitcasts(program, output) {
+        Source::Member(index) => Some(index as usize),
+        Source::Outside(..) => None,
     }
 }
 
@@ -162,81 +180,62 @@ fn update(program: &Program, node: NodeId) -> Option<(usize, u64)> {
     Some((targets, total(updates.iter().map(|&it| size(program, it))).min(result_size(program, node))))
 }
 
-/// The share of one operand that an op needs, when `needed` of its own value is. `in_place` is its [`update`].
-fn share(
-    program: &Program,
-    node: NodeId,
-    position: usize,
-    needed: f64,
-    in_place: Option<(usize, u64)>,
-) -> f64 {
-    let part = |bytes: u64, whole: NodeId| bytes as f64 / size(program, whole).max(1) as f64;
-    match (rule_opcode(program, node), in_place) {
-        ("scatter", Some((targets, bytes))) if position < targets => part(bytes, node),
-        (_, Some((targets, _))) if position < targets => 0.0,
-        ("slice" | "dynamic-slice" | "gather" | "get-tuple-element", _) if position == 0 => {
-            let whole = program.operands(node).first();
-            whole.map_or(0.0, |&whole| needed * part(result_size(program, node), whole))
-        }
-        ("bitcast" | "reshape" | "transpose" | "reverse", _) => needed,
-        _ if program.instructions[node].family == Family::Elementwise => needed,
-        _ => needed.ceil(),
-    }
-}
-
-/// Hands the share of each value that is needed from the outputs down to the operands.
-fn reads(program: &Program, body: &Body, results: &[usize]) -> Vec<(NodeId, u64)> {
-    let mut needed = vec![0.0f64; body.members.len()];
-    let mut is_result = vec![false; body.members.len()];
-    results.iter().for_each(|&index| (needed[index], is_result[index]) = (1.0, true));
-    let mut outside: HashMap<(NodeId, NodeId), f64> = HashMap::default();
-    for (index, member) in body.members.iter().enumerate().rev() {
-        let in_place = update(program, member.instruction).filter(|_| is_result[index]);
-        for (position, &source) in member.operands.iter().enumerate() {
-            let share = share(program, member.instruction, position, needed[index].min(1.0), in_place);
-            match source {
-                Source::Member(inner) => needed[inner as usize] += share,
-                Source::Outside(node, value) => *outside.entry((node, value)).or_default() += share,
+fn writes(program: &Program, node: NodeId, body: &Body) -> Vec<Write> {
+    let own = body.outputs.len() - body.extra_outputs.len();
+    let outputs = (0..own).map(|index| Output { node, part: (own > 1).then_some(index) });
+    let outputs = outputs.chain(body.extra_outputs.iter().map(|&node| Output { node, part: None }));
+    let mut writes = Vec::new();
+    for (output, &source) in outputs.zip(&body.outputs) {
+        let Some(index) = result(program, body, source) else { continue };
+        let member = body.members[index].instruction;
+        let Some(shape) = result_shape(program, member) else { continue };
+        let write = |output, shape: &Shape| Write {
+            output,
+            bytes: shape.bytes.unwrap_or(0),
+            is_on_host: shape.is_on_host,
+        };
+        match (update(program, member), &shape.kind) {
+            (Some((_, bytes)), _) => writes.push(Write { bytes, ..write(output, shape) }),
+            (None, ShapeKind::Tuple(parts)) => {
+                // The body that describes a library call has no scratch buffer to begin with.
+                let has_scratch = member == node && has_scratch(program, node);
+                for (index, &part) in parts[..parts.len() - usize::from(has_scratch)].iter().enumerate() {
+                    writes.push(write(
+                        Output { part: output.part.or(Some(index)), ..output },
+                        &program.shapes[part],
+                    ));
+                }
             }
+            (None, _) => writes.push(write(output, shape)),
         }
     }
-    let bytes = |value, share: f64| (size(program, value) as f64 * share.min(1.0)).round() as u64;
-    outside.into_iter().map(|((node, value), share)| (node, bytes(value, share))).collect()
+    writes
 }
 
-fn written(program: &Program, node: NodeId, body: &Body, results: &[usize]) -> u64 {
-    let bytes = results.iter().map(|&index| body.members[index].instruction).map(|member| {
-        update(program, member).map_or_else(|| result_size(program, member), |(_, bytes)| bytes)
-    });
-    // The body that describes a library call has no scratch buffer to begin with.
-    total(bytes).saturating_sub(if program.fusion_body(node).is_none() { scratch(program, node) } else { 0 })
+/// Whether the last result is a library call's workspace, which XLA appends as a vector of bytes.
+fn has_scratch(program: &Program, node: NodeId) -> bool {
+    let Some(ShapeKind::Tuple(parts)) = result_shape(program, node).map(|shape| &shape.kind) else {
+        return false;
+    };
+    let [_, .., last] = parts[..] else { return false };
+    let ShapeKind::Array { element, dimensions, .. } = &program.shapes[last].kind else { return false };
+    program.instructions[node].family == Family::Library
+        && dimensions.len() == 1
+        && matches!(&program.strings[*element], "s8" | "u8")
 }
 
-/// The bytes of a library call's workspace, which XLA appends to its results as a vector of bytes.
-fn scratch(program: &Program, node: NodeId) -> u64 {
-    let ShapeKind::Tuple(parts) = &program.shape(node).kind else { return 0 };
-    let [_, .., last] = parts[..] else { return 0 };
-    match &program.shapes[last].kind {
-        ShapeKind::Array { element, dimensions, .. }
-            if program.instructions[node].family == Family::Library
-                && dimensions.len() == 1
-                && matches!(&program.strings[*element], "s8" | "u8") =>
-        {
-            program.shapes[last].bytes.unwrap_or(0)
-        }
-        _ => 0,
-    }
-}
-
-/// The bytes of an op's result. An asynchronous start's shape is `(operands, result, context…)`.
-fn result_size(program: &Program, node: NodeId) -> u64 {
+/// The shape of an op's result. An asynchronous start's own shape is `(operands, result, context…)`.
+fn result_shape(program: &Program, node: NodeId) -> Option<&Shape> {
     let opcode = program.opcode(node);
     match &program.shape(node).kind {
         // `all-reduce-start` has only its result, and `copy-start` has it first.
         ShapeKind::Tuple(parts) if opcode.ends_with("-start") && opcode != "all-reduce-start" => {
-            let result = parts.get(usize::from(opcode != "copy-start"));
-            result.and_then(|&part| program.shapes[part].bytes).unwrap_or(0)
+            Some(&program.shapes[*parts.get(usize::from(opcode != "copy-start"))?])
         }
-        _ => size(program, node),
+        _ => Some(program.shape(node)),
     }
+}
+
+fn result_size(program: &Program, node: NodeId) -> u64 {
+    result_shape(program, node).and_then(|shape| shape.bytes).unwrap_or(0)
 }

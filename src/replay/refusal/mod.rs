@@ -1,0 +1,126 @@
+//! Which rule refused a producer, and for which users. The log has only the reason's words, so both are inferred.
+//!
+//! XLA puts each user through a fixed series of checks, and logs the first failure. We repeat those checks on the
+//! graph as far as we can, and name nobody where more than one answer would fit.
+
+mod checks;
+mod code_size;
+mod emitter;
+mod in_place;
+mod rule;
+mod triton;
+
+use self::checks::{Answer, Pair, Side};
+pub use self::rule::{InPlace, Rule};
+use super::{Destination, Time, Timeline, rules};
+use crate::program::NodeId;
+
+/// A step that refused a producer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Refusal<'a> {
+    pub producer: NodeId,
+    pub step: Time,
+    /// XLA's own words.
+    pub reason: &'a str,
+    /// `None` if neither the words nor the graph tell.
+    pub rule: Option<Rule>,
+}
+
+impl<'a> Refusal<'a> {
+    /// The refusal at a step, if that is one.
+    pub fn at(timeline: &'a Timeline, step: Time) -> Option<Self> {
+        let (reason, producer) = (timeline.reason(step)?, timeline.effect(step).producer()?);
+        let mut refusal = Self { producer, step, reason, rule: Rule::named_by(reason) };
+        // With a Triton fusion on one side, XLA runs no checks but Triton's, whatever their words.
+        if refusal.rule.is_none() {
+            let (users, is_triton) =
+                (refusal.users(timeline), |node| timeline.is_triton(node, refusal.time()));
+            if is_triton(producer) || !users.is_empty() && users.into_iter().all(is_triton) {
+                refusal.rule = Some(Rule::TritonSupport);
+            }
+        }
+        Some(refusal)
+    }
+
+    /// The state that XLA judged. The one after the step can have the constants fused already.
+    pub fn time(&self) -> Time {
+        self.step - 1
+    }
+
+    /// The users that XLA checks.
+    fn users(&self, timeline: &Timeline) -> Vec<NodeId> {
+        let users = timeline.users(self.producer, self.time());
+        users.filter(|&user| !timeline.is_lone_bitcast(user, self.time())).collect()
+    }
+
+    /// The users that fail the rule, of which XLA stopped at one. Empty when the graph doesn't tell.
+    pub fn blockers(&self, timeline: &Timeline) -> Vec<NodeId> {
+        // The users of a multi-output fusion are `get-tuple-element`s that the replay leaves out.
+        if timeline.has_extra_outputs(self.producer, self.time()) {
+            return Vec::new();
+        }
+        let mut users = self.users(timeline);
+        match self.rule {
+            _ if users.is_empty() => timeline.users(self.producer, self.time()).collect(),
+            _ if users.len() == 1 => users,
+            Some(rule) if rule.is_about_producer() => Vec::new(),
+            Some(Rule::ConsumerNotFusible) => {
+                users.retain(|&user| !rules::is_fusible(&timeline.program, user));
+                users
+            }
+            _ => self.pick(timeline, users),
+        }
+    }
+
+    fn pick(&self, timeline: &Timeline, mut users: Vec<NodeId>) -> Vec<NodeId> {
+        let accepted = self.accepted_states(timeline);
+        users.retain(|&user| {
+            let unchanged = timeline.unchanged(user, self.time());
+            rules::is_fusible(&timeline.program, user)
+                && !accepted.iter().any(|time| unchanged.contains(time))
+        });
+        let side = |node| Side::new(timeline, node, self.time());
+        let producer = side(self.producer);
+        let users: Vec<_> = users.into_iter().map(side).collect();
+        let pairs: Vec<_> = users.iter().map(|user| Pair { timeline, producer: &producer, user }).collect();
+        let answers = match self.rule {
+            Some(rule) if rule.is_tritons() && triton::has_unknown_fusions(timeline) => {
+                vec![Answer::Maybe; users.len()]
+            }
+            Some(Rule::TritonSupport) => triton::lack_support(&pairs, self.reason),
+            rule => pairs.iter().map(|pair| pair.fails_first(rule)).collect(),
+        };
+        let suspects: Vec<_> =
+            users.iter().zip(answers).filter(|&(_, answer)| answer != Answer::No).collect();
+        if suspects.len() > 1 && suspects.iter().any(|&(_, answer)| answer == Answer::Maybe) {
+            return Vec::new();
+        }
+        suspects.into_iter().map(|(user, _)| user.node).collect()
+    }
+
+    /// The nearest states before and after in which XLA priced the same producer, so that all its users passed.
+    fn accepted_states(&self, timeline: &Timeline) -> Vec<Time> {
+        let steps = timeline.steps_as_producer(self.producer);
+        let (before, after) = steps.split_at(steps.partition_point(|&step| step < self.step));
+        let is_priced = |step: &&Time| timeline.price(**step).is_some();
+        let nearest = [before.iter().rfind(is_priced), after.iter().find(is_priced)];
+        let unchanged = timeline.unchanged(self.producer, self.time());
+        nearest.into_iter().flatten().map(|step| step - 1).filter(|time| unchanged.contains(time)).collect()
+    }
+
+    /// Where the value goes, if it is blocked by a user that only hands it on.
+    pub fn destination(&self, timeline: &Timeline) -> Option<Destination> {
+        if self.rule != Some(Rule::ConsumerNotFusible) {
+            return None;
+        }
+        let mut blockers = self.blockers(timeline).into_iter();
+        blockers.find_map(|user| timeline.destination(self.producer, user, self.time()))
+    }
+
+    /// Whether the producer is itself the buffer that a user updates in place, and doesn't just read that buffer.
+    pub fn is_updated_in_place(&self, timeline: &Timeline) -> bool {
+        self.blockers(timeline).into_iter().any(|user| {
+            in_place::buffers(&timeline.program, &timeline.body(user, self.time())).contains(&self.producer)
+        })
+    }
+}
