@@ -5,8 +5,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::scan::Listed;
-use crate::formats::Heading;
-use crate::input::Kind;
 use crate::input::names::{self, Moment};
 
 /// How many files are tried as one module's companions.
@@ -65,11 +63,7 @@ pub fn best(listed: &[Listed], files: &[usize]) -> Vec<usize> {
 /// The files with their moments, sorted by those.
 pub fn ranked(listed: &[Listed], files: &[usize]) -> Vec<(Moment, usize)> {
     let name = |index: usize| listed[index].entry.name.as_str();
-    let moment = |index: usize| match (names::moment(name(index)), &listed[index].kind) {
-        (Moment::Unstated, Kind::Hlo(Heading { is_scheduled: true, .. })) => Moment::Final,
-        (moment, _) => moment,
-    };
-    let mut ranked: Vec<_> = files.iter().map(|&index| (moment(index), index)).collect();
+    let mut ranked: Vec<_> = files.iter().map(|&index| (listed[index].moment(), index)).collect();
     // When all passes are dumped, those that change nothing leave no file, so the one before has another's name.
     let after = ranked.iter().find(|it| it.0 == Moment::AfterFusion).map(|it| name(it.1));
     if let Some(after) = after.filter(|after| names::tag(after).is_some())

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::group::{self, Group};
 use super::scan::{Listed, Scan};
-use super::{Phase, Problem, Progress};
+use super::{Phase, Problem, Progress, missing};
 use crate::input::{self, Entry, File, Kind, names};
 use crate::units;
 
 /// How many files get a message of their own.
 const MOST_MESSAGES: usize = 10;
 const NO_DUMP: &str = "There is no priority-fusion dump among these files. XLA writes one when it compiles for a \
-    GPU with XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_pass_re=priority-fusion\". For a CPU, \
+    GPU with XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_pass_re=priority-fusion\", unless JAX's compilation cache \
+    has the module: set JAX_ENABLE_COMPILATION_CACHE=false. For a CPU, \
     --xla_dump_hlo_pass_re=^fusion$ gives the modules around the pass instead.";
 
 /// What a scan found. Its methods take the same files again, in the same order.
@@ -98,12 +99,7 @@ impl Module {
 /// Tells modules of one name apart by the shortest detail that does it.
 fn label(modules: &mut [Module], listed: &[Listed]) {
     let details: [fn(&str, usize) -> String; 5] = [
-        |path, _| {
-            names::tag(path)
-                .and_then(|tag| tag.rsplit_once('.'))
-                .map_or(names::stem(path), |it| it.0)
-                .to_owned()
-        },
+        |path, _| names::number(path).unwrap_or(names::stem(path)).to_owned(),
         |path, _| names::split(names::split(path).0.trim_end_matches('/')).1.to_owned(),
         |path, _| names::split(path).1.to_owned(),
         |path, _| path.to_owned(),
@@ -130,12 +126,18 @@ fn problems(scan: &Scan, modules: &[Module]) -> Vec<String> {
     if modules.is_empty() && failures.is_empty() && file_count <= MOST_MESSAGES {
         failures.extend(&scan.passed_over);
     }
-    let mut problems: Vec<_> = failures.iter().take(MOST_MESSAGES).map(ToString::to_string).collect();
-    if failures.len() > MOST_MESSAGES {
-        problems.push(format!(
-            "{} could not be read.",
-            units::plural(failures.len() - MOST_MESSAGES, "more file")
-        ));
+    let mut problems: Vec<_> = failures.iter().map(ToString::to_string).collect();
+    problems.extend(missing::unusable_companions(scan));
+    if problems.len() > MOST_MESSAGES {
+        let more = problems.drain(MOST_MESSAGES..).count();
+        problems.push(format!("{} could not be read.", units::plural(more, "more file")));
+    }
+    let cached = missing::cached_modules(&scan.listed);
+    if !cached.is_empty() && !is_lone_file {
+        problems.insert(0, missing::cache_message(cached[0], cached.len()));
+        if cached.len() == modules.len() {
+            return problems;
+        }
     }
     let has_pass = modules.iter().any(|module| module.is_dump || module.files.after.is_some());
     let is_from_xla = scan.listed.iter().any(|file| names::tag(&file.entry.name).is_some());

@@ -36,7 +36,7 @@ pub fn groups(listed: &[Listed]) -> Vec<Group> {
     let (mut groups, mut claimed, mut pools) = (Vec::new(), HashSet::default(), HashMap::default());
     for (main, dump) in listed.iter().enumerate().filter(|(_, file)| file.kind == Kind::Dump) {
         let (folder, module) = (names::split(&dump.entry.name).0, dump.module_name());
-        let keys = match (names::tag(&dump.entry.name), module) {
+        let keys = match (dump.compilation(), module) {
             (Some(tag), _) => vec![Key::Tag(tag), Key::Renamed(module)],
             (None, Some(_)) => vec![Key::Module(module)],
             (None, None) => vec![Key::Any],
@@ -53,10 +53,13 @@ pub fn groups(listed: &[Listed]) -> Vec<Group> {
         groups.push(Group { main, companions: best(listed, &found), ..Group::default() });
     }
     for (index, file) in listed.iter().enumerate() {
-        let (folder, tag) = (names::split(&file.entry.name).0, names::tag(&file.entry.name));
+        let (folder, tag) = (names::split(&file.entry.name).0, file.compilation());
         let shelf = shelves.get(&(folder, tag.map_or(Key::Renamed(file.module_name()), Key::Tag)));
         let owner = tag.map(|tag| (folder, tag)).or(names::input_of(&file.entry.name));
-        let is_part = owner.is_some_and(|(folder, tag)| shelves.contains_key(&(folder, Key::Tag(tag))));
+        let is_part = owner.is_some_and(|(folder, tag)| {
+            let number = tag.rsplit_once('.').map_or(tag, |it| it.0);
+            [tag, number].iter().any(|key| shelves.contains_key(&(folder, Key::Tag(key))))
+        });
         match (&file.kind, shelf) {
             (Kind::Hlo(_), Some(shelf)) if !claimed.contains(&index) => {
                 let unclaimed: Vec<_> =
@@ -82,7 +85,8 @@ fn shelves(listed: &[Listed]) -> HashMap<(&str, Key<'_>), Vec<usize>> {
     let mut shelves: HashMap<_, Vec<_>> = HashMap::default();
     for (index, file) in listed.iter().enumerate().filter(|(_, file)| matches!(file.kind, Kind::Hlo(_))) {
         let (path, module) = (&file.entry.name, file.module_name());
-        for key in [names::tag(path).map_or(Key::Renamed(module), Key::Tag), Key::Module(module), Key::Any] {
+        for key in [file.compilation().map_or(Key::Renamed(module), Key::Tag), Key::Module(module), Key::Any]
+        {
             shelves.entry((names::split(path).0, key)).or_default().push(index);
         }
     }

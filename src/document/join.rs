@@ -116,9 +116,9 @@ impl Document {
     fn resume(&mut self, candidates: &[Candidate]) {
         for Candidate { file, module, .. } in candidates {
             if self.timeline.stage == Stage::LogOnly
-                && let Some(timeline) = resume::resume(&self.timeline.log, &module.program)
+                && let Some(resumed) = resume::resume(&self.timeline.log, &module.program)
             {
-                self.timeline = timeline;
+                (self.timeline, self.lists_set_aside) = resumed;
                 self.companions.before = Some((*file).to_owned());
             }
         }

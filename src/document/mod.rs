@@ -5,6 +5,7 @@ mod catalog;
 mod group;
 mod join;
 mod load;
+mod missing;
 mod progress;
 mod resume;
 mod scan;
@@ -33,6 +34,8 @@ pub struct Document {
     pub companions: Companions,
     /// Why the module before a pass is shown without the one after it.
     missing_half: Option<String>,
+    /// How many of a cut-off dump's lists of users don't fit the module that it is replayed on.
+    pub lists_set_aside: usize,
 }
 
 /// A file that could not be opened.
@@ -76,6 +79,7 @@ impl Document {
             cut_off: None,
             companions: Companions::default(),
             missing_half: None,
+            lists_set_aside: 0,
         }
     }
 
@@ -102,7 +106,17 @@ impl Document {
             };
             format!("{}: it is cut off at {end}, after {steps}. {consequence}", self.file)
         };
-        self.cut_off.map(notice).into_iter().chain(self.missing_half.clone()).collect()
+        let mut notices =
+            Vec::from_iter(self.cut_off.map(notice).into_iter().chain(self.missing_half.clone()));
+        if self.lists_set_aside > 0 {
+            notices.push(format!(
+                "{}: the module before the pass has other names than the dump, so they were matched by inference. \
+                 XLA's list of users doesn't fit the graph at {}, and was set aside there.",
+                self.file,
+                units::plural(self.lists_set_aside, "step")
+            ));
+        }
+        notices
     }
 
     /// Identifies the dump, whatever its encoding, compression and companions, and on any platform.

@@ -6,21 +6,23 @@ use crate::analysis::companions::without_number;
 use crate::program::{Log, Program, Step};
 use crate::replay::{Effect, Timeline, rules};
 
-/// The replay of `log` on `module`, if that is the module that the log is about.
-pub fn resume(log: &Log, module: &Program) -> Option<Timeline> {
+/// The replay of `log` on `module`, if that is the module that the log is about, and how many of the log's
+/// lists of users were set aside.
+pub fn resume(log: &Log, module: &Program) -> Option<(Timeline, usize)> {
     // Any module would fit.
     if log.is_partial && log.steps.is_empty() {
         return None;
     }
     let replay = |module| Timeline::replay(module, log.clone()).ok();
-    replay(module.clone()).filter(|timeline| timeline.contradictions.is_empty()).or_else(|| {
-        let mut timeline = replay(renamed(module, log))?;
-        // The lists of users also hold the names that we could only guess, so a few may not fit.
-        let fits = timeline.contradictions.len() <= log.steps.len() / 100
-            && timeline.contradictions.iter().all(|it| timeline.effect(it.step) != Effect::None);
-        timeline.contradictions.clear();
-        fits.then_some(timeline)
-    })
+    if let Some(timeline) = replay(module.clone()).filter(|timeline| timeline.contradictions.is_empty()) {
+        return Some((timeline, 0));
+    }
+    let mut timeline = replay(renamed(module, log))?;
+    // The lists of users also hold the names that we could only guess, so a few may not fit.
+    let set_aside = std::mem::take(&mut timeline.contradictions);
+    let fits = set_aside.len() <= log.steps.len() / 100
+        && set_aside.iter().all(|it| timeline.effect(it.step) != Effect::None);
+    fits.then_some((timeline, set_aside.len()))
 }
 
 /// The module as JAX 0.4 logs it: a copy in which each name has one more number, nearly always 0.

@@ -29,6 +29,19 @@ impl Listed {
                 .or_else(|| names::dumped_module(&self.entry.name)),
         }
     }
+
+    /// What XLA's names for all files of its compilation start with.
+    pub fn compilation(&self) -> Option<&str> {
+        names::compilation(&self.entry.name, self.module_name())
+    }
+
+    /// The moment that its name states, or else its header.
+    pub fn moment(&self) -> Moment {
+        match (names::moment(&self.entry.name), &self.kind) {
+            (Moment::Unstated, Kind::Hlo(Heading { is_scheduled: true, .. })) => Moment::Final,
+            (moment, _) => moment,
+        }
+    }
 }
 
 /// The files of a drop, sorted by what they are good for.

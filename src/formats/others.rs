@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-const MODULE_PROTO: &str = "a module as a protobuf (`.hlo.pb`)";
+/// What [`describe`] calls a module that XLA wrote with `--xla_dump_hlo_as_proto`.
+pub const MODULE_PROTO: &str = "a module as a protobuf (`.hlo.pb`)";
 const OPENINGS: [(&str, &str); 12] = [
     ("BufferAssignment:", "a buffer assignment"),
     ("Total bytes used:", "a buffer assignment's list of values"),

@@ -15,6 +15,27 @@ pub fn tag(path: &str) -> Option<&str> {
     })
 }
 
+/// The tag without the module's name: `module_0042`, after any timestamp.
+pub fn number(path: &str) -> Option<&str> {
+    Some(tag(path)?.rsplit_once('.')?.0)
+}
+
+/// What all files of one compilation share, given the name of the module in this one.
+///
+/// XLA leaves the module's name out of a file name that would pass 255 bytes, so a long one is in only some of them.
+pub fn compilation<'a>(path: &'a str, module: Option<&str>) -> Option<&'a str> {
+    const LONGEST_KEPT: usize = 80;
+    let tag = tag(path)?;
+    let is_long =
+        module.is_some_and(|name| name.len() > LONGEST_KEPT) || tag.ends_with(".priority_fusion_dump");
+    if is_long { number(path) } else { Some(tag) }
+}
+
+/// Whether XLA wrote this final module as it loaded an executable. A compiler puts its target into the name.
+pub fn is_loaded_module(path: &str) -> bool {
+    tag(path).is_some() && stem(path).ends_with(".after_optimizations")
+}
+
 /// For what JAX handed to XLA, `module_0042.jit_step/module.mlir`, the folder around that and the tag.
 pub fn input_of(path: &str) -> Option<(&str, &str)> {
     let (outer, name) = split(path.strip_suffix("/module.mlir")?);
@@ -35,7 +56,7 @@ pub fn stem(path: &str) -> &str {
 }
 
 /// The point of the compilation at which a module was printed, the most useful first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Moment {
     BeforeFusion,
     /// After some other pass of the pipeline that fusion is part of.
@@ -71,4 +92,17 @@ pub fn moment(path: &str) -> Moment {
     } else {
         Moment::Unstated
     }
+}
+
+/// The moment of a file that is named like a dump's companion, and not like a report or a picture of one.
+pub fn companion_moment(path: &str) -> Option<Moment> {
+    let stem = stem(path);
+    let extension = split(path).1[stem.len()..].split('.').nth(1)?;
+    let moment = moment(path);
+    let is_module = match moment {
+        Moment::BeforeFusion | Moment::AfterFusion => true,
+        Moment::Final => stem.trim_end_matches(".hlo").ends_with("after_optimizations"),
+        _ => false,
+    };
+    (is_module && ["txt", "hlo", "pb", "pbtxt"].contains(&extension)).then_some(moment)
 }

@@ -3,6 +3,7 @@
 //! Opcodes, element types and attributes that we don't know are kept as text.
 
 mod cursor;
+mod entry;
 mod instruction;
 mod metadata;
 pub mod opcodes;
@@ -71,12 +72,11 @@ impl<'a> Parser<'a> {
 
     fn module(&mut self) -> Result<()> {
         let has_header = self.cursor.eat_keyword("HloModule");
-        // XLA always prints this attribute together with `ENTRY`, so its absence shows a file that is cut off.
-        let mut promises_entry = false;
+        let mut layout = None;
         if has_header {
             self.program.name = self.cursor.name("the module's name")?.to_owned();
             self.cursor.eat(b':');
-            promises_entry = self.skip_attributes()?.contains("entry_computation_layout");
+            layout = self.skip_attributes()?;
         }
         let mut last = None;
         while self.cursor.peek().is_some() {
@@ -84,7 +84,9 @@ impl<'a> Parser<'a> {
                 last = Some(self.computation()?);
             }
         }
-        let Some(entry) = self.program.entry.or(last.filter(|_| !promises_entry)) else {
+        let can_be_entry =
+            |&last: &_| layout.is_none_or(|it| entry::is_unmarked_entry(&self.program, last, it));
+        let Some(entry) = self.program.entry.or_else(|| last.filter(can_be_entry)) else {
             return Err(self.cursor.expected("the entry computation"));
         };
         self.program.entry = Some(entry);
@@ -142,15 +144,18 @@ impl<'a> Parser<'a> {
         Ok(computation)
     }
 
-    /// Skips the attributes of a module or a computation, and gives their text.
-    fn skip_attributes(&mut self) -> Result<&'a str> {
-        let start = self.cursor.at;
+    /// Skips the attributes of a module or a computation, and gives the entry's layout if it is among them.
+    fn skip_attributes(&mut self) -> Result<Option<&'a str>> {
+        let mut layout = None;
         while self.cursor.eat(b',') {
-            self.cursor.name("an attribute's name")?;
+            let name = self.cursor.name("an attribute's name")?;
             self.cursor.expect(b'=')?;
-            self.cursor.value()?;
+            let value = self.cursor.value()?;
+            if name == "entry_computation_layout" {
+                layout = Some(value);
+            }
         }
-        Ok(self.cursor.since(start))
+        Ok(layout)
     }
 
     /// Reads items with commas between them, up to and including `close`.

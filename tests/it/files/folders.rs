@@ -14,7 +14,7 @@ use crate::support::drops::{
 };
 
 /// An example's files as XLA names them, with others of the same compilation.
-fn compilation(name: &str, prefix: &str) -> Vec<Named> {
+pub fn compilation(name: &str, prefix: &str) -> Vec<Named> {
     [
         ("0000.fusion.after_sort-iota-fusion.before_priority-fusion.txt", example(name, "before.hlo")),
         ("0001.fusion.after_priority-fusion.before_cse.txt", example(name, "after.hlo")),

@@ -4,6 +4,7 @@ mod cut_archives;
 mod damaged;
 mod folders;
 mod limits;
+mod missing;
 mod output;
 mod terminal;
 mod variants;

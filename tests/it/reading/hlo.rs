@@ -96,7 +96,7 @@ fn faults_are_diagnosed() {
     check("m {\n a = f32[] iota()\n a = f32[] iota()\n}", "line 3, column 2: two instructions are named `a`");
     check("m { a = f32[] call(), to_apply=m }", "the computation `m` is not defined above its use");
     check("m {\n a = f32[] iota()\n b = f32[] abs(a", "cut off at line 3, column 17");
-    check("HloModule m, entry_computation_layout={()->f32[]}\nf { a = f32[] iota() }\n", "cut off at line 3");
+    check("HloModule m, entry_computation_layout={()->s32[]}\nf { a = f32[] iota() }\n", "cut off at line 3");
     check(&format!("m {{ a = {}{} iota() }}", "(".repeat(9999), ")".repeat(9999)), "64 levels of nesting");
     check(
         &"m { a = f32[] call(), to_apply={ a = f32[] call(), to_apply={"

@@ -1,0 +1,33 @@
+//! Tells a typed module without `ENTRY` from a file of XLA's that is cut off between two computations.
+
+use crate::program::{CompId, Kind, Program};
+
+/// Whether the last computation of a module without `ENTRY` can be its entry, given the header's layout.
+///
+/// XLA always prints `ENTRY` with the layout. A fusion's body can have the entry's very signature, but XLA numbers
+/// its parameters, as in `param_0` or `Arg_0.1`, and doesn't call it `main`.
+pub fn is_unmarked_entry(program: &Program, last: CompId, layout: &str) -> bool {
+    let computation = &program.computations[last];
+    let mut parameters = Vec::new();
+    for &node in &computation.instructions {
+        if let Kind::Parameter(number) = program.instructions[node].kind {
+            parameters.push((number, node));
+        }
+    }
+    parameters.sort_unstable();
+    let shape = |node| &program.strings[program.shape(node).text];
+    let inputs = parameters.iter().map(|&(_, node)| shape(node));
+    let has_signature = arrays(layout).eq(inputs.chain(computation.root.map(shape)).flat_map(arrays));
+    let is_numbered = |name: &str| name.contains('.') || name.starts_with("param_");
+    let is_named_by_xla = computation.instructions.iter().any(|&node| is_numbered(program.name_of(node)));
+    has_signature && (program.computation_name(last).starts_with("main") || !is_named_by_xla)
+}
+
+/// The element type and dimensions of each array in a text of shapes, as in `("f32", "8,4")`.
+fn arrays(shapes: &str) -> impl Iterator<Item = (&str, String)> {
+    shapes.split(']').filter_map(|part| {
+        let (before, dimensions) = part.rsplit_once('[')?;
+        let element = before.trim_end().rsplit(|c: char| !c.is_ascii_alphanumeric()).next()?;
+        Some((element, dimensions.replace(' ', "")))
+    })
+}
