@@ -14,6 +14,12 @@ pub const STEPS: usize = 10_000_000;
 pub const MODULE_BYTES: usize = 1 << 30;
 /// Ops of one MLIR text, and tokens of one op. Either takes far more memory than its text.
 pub const MLIR_ITEMS: usize = 2_000_000;
+/// Modules and fragments in one log or report.
+pub const PASTED_MODULES: usize = 10_000;
+/// Bytes before the code in a line.
+pub const PREFIX_BYTES: usize = 1 << 10;
+/// Texts of a drop that are all read to their end in search of a module, if no file starts with one.
+pub const SEARCHED_TEXTS: usize = 16;
 /// Entries of one archive.
 pub const ARCHIVE_ENTRIES: usize = 1_000_000;
 /// Depth of brackets, shapes, messages or regions inside one another.

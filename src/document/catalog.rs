@@ -98,7 +98,9 @@ impl Module {
 
 /// Tells modules of one name apart by the shortest detail that does it.
 fn label(modules: &mut [Module], listed: &[Listed]) {
-    let details: [fn(&str, usize) -> String; 5] = [
+    let details: [fn(&str, usize) -> String; 6] = [
+        // Modules in one file need only their place in it.
+        |_, _| String::new(),
         |path, _| names::number(path).unwrap_or(names::stem(path)).to_owned(),
         |path, _| names::split(names::split(path).0.trim_end_matches('/')).1.to_owned(),
         |path, _| names::split(path).1.to_owned(),
@@ -111,7 +113,12 @@ fn label(modules: &mut [Module], listed: &[Listed]) {
             *uses.entry(module.label.clone()).or_default() += 1;
         }
         for (index, module) in modules.iter_mut().enumerate().filter(|(_, module)| uses[&module.label] > 1) {
-            let detail = detail(&listed[module.files.main].entry.name, index);
+            let file = &listed[module.files.main];
+            let mut detail = detail(&file.entry.name, index);
+            if file.module_names.len() > 1 {
+                let place = format!("{} of {}", module.files.part + 1, file.module_names.len());
+                detail = if detail.is_empty() { place } else { format!("{detail}, {place}") };
+            }
             if !detail.is_empty() {
                 module.label = format!("{} ({detail})", module.name);
             }

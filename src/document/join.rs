@@ -92,6 +92,12 @@ impl Catalog {
         for Listed { entry, kind, .. } in files.iter().map(|&index| &self.listed[index]) {
             let is_scheduled = matches!(kind, Kind::Hlo(Heading { is_scheduled: true, .. }));
             match loaded.take_program(entry, 0) {
+                Ok(module) if module.annotations.fragment.is_some() => {
+                    problems.push(format!(
+                        "{}: it is not joined, because it is only a part of a module.",
+                        entry.name
+                    ));
+                }
                 Ok(module) => candidates.push(Candidate {
                     file: &entry.name,
                     module: Timeline::still(module),

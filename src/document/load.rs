@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Catalog, Document, Failure, Module, Phase, Progress, join};
 use crate::analysis::companions::is_descendant;
-use crate::formats::Content;
 use crate::formats::dump::Dump;
+use crate::formats::{Content, Modules};
 use crate::input::{self, Entry, File, Opened, Problem};
 use crate::program::Program;
 use crate::replay::{Timeline, match_pass};
@@ -51,7 +51,7 @@ impl<'a> Loaded<'a> {
     pub fn take_program(&mut self, entry: &Entry, part: usize) -> Result<Program, Failure> {
         self.check(entry)?;
         match (self.contents.get_mut(&entry.place), self.uses.get_mut(&entry.place[..])) {
-            (Some(Ok(Content::Programs(programs))), Some(uses)) if part < programs.len() => {
+            (Some(Ok(Content::Modules(Modules { programs, .. }))), Some(uses)) if part < programs.len() => {
                 *uses -= 1;
                 let is_wanted_again = *uses > 0 && programs.len() == 1;
                 Ok(if is_wanted_again { programs[part].clone() } else { std::mem::take(&mut programs[part]) })

@@ -9,6 +9,7 @@ mod missing;
 mod progress;
 mod resume;
 mod scan;
+mod search;
 
 use std::io::Read;
 
@@ -17,6 +18,7 @@ pub use progress::{Phase, Progress};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::companions::Companions;
+use crate::analysis::describe;
 use crate::formats::dump::Dump;
 use crate::formats::{Content, Position};
 use crate::program::Step;
@@ -66,9 +68,12 @@ impl Document {
     pub fn read(file: &str, source: &mut dyn Read) -> Result<Vec<Self>, Failure> {
         match input::read(source).map_err(|problem| Failure::new(file, problem))? {
             Content::Dump(dump) => Ok(vec![Self::of_dump(file, *dump)?]),
-            Content::Programs(all) => {
-                Ok(all.into_iter().map(|it| Self::new(file, Timeline::still(it))).collect())
-            }
+            Content::Modules(found) => match found.faults.into_iter().next() {
+                Some(fault) => Err(Failure::new(file, input::Problem::from(fault))),
+                None => {
+                    Ok(found.programs.into_iter().map(|it| Self::new(file, Timeline::still(it))).collect())
+                }
+            },
         }
     }
 
@@ -108,6 +113,7 @@ impl Document {
         };
         let mut notices =
             Vec::from_iter(self.cut_off.map(notice).into_iter().chain(self.missing_half.clone()));
+        notices.extend(describe::partial(&self.timeline).map(|partial| format!("{}: {partial}", self.file)));
         if self.lists_set_aside > 0 {
             notices.push(format!(
                 "{}: the module before the pass has other names than the dump, so they were matched by inference. \

@@ -4,8 +4,9 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
+use super::search::Contents;
 use crate::formats::dump::survey::Survey;
-use crate::formats::{self, Content, Heading};
+use crate::formats::{self, Heading};
 use crate::input::names::{self, Moment};
 use crate::input::{self, Entry, File, Kind, Opened, Problem};
 
@@ -16,7 +17,7 @@ pub struct Listed {
     pub kind: Kind,
     /// Of a dump that has other modules beside it.
     pub survey: Option<Survey>,
-    /// Of a file in another format, which can hold several.
+    /// Of a `Kind::Modules`, which can hold several.
     pub module_names: Vec<String>,
 }
 
@@ -61,46 +62,40 @@ impl Scan {
         let mut scan = Self::default();
         input::walk(files, None, report, &mut |entry, content| match content
             .and_then(Opened::new)
-            .and_then(|opened| list(entry, opened))
+            .and_then(|opened| list(entry, opened, &mut scan.failures))
         {
             Ok(listed) => scan.listed.push(listed),
             Err(problem) => scan.set_aside(entry, problem),
         });
-        scan.set_quotes_aside();
+        scan.search(files, report);
         if scan.has_several_modules() {
             scan.survey_dumps(files, report);
         }
         scan
     }
 
-    fn set_aside(&mut self, entry: &Entry, mut problem: Problem) {
+    pub(super) fn set_aside(&mut self, entry: &Entry, mut problem: Problem) {
         // An archive's checksum comes last, and says nothing of where the damage is.
         if matches!(problem, Problem::Format(formats::Error::Io(_))) {
             while self.listed.pop_if(|listed| listed.entry.place.starts_with(&entry.place)).is_some() {}
         }
         let is_named_as_dump = names::split(&entry.name).1.contains("fusion_dump")
             || matches!(problem, Problem::Empty) && names::split(&entry.name).1 == "dump.txt";
-        if matches!(problem, Problem::Unrelated(_)) && !is_named_as_dump {
+        if let (Problem::Mistaken(what), true) = (&problem, names::is_paste(&entry.name)) {
+            problem = Problem::MistakenPaste(what);
+        }
+        if matches!(problem, Problem::Unrelated(_) | Problem::NoModule(_)) && !is_named_as_dump {
             match names::tag(&entry.name) {
                 Some(_) => problem = Problem::Mistaken("one of XLA's other files"),
                 None => self.texts.push(entry.clone()),
             }
         }
-        let is_harmless = matches!(problem, Problem::Empty | Problem::Unrelated(_) | Problem::Mistaken(_));
+        let is_harmless = matches!(
+            problem,
+            Problem::Empty | Problem::Unrelated(_) | Problem::NoModule(_) | Problem::Mistaken(_)
+        );
         let list = if is_harmless && !is_named_as_dump { &mut self.passed_over } else { &mut self.failures };
         list.push(Failure::new(&entry.name, problem));
-    }
-
-    /// A file that only quotes a module may be source code, and is no module if there are others.
-    fn set_quotes_aside(&mut self) {
-        let is_quote = |listed: &Listed| {
-            matches!(listed.kind, Kind::Hlo(Heading { is_quoted: true, .. }))
-                && names::moment(&listed.entry.name) == Moment::Unstated
-        };
-        self.texts.extend(self.listed.iter().filter(|it| is_quote(it)).map(|it| it.entry.clone()));
-        if !self.listed.iter().all(is_quote) {
-            self.listed.retain(|it| !is_quote(it));
-        }
     }
 
     fn has_several_modules(&self) -> bool {
@@ -123,7 +118,7 @@ impl Scan {
     }
 }
 
-fn list(entry: &Entry, opened: Opened) -> Result<Listed, Problem> {
+fn list(entry: &Entry, opened: Opened, failures: &mut Vec<Failure>) -> Result<Listed, Problem> {
     let mut listed =
         Listed { entry: entry.clone(), kind: opened.kind.clone(), survey: None, module_names: vec![] };
     match opened.kind {
@@ -138,11 +133,8 @@ fn list(entry: &Entry, opened: Opened) -> Result<Listed, Problem> {
             listed.module_names.push(folder.to_owned());
         }
         Kind::Modules => {
-            if let Content::Programs(programs) = opened.read()? {
-                listed.module_names = programs.into_iter().map(|program| program.name).collect();
-            }
-            if listed.module_names.is_empty() {
-                return Err(Problem::Empty);
+            if let Some(modules) = opened.search()? {
+                failures.extend(Contents::of(modules).fill(&mut listed));
             }
         }
         _ => {}

@@ -22,16 +22,6 @@ impl Position {
     /// The start of a text.
     pub const START: Self = Self::Text { line: 1, column: 1 };
 
-    /// The position in a text that has these whole lines above the part that it was counted in.
-    pub fn below(self, lines: &[u8]) -> Self {
-        match self {
-            Self::Text { line, column } => {
-                Self::Text { line: line + memchr::memchr_iter(b'\n', lines).count(), column }
-            }
-            Self::Byte(offset) => Self::Byte(offset + lines.len()),
-        }
-    }
-
     /// The position after `passed`, which starts at this one.
     pub fn after(self, passed: &[u8]) -> Self {
         match (self, memchr::memrchr(b'\n', passed)) {
@@ -63,9 +53,9 @@ impl fmt::Display for Position {
 pub enum Error {
     #[error("it could not be read: {0}. Copy or download it again.")]
     Io(Arc<io::Error>),
-    #[error("{at}: {problem}. Use the file as the compiler wrote it, without edits.")]
+    #[error("{at}: {problem}. Use the text as the compiler wrote it, without edits or wrapped lines.")]
     Syntax { at: Position, problem: String },
-    #[error("it is cut off at {0}. Copy it again, or let the job run until the file is complete.")]
+    #[error("it is cut off at {0}. Copy all of it again, or let the job run until it is complete.")]
     CutOff(Position),
     #[error("it is past the limit of {0}. Dump a smaller module.")]
     Limit(String),
@@ -89,6 +79,15 @@ impl Error {
         let (passed, rest) = text.as_bytes().split_at(offset.min(text.len()));
         let at = Position::START.after(passed);
         if rest.is_empty() { Self::CutOff(at) } else { Self::Syntax { at, problem: problem.into() } }
+    }
+
+    /// The same fault, with its position as the file counts it.
+    pub fn moved(self, in_file: impl Fn(Position) -> Position) -> Self {
+        match self {
+            Self::Syntax { at, problem } => Self::Syntax { at: in_file(at), problem },
+            Self::CutOff(at) => Self::CutOff(in_file(at)),
+            other => other,
+        }
     }
 
     pub fn too_deep() -> Self {

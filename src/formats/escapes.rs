@@ -32,9 +32,11 @@ pub fn decode(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
 
 /// The content of a quoted string. Text without quotes, and any faulty escape, stays as it is.
 pub fn unquote(text: &str) -> Cow<'_, str> {
-    let Some(content) = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else {
-        return text.into();
-    };
+    text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).map_or(text.into(), unescape)
+}
+
+/// The text that a string's content stands for.
+pub fn unescape(content: &str) -> Cow<'_, str> {
     if !content.contains('\\') {
         return content.into();
     }

@@ -12,19 +12,25 @@ pub mod others;
 mod pasted;
 mod proto;
 mod proto_text;
+mod statement;
 mod ttnn;
 mod window;
 
-use std::io::Read;
+use std::io::{BufReader, Read};
 
+use bstr::ByteSlice;
 pub use error::{Error, Position, Result};
-pub use pasted::Heading;
+pub use pasted::{Heading, mentions_code};
 
 use crate::limits;
 use crate::program::Program;
 
 /// How many of a file's first bytes [`Format::of`] wants to see.
 pub const HEAD_BYTES: usize = 64 << 10;
+/// Doubling from this size passes the limit for a module's text at one and a half times it, and not at twice.
+const FIRST_CAPACITY: usize = 3 << 12;
+/// A line that separates independent modules in a test file.
+const SPLIT: &str = "// -----";
 
 /// A kind of file that we can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +42,31 @@ pub enum Format {
     /// Known only so that the message can say what to do with it.
     MlirBytecode,
     Ttnn,
+    /// Any other text, which may hold modules or none. [`Format::of`] never gives it.
+    Text,
 }
 
 /// What a file holds.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Content {
     Dump(Box<dump::Dump>),
-    /// One or more modules without a log.
-    Programs(Vec<Program>),
+    Modules(Modules),
+}
+
+/// A file's modules, without a log.
+#[derive(Debug, Default)]
+pub struct Modules {
+    pub programs: Vec<Program>,
+    /// Why further modules in it can't be read.
+    pub faults: Vec<Error>,
+    /// Of a text that holds one HLO module.
+    pub heading: Option<Heading>,
+}
+
+impl From<Vec<Program>> for Modules {
+    fn from(programs: Vec<Program>) -> Self {
+        Self { programs, ..Self::default() }
+    }
 }
 
 impl Format {
@@ -61,37 +84,36 @@ impl Format {
         if let Some(encoding) = dump::Encoding::of(head) {
             return (!others::is_target_config(head)).then_some(Self::Dump(encoding));
         }
-        let text = pasted::text_of(head);
-        let longest = |starts| pasted::longest(&pasted::modules(&text, starts)).map(|it| it.1.len());
-        match (longest(mlir::starts_module), longest(hlo::starts_module)) {
-            (None, None) => None,
-            (mlir, hlo) => Some(if mlir >= hlo { Self::Mlir } else { Self::Hlo }),
+        let text = head.to_str_lossy();
+        if mlir::starts_module(&text) {
+            return Some(Self::Mlir);
         }
+        hlo::starts_module(&text).then_some(Self::Hlo)
     }
 
     /// Reads a whole file of this format.
     pub fn read(self, source: &mut dyn Read) -> Result<Content> {
-        Ok(match self {
-            Self::Dump(encoding) => Content::Dump(dump::read(source, encoding)?.into()),
-            Self::Hlo => Content::Programs(pasted::parse(&whole(source)?, hlo::starts_module, |text| {
-                let mut program = hlo::parse(text)?;
-                backend_config::add_bodies(&mut program);
-                Ok(vec![program])
-            })?),
-            Self::Mlir => {
-                Content::Programs(pasted::parse(&whole(source)?, mlir::starts_module, mlir::parse)?)
-            }
+        Ok(Content::Modules(match self {
+            Self::Dump(encoding) => return Ok(Content::Dump(dump::read(source, encoding)?.into())),
+            Self::Hlo => pasted::read_hlo(&whole(source)?)?,
+            Self::Mlir => pasted::read_mlir(&whole(source)?)?,
+            Self::Text => pasted::search(&mut BufReader::with_capacity(HEAD_BYTES, source))?,
             Self::MlirBytecode => return Err(Error::Unsupported(mlir::BYTECODE_ADVICE)),
-            Self::Ttnn => Content::Programs(vec![ttnn::read(&whole(source)?)?]),
-            Self::NormDescriptor(encoding) => Content::Programs(vec![norm::read(&whole(source)?, encoding)?]),
-        })
+            Self::Ttnn => vec![ttnn::read(&whole(source)?)?].into(),
+            Self::NormDescriptor(encoding) => vec![norm::read(&whole(source)?, encoding)?].into(),
+        }))
     }
+}
+
+/// Reads a text that starts as HLO. `None` if its outline shows one module, which takes no parsing.
+pub fn read_unless_one_module(source: &mut dyn Read) -> Result<Option<Modules>> {
+    let bytes = whole(source)?;
+    if pasted::is_one_module(&bytes) { Ok(None) } else { pasted::read_hlo(&bytes).map(Some) }
 }
 
 /// All of a stream that has to be held in memory; `None` if it is past the limit for that.
 pub fn read_whole(source: &mut dyn Read) -> std::io::Result<Option<Vec<u8>>> {
-    // Doubling from this size passes the limit at one and a half times it, and not at twice.
-    let mut bytes = Vec::with_capacity(3 << 12);
+    let mut bytes = Vec::with_capacity(FIRST_CAPACITY);
     source.take(limits::MODULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() <= limits::MODULE_BYTES).then_some(bytes))
 }

@@ -2,12 +2,13 @@
 
 use std::io::{Cursor, Read};
 
+use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::{Problem, unpack};
 use crate::formats::dump::survey::Survey;
-use crate::formats::{self, Content, Format, Heading, others};
+use crate::formats::{self, Content, Format, Heading, Modules, others};
 
 /// A readable file's kind, as far as its first bytes show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +17,11 @@ pub enum Kind {
     Hlo(Heading),
     /// Any other format that holds modules.
     Modules,
+    /// Any other text, with its first bytes. Only [`Opened::search`] tells whether it holds modules.
+    Text {
+        start: String,
+        mentions_code: bool,
+    },
 }
 
 /// A file of a known format, of which only the head has been read.
@@ -33,12 +39,13 @@ impl<'a> Opened<'a> {
         if head.trim_ascii().is_empty() && head.len() < formats::HEAD_BYTES {
             return Err(Problem::Empty);
         }
-        let format = Format::of(&head).ok_or_else(|| {
-            others::describe(&head).map_or_else(|| Problem::Unrelated(first_bytes(&head)), Problem::Mistaken)
-        })?;
+        let format = Format::of(&head).map_or_else(|| other_text(&head), Ok)?;
         let kind = match format {
             Format::Dump(_) => Kind::Dump,
             Format::Hlo => Kind::Hlo(Heading::of(&head)),
+            Format::Text => {
+                Kind::Text { start: first_bytes(&head), mentions_code: formats::mentions_code(&head) }
+            }
             _ => Kind::Modules,
         };
         Ok(Self { kind, format, content: Box::new(Cursor::new(head).chain(text)) })
@@ -46,13 +53,40 @@ impl<'a> Opened<'a> {
 
     /// Reads and parses the whole file.
     pub fn read(mut self) -> Result<Content, Problem> {
-        Ok(self.format.read(&mut self.content)?)
+        match (self.format.read(&mut self.content)?, self.kind) {
+            (Content::Modules(found), Kind::Text { start, .. }) if found.programs.is_empty() => {
+                Err(Problem::NoModule(start))
+            }
+            (content, _) => Ok(content),
+        }
+    }
+
+    /// The modules in the whole file. `None` if its head has said all: for a dump, or one module as XLA prints it.
+    pub fn search(mut self) -> Result<Option<Modules>, Problem> {
+        if self.format == Format::Hlo {
+            return Ok(formats::read_unless_one_module(&mut self.content)?);
+        }
+        Ok(match self.read()? {
+            Content::Modules(modules) => Some(modules),
+            Content::Dump(_) => None,
+        })
     }
 
     /// Runs through a dump without parsing it. `None` for any other file.
     pub fn survey(mut self) -> Option<Survey> {
         let Format::Dump(encoding) = self.format else { return None };
         Some(Survey::of(&mut self.content, encoding))
+    }
+}
+
+/// The format of a file that starts as none of ours, unless it is binary or another of XLA's files.
+fn other_text(head: &[u8]) -> Result<Format, Problem> {
+    const SNIFFED: usize = 1 << 10;
+    let is_binary = head.iter().take(SNIFFED).any(|byte| matches!(byte, 0..=6 | 0x10..=0x1a));
+    match others::describe(head) {
+        Some(what) if !head.contains_str("HloModule ") => Err(Problem::Mistaken(what)),
+        _ if is_binary && !formats::mentions_code(head) => Err(Problem::Unrelated(first_bytes(head))),
+        _ => Ok(Format::Text),
     }
 }
 

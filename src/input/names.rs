@@ -48,6 +48,11 @@ pub fn dumped_module(path: &str) -> Option<&str> {
     Some(split(path).1[start..].rsplit_once(".priority_fusion_dump")?.0)
 }
 
+/// Whether this is the name under which the page or the command line hands over pasted text.
+pub fn is_paste(path: &str) -> bool {
+    matches!(path, "pasted text" | "-")
+}
+
 /// The file's name without its extensions.
 pub fn stem(path: &str) -> &str {
     let name = split(path).1;

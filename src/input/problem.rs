@@ -7,16 +7,27 @@ use crate::{formats, limits, units};
 const USE_THE_DUMP: &str =
     "Use the file named `….priority_fusion_dump.txt` in XLA's dump folder, or the whole folder.";
 
+const GET_A_MODULE: &str = "In JAX, `print(jax.jit(f).lower(*args).compile().as_text())` prints a module. For the \
+    fusion decisions, run with XLA_FLAGS=\"--xla_dump_to=DIR --xla_dump_hlo_pass_re=priority-fusion\" and open DIR.";
+
 /// A fault in a file as a whole, or in its content.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Problem {
     #[error("it is empty. Copy it again, or let the job run until XLA has written it.")]
     Empty,
-    /// With its first bytes, which show a log's prefix or an encoding that nothing marks.
+    /// With its first bytes, which show an encoding that nothing marks.
     #[error(
         "line 1 starts no priority-fusion dump, HLO, MLIR, TTNN or norm descriptor: `{0}`. {USE_THE_DUMP}"
     )]
     Unrelated(String),
+    /// A text that has been searched to its end, with its first bytes.
+    #[error(
+        "no HLO or MLIR was found in it, and it is no priority-fusion dump. It starts with `{0}`. {GET_A_MODULE}"
+    )]
+    NoModule(String),
+    /// Another of XLA's texts that someone has pasted, with what it is.
+    #[error("it is {0}, which holds no graph that can be shown. {GET_A_MODULE}")]
+    MistakenPaste(&'static str),
     /// Another of XLA's files, with what it is.
     #[error("it is {0}, which doesn't hold the fusion decisions. {USE_THE_DUMP}")]
     Mistaken(&'static str),

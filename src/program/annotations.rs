@@ -1,5 +1,7 @@
 //! What particular formats know about a program beyond its graph.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
@@ -17,10 +19,22 @@ pub struct Annotations {
     pub mesh: Vec<(String, u32)>,
     /// Broken rules of the language that don't stop the graph from being drawn.
     pub problems: Vec<(NodeId, String)>,
+    /// Set if the text is only a part of a module, so that no count or total is the module's.
+    pub fragment: Option<Fragment>,
+}
+
+/// What was made up to draw a part of a module.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fragment {
+    /// The operands that the text doesn't define, and the instructions of the computations that it only calls.
+    pub stand_ins: BTreeSet<NodeId>,
 }
 
 impl Annotations {
     pub fn role(&self, node: NodeId) -> Role {
+        if self.fragment.as_ref().is_some_and(|fragment| fragment.stand_ins.contains(&node)) {
+            return Role::StandIn;
+        }
         self.notes.get(node).map_or(Role::Plain, |note| note.role)
     }
 }
@@ -46,6 +60,8 @@ pub enum Role {
     Housekeeping,
     /// Declares or hands out something, such as a device or a token, and touches no tensor's content.
     Idle,
+    /// Takes the place of something that a [`Fragment`] uses and doesn't hold.
+    StandIn,
 }
 
 /// A value that outlives a call.

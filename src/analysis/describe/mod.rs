@@ -49,7 +49,19 @@ pub fn module_sections(timeline: &Timeline) -> Vec<Section> {
 /// The rules of its language that the module breaks, a sentence each.
 pub fn problems(timeline: &Timeline) -> Vec<String> {
     let problems = &timeline.program.annotations.problems;
-    problems.iter().map(|problem| problem_prose(timeline, problem).to_string()).collect()
+    let sentences = problems.iter().map(|problem| problem_prose(timeline, problem).to_string());
+    partial(timeline).map(str::to_owned).into_iter().chain(sentences).collect()
+}
+
+/// What every result has to say of a text that is only a part of a module.
+pub fn partial(timeline: &Timeline) -> Option<&'static str> {
+    let fragment = timeline.program.annotations.fragment.as_ref()?;
+    Some(if fragment.stand_ins.is_empty() {
+        "The graph is partial: the text is a fragment of a module. Counts and totals cover only what is there."
+    } else {
+        "The graph is partial: the text is a fragment of a module, and stand-ins mark what it uses but doesn't \
+         define. Totals cover only what is there."
+    })
 }
 
 /// The instruction in its own language, without regions and large constants.
@@ -72,6 +84,7 @@ pub fn headline(timeline: &Timeline, node: NodeId) -> Option<String> {
         Role::State(_) => Some("constant global".into()),
         Role::Load(index) => global("load", index),
         Role::Store(index) => global("store", index),
+        Role::StandIn => Some("not in the text".into()),
         Role::Plain | Role::Housekeeping | Role::Idle => libraries::headline(program, node),
     }
 }

@@ -95,6 +95,22 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Skips `...` or `…`, and says whether there was any.
+    pub fn eat_dots(&mut self) -> bool {
+        let rest = self.after_space();
+        let found = rest.starts_with("..") || rest.starts_with('…');
+        if found {
+            self.at += rest.len() - rest.trim_start_matches(['.', '…']).len();
+        }
+        found
+    }
+
+    /// The text from the next byte on that is no white space or comment.
+    pub fn after_space(&mut self) -> &'a str {
+        self.peek();
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
     pub fn number<T: std::str::FromStr>(&mut self) -> Result<T> {
         self.peek();
         let start = self.at;
@@ -170,6 +186,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Error {
+        // These are the first bytes of a layout and of a comment, in a text that is cut off right after them.
+        if matches!(self.rest(), b"{" | b"/") {
+            return self.error_at(self.text.len(), "");
+        }
         let found = self.text.get(self.at..).and_then(|rest| rest.chars().next()).unwrap_or(' ');
         self.error_at(self.at, format!("expected {what}, found `{}`", found.escape_debug()))
     }

@@ -18,8 +18,8 @@ pub fn is_unmarked_entry(program: &Program, last: CompId, layout: &str) -> bool 
     let shape = |node| &program.strings[program.shape(node).text];
     let inputs = parameters.iter().map(|&(_, node)| shape(node));
     let has_signature = arrays(layout).eq(inputs.chain(computation.root.map(shape)).flat_map(arrays));
-    let is_numbered = |name: &str| name.contains('.') || name.starts_with("param_");
-    let is_named_by_xla = computation.instructions.iter().any(|&node| is_numbered(program.name_of(node)));
+    let is_numbered = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(['.', '_']);
+    let is_named_by_xla = program.instructions.keys().any(|node| is_numbered(program.name_of(node)));
     has_signature && (program.computation_name(last).starts_with("main") || !is_named_by_xla)
 }
 

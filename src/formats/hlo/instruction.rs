@@ -41,6 +41,9 @@ impl Parser<'_> {
         let node = self.program.push(instruction);
         match self.nodes.insert(key, node) {
             None => Ok(node),
+            Some(other) if self.is_stand_in(other) => Err(self
+                .cursor
+                .error_at(start, format!("`{name}` is used above its definition, as in a cycle"))),
             Some(_) => Err(self.cursor.error_at(start, format!("two instructions are named `{name}`"))),
         }
     }
@@ -99,8 +102,10 @@ impl Parser<'_> {
         self.cursor.expect(b'(')?;
         let first = self.pending_operands.len();
         self.list(b')', |parser| {
-            let operand = parser.operand(computation)?;
-            parser.pending_operands.push(operand);
+            if !parser.eat_dots() {
+                let operand = parser.operand(computation)?;
+                parser.pending_operands.push(operand);
+            }
             Ok(())
         })?;
         Ok(Span::append(&mut self.program.operands, self.pending_operands.drain(first..)))
@@ -120,11 +125,16 @@ impl Parser<'_> {
             return Ok(self.program.push(inline));
         }
         let known = self.program.strings.find(name).and_then(|name| self.nodes.get(&(computation, name)));
-        let Some(mut node) = known.copied() else {
-            let problem =
-                format!("the operand `{name}` is not defined above its use: it is missing, or in a cycle");
-            self.cursor.peek().ok_or_else(|| self.cursor.expected("`)`"))?;
-            return Err(self.cursor.error_at(self.cursor.at.saturating_sub(name.len()), problem));
+        let mut node = match known {
+            Some(&node) => node,
+            None if self.fragment.is_some() => self.missing_operand(computation, name, start)?,
+            None => {
+                let problem = format!(
+                    "the operand `{name}` is not defined above its use: it is missing, or in a cycle"
+                );
+                self.cursor.peek().ok_or_else(|| self.cursor.expected("`)`"))?;
+                return Err(self.cursor.error_at(self.cursor.at.saturating_sub(name.len()), problem));
+            }
         };
         for _ in 0..limits::NESTING {
             if self.cursor.here() != Some(b'#') {
@@ -171,7 +181,7 @@ impl Parser<'_> {
 
     fn attributes(&mut self, instruction: &mut Instruction) -> Result<()> {
         let (first, mut calls) = (self.pending_attributes.len(), Vec::new());
-        while self.cursor.eat(b',') {
+        while self.eat_attribute_comma() {
             let name = self.cursor.name("an attribute's name")?;
             self.cursor.expect(b'=')?;
             if name == "metadata" {
@@ -180,7 +190,7 @@ impl Parser<'_> {
             }
             let key = self.program.strings.intern(name);
             let value = if names_computations(name) {
-                self.called(key, &mut calls)?
+                self.called(instruction, key, &mut calls)?
             } else {
                 let text = self.cursor.value()?;
                 if name == "literal" {
@@ -210,7 +220,7 @@ impl Parser<'_> {
     }
 
     /// Reads `name`, `{name, name}` or `{ instructions }`, and gives the attribute's text.
-    fn called(&mut self, role: Sym, calls: &mut Vec<Call>) -> Result<Sym> {
+    fn called(&mut self, caller: &Instruction, role: Sym, calls: &mut Vec<Call>) -> Result<Sym> {
         let is_inline = self.cursor.peek() == Some(b'{')
             && self.cursor.ahead(|cursor| {
                 cursor.eat(b'{');
@@ -226,9 +236,16 @@ impl Parser<'_> {
         let start = self.cursor.at;
         let mut one = |parser: &mut Self| {
             let name = parser.cursor.name("a computation's name")?;
-            let Some(&computation) = parser.computations.get(name) else {
-                let problem = format!("the computation `{name}` is not defined above its use");
-                return Err(parser.cursor.error_at(parser.cursor.at, problem));
+            let computation = match parser.computations.get(name) {
+                Some(&computation) => computation,
+                None if parser.fragment.is_some() => parser.missing_callee(name, caller)?,
+                None => {
+                    let problem = format!(
+                        "the computation `{name}` is not defined above its use; a line of `...` marks a part \
+                         that was left out on purpose"
+                    );
+                    return Err(parser.cursor.error_at(parser.cursor.at, problem));
+                }
             };
             calls.push(Call { role, computation });
             Ok(())

@@ -6,6 +6,8 @@ use super::Parser;
 use crate::formats::{Result, escapes};
 use crate::program::{Frame, FrameId, Origin, Sym};
 
+pub const TITLES: [&str; 4] = ["FileNames", "FunctionNames", "FileLocations", "StackFrames"];
+
 /// The tables by the ids that the text uses.
 #[derive(Default)]
 pub(super) struct Tables {
@@ -26,8 +28,7 @@ fn look_up<T: Copy>(table: &HashMap<u32, T>, id: &str) -> Option<T> {
 impl<'a> Parser<'a> {
     /// Reads one stack-frame table, if one comes next.
     pub(super) fn table(&mut self) -> Result<bool> {
-        let titles = ["FileNames", "FunctionNames", "FileLocations", "StackFrames"];
-        let Some(title) = titles.into_iter().find(|title| self.cursor.eat_keyword(title)) else {
+        let Some(title) = TITLES.into_iter().find(|title| self.cursor.eat_keyword(title)) else {
             return Ok(false);
         };
         while self.cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
@@ -97,6 +98,10 @@ impl<'a> Parser<'a> {
     fn fields(&mut self, mut take: impl FnMut(&mut Self, &'a str, &'a str)) -> Result<()> {
         self.cursor.expect(b'{')?;
         while !self.cursor.eat(b'}') {
+            if self.eat_dots() {
+                self.cursor.eat(b',');
+                continue;
+            }
             let key = self.cursor.name("a field's name")?;
             self.cursor.expect(b'=')?;
             let value = self.cursor.value()?;

@@ -4,7 +4,9 @@
 
 mod cursor;
 mod entry;
+mod fragment;
 mod instruction;
+pub(super) mod lines;
 mod metadata;
 pub mod opcodes;
 mod print;
@@ -13,6 +15,7 @@ mod shape;
 use foldhash::HashMap;
 
 use self::cursor::Cursor;
+pub(super) use self::fragment::parse_fragment;
 pub use self::print::print_instruction;
 use super::{Error, Result};
 use crate::limits;
@@ -29,6 +32,7 @@ pub fn parse(text: &str) -> Result<Program> {
 pub fn starts_module(head: &str) -> bool {
     let mut parser = Parser::new(head);
     parser.cursor.eat_keyword("HloModule")
+        || parser.cursor.eat_keyword(metadata::TITLES[0])
         || parser.computation_header().is_ok() && {
             let cursor = &mut parser.cursor;
             cursor.eat(b'{') && (cursor.eat_keyword("ROOT") || !cursor.word().is_empty() && cursor.eat(b'='))
@@ -50,6 +54,8 @@ struct Parser<'a> {
     /// Stacks, since an operand or attribute can hold whole instructions.
     pending_operands: Vec<NodeId>,
     pending_attributes: Vec<Attribute>,
+    /// Only for a text that is no whole module.
+    fragment: Option<fragment::State<'a>>,
 }
 
 impl<'a> Parser<'a> {
@@ -67,44 +73,58 @@ impl<'a> Parser<'a> {
             tables: metadata::Tables::default(),
             pending_operands: Vec::new(),
             pending_attributes: Vec::new(),
+            fragment: None,
         }
     }
 
     fn module(&mut self) -> Result<()> {
-        let has_header = self.cursor.eat_keyword("HloModule");
-        let mut layout = None;
-        if has_header {
-            self.program.name = self.cursor.name("the module's name")?.to_owned();
-            self.cursor.eat(b':');
-            layout = self.skip_attributes()?;
-        }
-        let mut last = None;
-        while self.cursor.peek().is_some() {
-            if !self.table()? {
-                last = Some(self.computation()?);
-            }
-        }
+        let layout = self.header()?;
+        let last = self.computations()?;
         let can_be_entry =
             |&last: &_| layout.is_none_or(|it| entry::is_unmarked_entry(&self.program, last, it));
         let Some(entry) = self.program.entry.or_else(|| last.filter(can_be_entry)) else {
             return Err(self.cursor.expected("the entry computation"));
         };
         self.program.entry = Some(entry);
-        if !has_header {
+        if self.program.name.is_empty() {
             self.program.name = self.program.computation_name(entry).to_owned();
         }
         Ok(())
+    }
+
+    /// Reads the module's first line if it comes next, and gives the entry's layout if that states it.
+    fn header(&mut self) -> Result<Option<&'a str>> {
+        if !self.cursor.eat_keyword("HloModule") {
+            return Ok(None);
+        }
+        self.program.name = self.cursor.name("the module's name")?.to_owned();
+        self.cursor.eat(b':');
+        self.attribute_among_others("entry_computation_layout")
+    }
+
+    /// Reads tables and computations up to the end, and gives the last computation.
+    fn computations(&mut self) -> Result<Option<CompId>> {
+        let mut last = None;
+        while self.cursor.peek().is_some() {
+            if !self.eat_dots() && !self.table()? {
+                last = Some(self.computation()?);
+            }
+        }
+        Ok(last)
     }
 
     fn computation(&mut self) -> Result<CompId> {
         let start = self.cursor.at;
         let (name, is_entry) = self.computation_header()?;
         let computation = self.body(name)?;
-        let thread = self.skip_attributes()?.split_once("execution_thread=");
-        self.program.computations[computation].is_offloaded =
-            thread.is_some_and(|(_, name)| !name.starts_with("\"main\""));
-        if self.computations.insert(name, computation).is_some() {
-            return Err(self.cursor.error_at(start, format!("two computations are named `{name}`")));
+        let thread = self.attribute_among_others("execution_thread")?;
+        self.program.computations[computation].is_offloaded = thread.is_some_and(|name| name != "\"main\"");
+        if let Some(other) = self.computations.insert(name, computation) {
+            let problem = match self.program.computations[other].root {
+                Some(root) if self.is_stand_in(root) => format!("the computation `{name}` calls itself"),
+                _ => format!("two computations are named `{name}`"),
+            };
+            return Err(self.cursor.error_at(start, problem));
         }
         if is_entry && self.program.entry.replace(computation).is_some() {
             return Err(self.cursor.error_at(start, "a second computation is marked `ENTRY`"));
@@ -128,13 +148,14 @@ impl<'a> Parser<'a> {
     /// Reads `{ instructions }`. Without `ROOT`, the last instruction is the root.
     fn body(&mut self, name: &str) -> Result<CompId> {
         self.cursor.expect(b'{')?;
-        let name = self.program.strings.intern(name);
-        let computation =
-            self.program.computations.push_and_get_key(Computation { name, ..Default::default() });
+        let computation = self.add_computation(name);
         let (mut root, mut last) = (None, None);
-        while !self.cursor.eat(b'}') {
+        while !self.cursor.eat(b'}') && !self.ends_early() {
+            if self.eat_dots() {
+                continue;
+            }
             let is_root = self.cursor.eat_keyword("ROOT");
-            if is_root && root.is_some() {
+            if is_root && root.is_some() && !self.has_passed_dots() {
                 return Err(self.cursor.error_at(self.cursor.at, "a second instruction is marked `ROOT`"));
             }
             last = Some(self.instruction(computation)?);
@@ -144,18 +165,34 @@ impl<'a> Parser<'a> {
         Ok(computation)
     }
 
-    /// Skips the attributes of a module or a computation, and gives the entry's layout if it is among them.
-    fn skip_attributes(&mut self) -> Result<Option<&'a str>> {
-        let mut layout = None;
+    fn add_computation(&mut self, name: &str) -> CompId {
+        let name = self.program.strings.intern(name);
+        self.program.computations.push_and_get_key(Computation { name, ..Default::default() })
+    }
+
+    /// Moves to the name of the next attribute, if there is one.
+    fn eat_attribute_comma(&mut self) -> bool {
         while self.cursor.eat(b',') {
+            // In a fragment, a comma can also come before dots, or before the rest of a sentence.
+            if !self.eat_dots() {
+                return self.fragment.is_none() || lines::is_assignment(self.cursor.after_space());
+            }
+        }
+        false
+    }
+
+    /// Reads the attributes of a module or a computation, and gives the value of the one called `wanted`.
+    fn attribute_among_others(&mut self, wanted: &str) -> Result<Option<&'a str>> {
+        let mut found = None;
+        while self.eat_attribute_comma() {
             let name = self.cursor.name("an attribute's name")?;
             self.cursor.expect(b'=')?;
             let value = self.cursor.value()?;
-            if name == "entry_computation_layout" {
-                layout = Some(value);
+            if name == wanted {
+                found = Some(value);
             }
         }
-        Ok(layout)
+        Ok(found)
     }
 
     /// Reads items with commas between them, up to and including `close`.

@@ -9,6 +9,7 @@ mod builder;
 mod dialects;
 mod forms;
 mod globals;
+pub mod lines;
 mod locations;
 mod regions;
 mod syntax;
@@ -25,7 +26,7 @@ use self::tree::{Op, Region};
 use super::{Result, collective};
 use crate::limits::clipped;
 use crate::lists;
-use crate::program::Program;
+use crate::program::{Fragment, Program};
 
 /// The first bytes of MLIR's binary form.
 pub const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
@@ -46,6 +47,26 @@ pub fn parse(text: &str) -> Result<Vec<Program>> {
     let mut names = Names::default();
     for program in &mut programs {
         program.name = names.unique(&program.name);
+    }
+    Ok(programs)
+}
+
+/// Reads a text that may be only a part of a module: loose ops, or one from which lines were left out.
+pub fn parse_quoted(text: &str, is_shortened: bool) -> Result<Vec<Program>> {
+    let mut programs = parse(text)?;
+    if !is_shortened && !text.trim_start().starts_with('%') {
+        return Ok(programs);
+    }
+    for program in &mut programs {
+        // The builder has made a `capture` for each value that is never defined.
+        let problems = std::mem::take(&mut program.annotations.problems);
+        let (undefined, others): (Vec<_>, _) =
+            problems.into_iter().partition(|it| program.opcode(it.0) == "capture");
+        program.annotations.problems = others;
+        if is_shortened || !undefined.is_empty() {
+            program.annotations.fragment =
+                Some(Fragment { stand_ins: undefined.iter().map(|it| it.0).collect() });
+        }
     }
     Ok(programs)
 }

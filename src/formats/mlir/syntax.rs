@@ -76,7 +76,7 @@ fn is_alias(token: &Token) -> bool {
     token.kind == Kind::Word && token.text.starts_with(['#', '!'])
 }
 
-fn is_op_name(word: &str) -> bool {
+pub fn is_op_name(word: &str) -> bool {
     let name = word.split('<').next().unwrap_or_default();
     matches!(name, "module" | "return" | "call")
         || name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && name.contains('.')

@@ -1,9 +1,6 @@
 //! MLIR text as tokens. A type, an attribute or a location is one token, with all that its brackets hold.
 
-use crate::formats::{Error, Result};
-
-/// A line that separates independent modules in a test file.
-const SPLIT: &str = "// -----";
+use crate::formats::{Error, Result, SPLIT};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -5,7 +5,9 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use fusionscope::document::{Catalog, Phase};
+use fusionscope::formats::HEAD_BYTES;
 use fusionscope::input::{File, Stream};
+use fusionscope::limits;
 use fusionscope::replay::Stage;
 
 use super::assert_refused;
@@ -176,6 +178,30 @@ fn a_lone_dump_is_sniffed_and_then_read_once() {
             phases,
             [(Phase::Reading, 0, size), (Phase::Reading, 1, size), (Phase::Replaying, 1, size)]
         );
+    }
+}
+
+#[test]
+fn logs_and_data_are_read_to_their_end_only_if_nothing_else_gives_a_module() {
+    let module = example("loop", "after.hlo");
+    let log = "step 1 loss = 2.31\n".repeat(20_000) + module.as_str();
+    let logs = |count| Vec::from_iter((0..count).map(|run| named(&format!("{run}.log"), &*log)));
+    let (weights, quoting) =
+        (named("weights", vec![0; log.len()]), named("out.txt", format!("{log:.99}\n{module}{log}")));
+    for (others, large, modules, is_searched) in [
+        (vec![], logs(2), 2, true),
+        (vec![], logs(limits::SEARCHED_TEXTS + 1), 0, false),
+        (vec![], vec![weights.clone()], 0, false),
+        (vec![named("a.hlo", &*module)], logs(1), 1, false),
+        (example_files("loop", ""), [logs(1), vec![weights, quoting]].concat(), 1, false),
+    ] {
+        let counted =
+            Vec::from_iter(large.iter().chain(&others).map(|file| Counted(file.clone(), Cell::new(0))));
+        let catalog = Catalog::scan(&Vec::from_iter(counted.iter().map(|file| file as &dyn File)), &|_| {});
+        assert_eq!(catalog.modules.len(), modules);
+        for file in &counted[..large.len()] {
+            assert_eq!(file.1.get() > 2 * HEAD_BYTES, is_searched, "{}", file.0.0);
+        }
     }
 }
 

@@ -85,6 +85,13 @@ fn mlir_with_too_many_ops_or_tokens_is_refused() {
 }
 
 #[test]
+fn a_log_with_too_many_modules_is_refused() {
+    let log = |count| named("a.log", "> HloModule m ENTRY e { a = f32[] iota() }\n".repeat(count));
+    assert_eq!(Dropped::new(&[log(limits::PASTED_MODULES)]).labels().len(), limits::PASTED_MODULES);
+    assert_capped_refusal(log(limits::PASTED_MODULES + 1), "limit of 10,000 modules");
+}
+
+#[test]
 fn an_endless_pipe_is_refused() {
     assert_says(&run_on(&["summary"], "/dev/zero".as_ref()), "limit of 1 GiB for a pipe");
 }

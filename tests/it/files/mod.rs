@@ -3,9 +3,11 @@
 mod cut_archives;
 mod damaged;
 mod folders;
+mod fragments;
 mod limits;
 mod missing;
 mod output;
+mod pasted;
 mod terminal;
 mod variants;
 

@@ -76,16 +76,6 @@ fn a_module_in_any_encoding_name_or_compression_or_in_a_fence() {
 }
 
 #[test]
-fn of_several_fenced_modules_the_longest_opens_and_faults_have_the_files_lines() {
-    let report = |last: &str| {
-        format!("```\npart {{ a = f32[] iota() }}\n```\n```\nwhole {{\n a = f32[] iota()\n {last}\n}}\n```")
-    };
-    let output = run(&["summary"], &[named("a.md", report("b = f32[] abs(a)"))]).output;
-    assert!(output.starts_with("whole") && output.contains("not opened  1"), "{output}");
-    super::assert_refused(&[named("a.md", report("b = f32[] abs(c)"))], &["line 7"]);
-}
-
-#[test]
 fn a_dump_in_any_spelling_of_protobuf_text() {
     let dump = example("loop", "dump.txt");
     let (steps, module) = dump.split_at(dump.find("hlo_module_before_fusion").unwrap());

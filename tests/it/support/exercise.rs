@@ -28,7 +28,7 @@ pub type Target = fn(&[u8]) -> usize;
 pub const TARGETS: [(&str, Target); 8] = [
     ("proto_text", proto_text),
     ("proto_binary", proto_binary),
-    ("hlo", |bytes| open(bytes, |format| format == Format::Hlo)),
+    ("hlo", |bytes| open(bytes, |format| matches!(format, Format::Hlo | Format::Text))),
     ("mlir", |bytes| open(bytes, |format| format == Format::Mlir)),
     ("ttnn", |bytes| open(bytes, |format| format == Format::Ttnn)),
     ("replay", replay),
@@ -151,7 +151,7 @@ fn first_line(bytes: &[u8]) -> (&[u8], &[u8]) {
 
 fn open(mut bytes: &[u8], is_wanted: fn(Format) -> bool) -> usize {
     let length = bytes.len();
-    if !Format::of(bytes).is_some_and(is_wanted) {
+    if !is_wanted(Format::of(bytes).unwrap_or(Format::Text)) {
         return 0;
     }
     let documents = Document::read("fuzzed", &mut bytes).unwrap_or_default();

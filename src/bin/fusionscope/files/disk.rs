@@ -69,8 +69,9 @@ impl DiskFile {
     pub fn is_input(&self) -> bool {
         let mut is_input = self.openings.get() > 1;
         input::walk(&[self], None, &|_, _| {}, &mut |entry, content| {
+            let found = content.and_then(Opened::new).and_then(Opened::search);
             let is_unknown =
-                matches!(content.and_then(Opened::new), Err(Problem::Unrelated(_) | Problem::Empty));
+                matches!(found, Err(Problem::Unrelated(_) | Problem::NoModule(_) | Problem::Empty));
             is_input |= !is_unknown || entry.place.len() > 1;
         });
         is_input
