@@ -3,16 +3,18 @@
 //! Data flows down the list of modules in `docs/architecture.md`; a module uses only those above it.
 
 pub mod analysis;
-pub mod document;
+pub mod compilation;
 pub mod export;
 pub mod formats;
 pub mod input;
 pub mod layout;
 pub mod limits;
+pub mod lineage;
 mod lists;
 pub mod picture;
 pub mod program;
 pub mod replay;
+pub mod report;
 #[cfg(target_arch = "wasm32")]
 pub mod ui;
 pub mod units;

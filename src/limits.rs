@@ -36,6 +36,8 @@ pub const REPLAY_LOOKS: u64 = 500_000_000;
 pub const LITERAL_BYTES: usize = 96;
 /// Bytes of a source file's path.
 pub const PATH_BYTES: usize = 1 << 10;
+/// Nodes that look alike and are weighed against each other, which keeps the work near linear.
+pub const LOOK_ALIKES: usize = 128;
 /// Frames of a source stack, from the innermost.
 pub const STACK_FRAMES: usize = 128;
 

@@ -84,3 +84,20 @@ pub fn post_order<Links: Iterator<Item = u32>>(
     }
     order
 }
+
+/// A map that keeps its keys in the order in which they were first seen.
+pub type Ordered<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+
+/// The items by falling key, with equal ones in their given order.
+pub fn ranked<T>(items: Vec<T>, key: impl Fn(&T) -> f64) -> Vec<T> {
+    let order = falling_order(&items.iter().map(key).collect::<Vec<_>>());
+    let mut items: Vec<_> = items.into_iter().map(Some).collect();
+    order.into_iter().filter_map(|index| items[index].take()).collect()
+}
+
+/// Not generic, so that the page holds one copy of the sort.
+fn falling_order(keys: &[f64]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..keys.len()).collect();
+    order.sort_unstable_by(|&a, &b| keys[b].total_cmp(&keys[a]).then(a.cmp(&b)));
+    order
+}

@@ -1,26 +1,29 @@
 //! Answers as Markdown, to paste into a bug report. Text from a file stays text, and mentions nobody.
 
 use super::harmless;
-use crate::analysis::summary::Summary;
-use crate::analysis::why::findings;
-use crate::analysis::{Block, Cell, Piece, Prose, Section, Table};
-use crate::replay::Timeline;
+use crate::report::summary::Summary;
+use crate::report::{Block, Cell, Piece, Prose, Section, Table, Target, compare, findings};
 use crate::units::plural;
+use crate::view::Session;
 
 /// How many rows of each table a bug report has.
 const REPORTED_ROWS: usize = 10;
 
-/// The module's summary and the top of its findings.
-pub fn bug_report(timeline: &Timeline) -> String {
-    // The findings have the refusals.
-    let mut sections = vec![Summary::counts(timeline).section()];
-    sections.extend(findings::sections(timeline));
-    let footer = concat!(
-        "Made with fusionscope ",
-        env!("CARGO_PKG_VERSION"),
-        ". Times are estimates, not measurements.\n"
-    );
-    markdown(&sections, REPORTED_ROWS) + "\n" + footer
+/// The comparison if there is one, or else the module's summary and the top of its findings.
+pub fn summary(session: &Session) -> String {
+    let sections = match session.comparison() {
+        Some(comparison) => compare::sections(comparison, session.both()),
+        None => {
+            [vec![Summary::counts(&session.first).section()], findings::sections(&session.first)].concat()
+        }
+    };
+    let caveats: String =
+        session.caveats().iter().map(|caveat| format!("**Note:** {}\n\n", escaped(caveat))).collect();
+    let version = env!("CARGO_PKG_VERSION");
+    format!(
+        "{caveats}{}\nMade with fusionscope {version}. Times are estimates, not measurements.\n",
+        markdown(&sections, REPORTED_ROWS)
+    )
 }
 
 /// Sections as GitHub-flavoured Markdown, with at most `most_rows` rows of each table.
@@ -82,10 +85,8 @@ fn line(prose: &Prose) -> String {
 
 fn inline(prose: &Prose) -> String {
     let piece = |piece: &Piece| match piece {
-        Piece::Text(text) | Piece::Edge(text, ..) | Piece::Step(text, _) | Piece::OtherStep(text, _) => {
-            escaped(text)
-        }
-        Piece::Node(text, _) | Piece::OtherNode(text, _) | Piece::Code(text) => code(text),
+        Piece::Link(text, Target::Node(..), _) | Piece::Code(text) => code(text),
+        Piece::Text(text) | Piece::Link(text, ..) => escaped(text),
         Piece::Inferred => " *(inferred)*".to_owned(),
     };
     prose.0.iter().map(piece).collect()
@@ -103,10 +104,14 @@ fn escaped(text: &str) -> String {
         if ["@", "#", "://", "www.", "gh-"].into_iter().any(has) || word.matches(':').count() > 1 {
             return code(word);
         }
-        word.chars().fold(String::new(), |mut out, character| {
-            out.extend("\\`*_[]<>&~$".contains(character).then_some('\\').into_iter().chain([character]));
-            out
-        })
+        let mut out = String::new();
+        for character in word.chars() {
+            if "\\`*_[]<>&~$".contains(character) {
+                out.push('\\');
+            }
+            out.push(character);
+        }
+        out
     };
     one_line(text).split(' ').map(word).collect::<Vec<_>>().join(" ")
 }

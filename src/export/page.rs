@@ -3,7 +3,6 @@
 //! A saved session is only ever read by the viewer that is saved with it, so its encoding needs no version.
 
 use std::io::{Read, Write};
-use std::rc::Rc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -14,11 +13,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Consent, Rule};
-use crate::analysis::compare::{Comparison, Side};
-use crate::document::Document;
-use crate::program::Program;
-use crate::replay::{Recipe, Timeline};
-use crate::view::{Link, Session, Subject, ViewState};
+use crate::analysis::compare::Comparison;
+use crate::compilation::Packed;
+use crate::view::{Link, Session, ViewState};
 
 const STYLE: &str = concat!(
     include_str!("../../static/style/base.css"),
@@ -77,10 +74,6 @@ struct Saved {
     link: Link,
 }
 
-/// A document whose timeline has been taken out, and is made again when the page opens.
-#[derive(Serialize, Deserialize)]
-struct Packed(Document, Recipe);
-
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory doesn't fail")
@@ -91,26 +84,15 @@ pub fn gunzip(packed: &[u8]) -> Option<Vec<u8>> {
     GzDecoder::new(packed).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
-impl Packed {
-    fn new(mut document: Document) -> Self {
-        let timeline = std::mem::replace(&mut document.timeline, Timeline::still(Program::default()));
-        Self(document, timeline.into())
-    }
-
-    fn unpack(self) -> Option<Rc<Subject>> {
-        let Self(mut document, recipe) = self;
-        document.timeline = recipe.try_into().ok()?;
-        Some(Subject::new(document))
-    }
-}
-
 /// A session and a view, as the text of a page's `saved` element. All of it passes through the [`Rule`].
 pub fn encode(session: &Session, view: &ViewState, consent: Consent) -> String {
-    let packed = |side| Packed::new(session.subject(side).document.clone());
-    let second = session.comparison().map(|comparison| (packed(Side::B), comparison.clone()));
+    let second = session
+        .second
+        .as_ref()
+        .map(|(second, comparison)| (Packed::new(second), Comparison::clone(comparison)));
     let mut link = Link::default();
     view.write(session, &mut link);
-    let saved = Saved { first: packed(Side::A), second, link };
+    let saved = Saved { first: Packed::new(&session.first), second, link };
     BASE64_STANDARD.encode(gzip(&Rule::of(session, consent).to_bytes(&saved)))
 }
 
@@ -118,10 +100,10 @@ pub fn encode(session: &Session, view: &ViewState, consent: Consent) -> String {
 pub fn decode(text: &str) -> Option<(Session, Link)> {
     let saved: Saved = postcard::from_bytes(&gunzip(&BASE64_STANDARD.decode(text.trim()).ok()?)?).ok()?;
     let second = match saved.second {
-        Some((packed, comparison)) => Some((packed.unpack()?, comparison.into())),
+        Some((packed, comparison)) => Some((packed.unpack()?.into(), comparison.into())),
         None => None,
     };
-    Some((Session { first: saved.first.unpack()?, second }, saved.link))
+    Some((Session { first: saved.first.unpack()?.into(), second }, saved.link))
 }
 
 impl Viewer {

@@ -104,8 +104,7 @@ impl Collective {
     /// The collective that an instruction is or starts. The later halves of an asynchronous one give `None`.
     pub fn of(program: &Program, node: NodeId) -> Option<Self> {
         let opcode = program.opcode(node);
-        let is_own =
-            program.instructions[node].family == Family::Collective && program.fusion_body(node).is_none();
+        let is_own = program.family(node) == Family::Collective && program.fusion_body(node).is_none();
         if !is_own || opcode.ends_with("-done") || opcode.ends_with("-update") {
             return None;
         }
@@ -129,7 +128,7 @@ impl Collective {
             Groups::along(&sizes(&mesh), &copied).map(Pattern::Shards)
         } else {
             axes = attribute("cluster_axis").map(numbers).unwrap_or_default();
-            Groups::along(&sizes(&mesh), &axes).filter(|_| !axes.is_empty()).map(Pattern::Groups)
+            if axes.is_empty() { None } else { Groups::along(&sizes(&mesh), &axes).map(Pattern::Groups) }
         };
         let name =
             |&axis: &u32| mesh.get(axis as usize).map_or_else(|| axis.to_string(), |axis| axis.0.clone());

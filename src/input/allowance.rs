@@ -72,9 +72,9 @@ impl Listener for Allowance {
 }
 
 /// What a tar reader may read before it gives the next entry. It holds long names in memory, whatever their size.
-pub struct Leash(Cell<u64>);
+pub struct HeaderLimit(Cell<u64>);
 
-impl Leash {
+impl HeaderLimit {
     const HEADER_BYTES: u64 = 1 << 20;
 
     pub fn new() -> Self {
@@ -87,7 +87,7 @@ impl Leash {
     }
 }
 
-impl Listener for Leash {
+impl Listener for HeaderLimit {
     fn passed(&self, bytes: u64) -> io::Result<()> {
         let past = || {
             io::Error::other(format!(

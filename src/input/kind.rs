@@ -84,6 +84,9 @@ fn other_text(head: &[u8]) -> Result<Format, Problem> {
     const SNIFFED: usize = 1 << 10;
     let is_binary = head.iter().take(SNIFFED).any(|byte| matches!(byte, 0..=6 | 0x10..=0x1a));
     match others::describe(head) {
+        _ if head.starts_with(b"<!doctype html>") && head.contains_str("<title>fusionscope</title>") => {
+            Err(Problem::SavedPage)
+        }
         Some(what) if !head.contains_str("HloModule ") => Err(Problem::Mistaken(what)),
         _ if is_binary && !formats::mentions_code(head) => Err(Problem::Unrelated(first_bytes(head))),
         _ => Ok(Format::Text),

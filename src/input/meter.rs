@@ -29,13 +29,13 @@ impl<R: Seek> Seek for Metered<'_, R> {
 }
 
 /// Reports the bytes done and their total, about once a megabyte.
-pub struct Gauge<'a> {
+pub struct ProgressCounter<'a> {
     total: u64,
     done: Cell<u64>,
     report: &'a dyn Fn(u64, u64),
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> ProgressCounter<'a> {
     const INTERVAL: u64 = 1 << 20;
 
     pub fn new(total: u64, report: &'a dyn Fn(u64, u64)) -> Self {
@@ -52,7 +52,7 @@ impl<'a> Gauge<'a> {
     }
 }
 
-impl Listener for Gauge<'_> {
+impl Listener for ProgressCounter<'_> {
     fn passed(&self, bytes: u64) -> io::Result<()> {
         self.reach(self.done.get().saturating_add(bytes));
         Ok(())

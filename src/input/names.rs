@@ -62,7 +62,7 @@ pub fn stem(path: &str) -> &str {
 
 /// The point of the compilation at which a module was printed, the most useful first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Moment {
+pub enum Point {
     BeforeFusion,
     /// After some other pass of the pipeline that fusion is part of.
     NearFusion,
@@ -73,41 +73,41 @@ pub enum Moment {
     Elsewhere,
 }
 
-/// The moment that a module's file name states.
-pub fn moment(path: &str) -> Moment {
+/// The point that a module's file name states.
+pub fn point(path: &str) -> Point {
     let name = split(path).1;
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let is_renamed = tag(path).is_none();
     if has(&["after_priority-fusion", ".after_fusion."]) {
-        Moment::AfterFusion
+        Point::AfterFusion
     } else if has(&["before_priority-fusion", ".before_fusion."]) {
-        Moment::BeforeFusion
+        Point::BeforeFusion
     } else if has(&["after_optimizations"]) {
-        Moment::Final
+        Point::Final
     } else if has(&[".fusion.after_"]) {
-        Moment::NearFusion
+        Point::NearFusion
     } else if !is_renamed {
-        Moment::Elsewhere
+        Point::Elsewhere
     } else if has(&["before_optimizations"]) {
-        Moment::Unstated
+        Point::Unstated
     } else if has(&["before"]) {
-        Moment::BeforeFusion
+        Point::BeforeFusion
     } else if has(&["after"]) {
-        Moment::AfterFusion
+        Point::AfterFusion
     } else {
-        Moment::Unstated
+        Point::Unstated
     }
 }
 
-/// The moment of a file that is named like a dump's companion, and not like a report or a picture of one.
-pub fn companion_moment(path: &str) -> Option<Moment> {
+/// The point of a file that is named like a dump's companion, and not like a report or a picture of one.
+pub fn companion_point(path: &str) -> Option<Point> {
     let stem = stem(path);
     let extension = split(path).1[stem.len()..].split('.').nth(1)?;
-    let moment = moment(path);
-    let is_module = match moment {
-        Moment::BeforeFusion | Moment::AfterFusion => true,
-        Moment::Final => stem.trim_end_matches(".hlo").ends_with("after_optimizations"),
+    let point = point(path);
+    let is_module = match point {
+        Point::BeforeFusion | Point::AfterFusion => true,
+        Point::Final => stem.trim_end_matches(".hlo").ends_with("after_optimizations"),
         _ => false,
     };
-    (is_module && ["txt", "hlo", "pb", "pbtxt"].contains(&extension)).then_some(moment)
+    (is_module && ["txt", "hlo", "pb", "pbtxt"].contains(&extension)).then_some(point)
 }

@@ -31,6 +31,10 @@ pub enum Problem {
     /// Another of XLA's files, with what it is.
     #[error("it is {0}, which doesn't hold the fusion decisions. {USE_THE_DUMP}")]
     Mistaken(&'static str),
+    #[error(
+        "it is a page that fusionscope saved, with a viewer of its own. Open it in the browser, as any HTML file."
+    )]
+    SavedPage,
     #[error("it is {0}. Unpack it first; gzip, zstd, tar and zip open as they are.")]
     Packed(&'static str),
     #[error("its packed data is cut off. Copy or download it again.")]
@@ -65,6 +69,20 @@ pub enum Problem {
     Changed,
     #[error(transparent)]
     Format(formats::Error),
+}
+
+impl Problem {
+    /// What [`Problem::Unrelated`] and [`Problem::NoModule`] say of several files at once.
+    pub const NONE_READABLE: &str =
+        "none is a priority-fusion dump, or holds HLO, MLIR, TTNN or a norm descriptor.";
+
+    /// Whether the file simply isn't one of ours, so that nothing is lost without it.
+    pub fn is_harmless(&self) -> bool {
+        matches!(
+            self,
+            Self::Empty | Self::Unrelated(_) | Self::NoModule(_) | Self::Mistaken(_) | Self::SavedPage
+        )
+    }
 }
 
 impl From<io::Error> for Problem {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use tar::EntryType;
 use zip::CompressionMethod;
 
-use super::allowance::{Allowance, Leash};
+use super::allowance::{Allowance, HeaderLimit};
 use super::ends::{self, TarBytes};
-use super::meter::{Gauge, Metered};
+use super::meter::{Metered, ProgressCounter};
 use super::unpack::{Container, LAYERS, Unpacked, unpack};
 use super::{File, Problem, Stream, names};
 use crate::formats::others;
@@ -55,7 +55,7 @@ type Visit<'a> = dyn FnMut(&Entry, Result<&mut dyn Read, Problem>) + 'a;
 /// Visits the `wanted` entries of an earlier walk, or else all. `report` gets the bytes done and their total.
 pub fn walk(files: &[&dyn File], wanted: Option<&[&Entry]>, report: &dyn Fn(u64, u64), visit: &mut Visit) {
     let work = work_by_file(files, wanted);
-    let gauge = Gauge::new(work.iter().fold(0, |sum, &bytes| bytes.saturating_add(sum)), report);
+    let counter = ProgressCounter::new(work.iter().fold(0, |sum, &bytes| bytes.saturating_add(sum)), report);
     let wanted = wanted.map(last_wanted_inside);
     let mut done = 0u64;
     for (index, (file, work)) in files.iter().zip(work).enumerate() {
@@ -64,11 +64,11 @@ pub fn walk(files: &[&dyn File], wanted: Option<&[&Entry]>, report: &dyn Fn(u64,
             Entry { name: file.name().to_owned(), bytes, place: vec![index as u32], stored: Some(bytes) };
         let mut walker = Walker { wanted: wanted.as_ref(), allowance: &Allowance::default(), visit };
         walker.enter(&entry, &mut |walker| {
-            let source = Metered { source: file.open()?, listener: &gauge };
+            let source = Metered { source: file.open()?, listener: &counter };
             walker.outermost(&entry, &mut Metered { source, listener: &walker.allowance.excess })
         });
         done = done.saturating_add(work);
-        gauge.reach(done);
+        counter.reach(done);
     }
 }
 
@@ -149,10 +149,10 @@ impl Walker<'_, '_> {
             Container::Zip => return Err(Problem::Packed("a zip archive that is packed again")),
             Container::Tar if entry.place.len() > LAYERS => return Err(Problem::TooManyLayers),
             Container::Tar => {
-                let leash = Leash::new();
+                let limit = HeaderLimit::new();
                 let source = TarBytes(&mut unpacked.content);
-                let mut archive = tar::Archive::new(Metered { source, listener: &leash });
-                self.tar(entry, archive.entries()?, Some(&leash))?;
+                let mut archive = tar::Archive::new(Metered { source, listener: &limit });
+                self.tar(entry, archive.entries()?, Some(&limit))?;
                 if self.wanted.is_none() {
                     ends::read_tar_end(&mut unpacked.content)?;
                     // The checksum of the compression comes after the tar's own end.
@@ -196,27 +196,27 @@ impl Walker<'_, '_> {
         outcome
     }
 
-    /// A tar that is read as a stream has a leash.
+    /// A tar that is read as a stream has a limit on its headers.
     fn tar(
         &mut self,
         archive: &Entry,
         entries: tar::Entries<impl Read>,
-        leash: Option<&Leash>,
+        limit: Option<&HeaderLimit>,
     ) -> Result<(), Problem> {
         let allowance = self.allowance;
         for (index, content) in entries.enumerate() {
             allowance.take_entries(1)?;
             let mut content = content?;
             let bytes = content.size();
-            match leash {
+            match limit {
                 // Passing over it would unpack all of it.
                 Some(_) if bytes > limits::FILE_BYTES => return Err(Problem::TooLarge),
-                Some(leash) => leash.allow(bytes),
+                Some(limit) => limit.allow(bytes),
                 None => {}
             }
             if matches!(content.header().entry_type(), EntryType::Regular | EntryType::GNUSparse) {
                 let entry =
-                    archive.inner(index, &content.path_bytes(), bytes, leash.is_none().then_some(bytes));
+                    archive.inner(index, &content.path_bytes(), bytes, limit.is_none().then_some(bytes));
                 self.enter(&entry, &mut |walker| walker.streamed(&entry, unpack(&mut content, allowance)?));
             }
             if self.is_done_after(archive, index) {

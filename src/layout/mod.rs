@@ -49,6 +49,8 @@ pub struct Graph {
     pub edges: Vec<(u32, u32)>,
     /// Edges that appear while the layout is in use. They only constrain ranks.
     pub later_edges: Vec<(u32, u32)>,
+    /// The most boxes in one rank, for a layout that has to be narrow.
+    pub most_abreast: Option<u32>,
 }
 
 /// How much of the graph is drawn in full.
@@ -95,7 +97,10 @@ impl Layout {
     /// Lays out any graph, even one with cycles.
     pub fn new(graph: &Graph, edges: Edges) -> Layout {
         let dag = Dag::new(graph, edges);
-        let limits = Limits::new(&dag, edges);
+        let mut limits = Limits::new(&dag, edges);
+        if let Some(most) = graph.most_abreast {
+            limits.rank_capacity = [most; 2];
+        }
         let ranks = rank::assign(&dag, &limits);
         let layers = Layers::new(&dag, &ranks, &limits);
         let order = order::arrange(&layers);

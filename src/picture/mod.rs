@@ -2,11 +2,10 @@
 
 pub mod chart;
 pub mod graph;
-pub mod progress;
 mod surface;
 mod svg;
 mod theme;
 
-pub use surface::{Align, Font, Raster, Stroke, Surface, Text};
+pub use surface::{Align, Font, Raster, Screen, Stroke, Surface, Text};
 pub use svg::Svg;
 pub use theme::{Colour, Theme};

@@ -94,3 +94,9 @@ pub trait Surface {
         format!("{}…{}", start.trim_end(), end.trim_start_matches('.')).into()
     }
 }
+
+/// A surface on screen, which can also take pixels.
+pub trait Screen: Surface {
+    /// Draws a raster from the top left corner, `scale` of the picture's pixels to one of its own.
+    fn raster(&mut self, raster: &Raster, scale: f64);
+}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::program::Family;
+use crate::view::graph::Hue;
 
 /// Red, green, blue and opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,17 +108,11 @@ impl Theme {
         ],
     };
 
-    pub fn family(&self, family: Family) -> Colour {
-        match family {
-            Family::Input => self.neutral,
-            Family::Other => self.neutral.mixed(self.canvas, 0.45),
-            Family::Elementwise => self.hues[0],
-            Family::Reduction => self.hues[1],
-            Family::Reshaping => self.hues[2],
-            Family::Indexing => self.hues[3],
-            Family::Library => self.hues[4],
-            Family::Collective => self.hues[5],
-            Family::Control => self.hues[6],
+    pub fn hue(&self, hue: Hue) -> Colour {
+        match hue {
+            Hue::Neutral => self.neutral,
+            Hue::Faint => self.neutral.mixed(self.canvas, 0.45),
+            Hue::Numbered(number) => self.hues[number % self.hues.len()],
         }
     }
 

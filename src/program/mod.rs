@@ -3,11 +3,15 @@
 mod annotations;
 mod ids;
 mod instruction;
+mod launches;
 mod log;
+pub mod names;
+mod scope;
 mod shape;
 mod source;
 mod strings;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
@@ -15,8 +19,9 @@ pub use annotations::*;
 pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
 pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
 pub use log::{Device, Log, Step, StepCounts, Users};
+pub use scope::{Phase, Scope};
 pub use shape::{Layout, Shape, ShapeKind};
-pub use source::{Frame, Origin, SourceText, file_name};
+pub use source::{Frame, Origin, Origins, SourceText, file_name};
 pub use strings::{Strings, Sym};
 
 use crate::limits;
@@ -32,6 +37,8 @@ pub struct Program {
     pub instructions: TiVec<NodeId, Instruction>,
     /// `None` only for a program without computations.
     pub entry: Option<CompId>,
+    /// Whether its instructions stand in the order in which they run, as they do only at the end of a compilation.
+    pub is_scheduled: bool,
     pub annotations: Annotations,
     /// The lists that each instruction's spans point into.
     pub operands: Vec<NodeId>,
@@ -60,8 +67,30 @@ impl Program {
         &self.strings[self.instructions[node].opcode]
     }
 
+    pub fn kind(&self, node: NodeId) -> Kind {
+        self.instructions[node].kind
+    }
+
+    pub fn family(&self, node: NodeId) -> Family {
+        self.instructions[node].family
+    }
+
+    pub fn computation_of(&self, node: NodeId) -> CompId {
+        self.instructions[node].computation
+    }
+
     pub fn shape(&self, node: NodeId) -> &Shape {
         &self.shapes[self.instructions[node].shape]
+    }
+
+    /// The shape as the file prints it, which compares across programs.
+    pub fn shape_text(&self, node: NodeId) -> &str {
+        &self.strings[self.shape(node).text]
+    }
+
+    /// The name stack, which is empty if the file has none.
+    pub fn op_name(&self, node: NodeId) -> &str {
+        &self.strings[self.instructions[node].origin.op_name]
     }
 
     /// The operands as written, repeats included.
@@ -88,10 +117,16 @@ impl Program {
         Some(self.attribute(node, "custom_call_target")?.trim_matches('"'))
     }
 
-    /// Which part of its operand a `get-tuple-element` takes.
+    /// The tuple that a `get-tuple-element` reads, and which part it takes.
+    pub fn selection(&self, node: NodeId) -> Option<(NodeId, usize)> {
+        if self.instructions[node].kind != Kind::GetTupleElement {
+            return None;
+        }
+        Some((*self.operands(node).first()?, self.attribute(node, "index")?.parse().ok()?))
+    }
+
     pub fn element_index(&self, node: NodeId) -> Option<usize> {
-        let is_element = self.instructions[node].kind == Kind::GetTupleElement;
-        self.attribute(node, "index").filter(|_| is_element)?.parse().ok()
+        Some(self.selection(node)?.1)
     }
 
     /// The shape of the result, or of the first of several.
@@ -111,10 +146,19 @@ impl Program {
         self.computations.position(|computation| computation.name == name)
     }
 
+    pub fn computations_by_name(&self) -> HashMap<&str, CompId> {
+        self.computations
+            .keys()
+            .map(|computation| (self.computation_name(computation), computation))
+            .collect()
+    }
+
     /// The body of an instruction that was a fusion from the start.
     pub fn fusion_body(&self, node: NodeId) -> Option<CompId> {
-        let is_fusion = matches!(self.instructions[node].kind, Kind::Fusion(_));
-        self.calls(node).first().filter(|_| is_fusion).map(|call| call.computation)
+        match self.instructions[node].kind {
+            Kind::Fusion(_) => Some(self.calls(node).first()?.computation),
+            _ => None,
+        }
     }
 
     pub fn is_root(&self, node: NodeId) -> bool {
@@ -164,6 +208,11 @@ impl Program {
     pub fn stack(&self, frame: Option<FrameId>) -> impl Iterator<Item = &Frame> {
         let get = |id: Option<FrameId>| self.frames.get(id?);
         std::iter::successors(get(frame), move |frame| get(frame.caller)).take(limits::STACK_FRAMES)
+    }
+
+    /// The innermost frame of an instruction's source stack.
+    pub fn frame(&self, node: NodeId) -> Option<&Frame> {
+        self.frames.get(self.instructions[node].origin.frame?)
     }
 
     /// Adds a source file's path. Each line of it gets a copy, so only the end of a very long one is kept.

@@ -117,6 +117,11 @@ impl Program {
         }
     }
 
+    /// The [`Program::shape_label`] of an instruction's result.
+    pub fn short_shape(&self, node: NodeId) -> String {
+        self.shape_label(self.instructions[node].shape)
+    }
+
     /// A short form without layout, such as `f32[64,256]`.
     pub fn shape_label(&self, shape: ShapeId) -> String {
         match &self.shapes[shape].kind {

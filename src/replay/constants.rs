@@ -26,13 +26,13 @@ pub fn fuse_constants(
     for (computation, time) in program.computations.iter().zip(times) {
         let Some(time) = time else { continue };
         for &constant in &computation.instructions {
-            if !program.is_scalar_constant(constant) || graph.fates[constant].gone_at != NEVER {
+            if !program.is_scalar_constant(constant) || graph.endings[constant].gone_at != NEVER {
                 continue;
             }
             // The releases that don't print a custom fusion's kind give it no constants, even if it is Triton's.
             let takes_it = |&user: &NodeId| {
                 rules::is_fusible(program, user)
-                    && program.instructions[user].kind != Kind::Fusion(FusionKind::Custom)
+                    && program.kind(user) != Kind::Fusion(FusionKind::Custom)
                     && rules::scattered_operand(program, user) != Some(constant)
             };
             let users: Vec<_> = graph.users(constant).filter(takes_it).collect();

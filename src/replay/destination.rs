@@ -61,7 +61,7 @@ impl Timeline {
                 "call" => Some(Destination::CallInput(user)),
                 "opt-barrier" => Some(Destination::Barrier(user)),
                 _ if depth > 0 => Some(Destination::Operand(user)),
-                _ if program.instructions[user].kind == Kind::GetTupleElement => Some(Destination::Parts),
+                _ if program.kind(user) == Kind::GetTupleElement => Some(Destination::Parts),
                 _ => None,
             };
         }
@@ -70,7 +70,7 @@ impl Timeline {
 
     /// Where the result of a node's computation goes.
     pub fn result_destination(&self, node: NodeId) -> Destination {
-        let Some(caller) = self.caller(self.program.instructions[node].computation) else {
+        let Some(caller) = self.caller(self.program.computation_of(node)) else {
             return Destination::Result;
         };
         match self.program.opcode(caller) {

@@ -16,13 +16,13 @@ pub const NEVER: Time = Time::MAX;
 
 /// An edge, seen from one of its ends. It is there from `from` until just before `until`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Link {
+pub struct EdgeEnd {
     pub node: NodeId,
     pub from: Time,
     pub until: Time,
 }
 
-impl Link {
+impl EdgeEnd {
     pub fn exists_at(&self, time: Time) -> bool {
         self.from <= time && time < self.until
     }
@@ -34,7 +34,7 @@ pub struct Absorption {
     pub producer: NodeId,
     pub at: Time,
     pub cause: Cause,
-    /// The consumer's name from now on, in the log's table; empty if the log doesn't have it.
+    /// The consumer's name from now on, among the timeline's fusion names; empty if the log doesn't have it.
     pub name: Sym,
     /// Its place among all absorptions, since inferred ones share a time.
     pub order: u32,
@@ -46,8 +46,6 @@ pub enum Cause {
     Logged,
     /// Inferred: XLA fuses scalar constants last, and doesn't log it.
     Constant,
-    /// Inferred from the modules before and after a pass that keeps no log.
-    Matched,
 }
 
 /// What a step did to the graph or the queue.
@@ -125,6 +123,7 @@ impl Round {
 
 /// Why a round's producer was picked. All are inferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum RoundKind {
     /// It had the highest priority, or tied for it.
     TopOfQueue,

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use typed_index_collections::TiVec;
 
-use super::{Absorption, Cause, Fate, NEVER, Time, TooLarge};
+use super::{Absorption, Cause, Ending, NEVER, Time, TooLarge};
 use crate::limits;
 use crate::program::{NodeId, Program, Sym, Users};
 
@@ -36,7 +36,7 @@ pub struct Graph {
     stamp: u32,
     /// The lengths of all lists of operands and users that were asked for, which is the replay's work.
     looks: Cell<u64>,
-    pub fates: TiVec<NodeId, Fate>,
+    pub endings: TiVec<NodeId, Ending>,
     pub edges: Vec<Edge>,
     /// With the consumer of each.
     pub absorptions: Vec<(NodeId, Absorption)>,
@@ -55,14 +55,14 @@ impl Graph {
             nodes: program.instructions.keys().map(node).collect(),
             stamp: 0,
             looks: Cell::new(0),
-            fates: vec![Fate::UNTOUCHED; program.instructions.len()].into(),
+            endings: vec![Ending::UNTOUCHED; program.instructions.len()].into(),
             edges: Vec::new(),
             absorptions: Vec::new(),
         };
         for consumer in program.instructions.keys() {
             graph.stamp += 1;
             for &producer in program.operands(consumer) {
-                if graph.first_sight(producer) {
+                if graph.mark_if_new(producer) {
                     graph.connect(producer, consumer, 0);
                 }
             }
@@ -70,7 +70,8 @@ impl Graph {
         graph
     }
 
-    fn first_sight(&mut self, node: NodeId) -> bool {
+    /// Marks a node as seen in the current walk, and says whether it was new there.
+    fn mark_if_new(&mut self, node: NodeId) -> bool {
         std::mem::replace(&mut self.nodes[node].stamp, self.stamp) != self.stamp
     }
 
@@ -149,10 +150,10 @@ impl Graph {
         self.disconnect(edge, time);
         self.stamp += 1;
         for index in 0..self.nodes[consumer].operands.len() {
-            self.first_sight(self.edges[self.nodes[consumer].operands[index] as usize].producer);
+            self.mark_if_new(self.edges[self.nodes[consumer].operands[index] as usize].producer);
         }
         for &operand in replacements {
-            if self.first_sight(operand) {
+            if self.mark_if_new(operand) {
                 self.connect(operand, consumer, time);
             }
         }
@@ -182,7 +183,7 @@ impl Graph {
     }
 
     pub fn remove(&mut self, node: NodeId, time: Time) {
-        self.fates[node].gone_at = time;
+        self.endings[node].gone_at = time;
         for edge in std::mem::take(&mut self.nodes[node].operands) {
             self.disconnect(edge, time);
         }
@@ -194,7 +195,7 @@ impl Graph {
             self.replace_operand(user, producer, &[fusion], time);
         }
         self.remove(producer, time);
-        self.fates[producer].output_of = Some(fusion);
+        self.endings[producer].output_of = Some(fusion);
     }
 
     /// Whether `node` needs the value of one of `sources`, directly or not.
@@ -205,7 +206,7 @@ impl Graph {
             if next == node {
                 return true;
             }
-            if self.first_sight(next) {
+            if self.mark_if_new(next) {
                 pending.extend(self.users(next));
             }
         }
@@ -214,7 +215,7 @@ impl Graph {
 
     /// Fails if all that is left has too many members.
     pub fn check_members(&self) -> Result<(), TooLarge> {
-        let left = self.nodes.iter().zip(&self.fates).filter(|(_, fate)| fate.gone_at == NEVER);
+        let left = self.nodes.iter().zip(&self.endings).filter(|(_, ending)| ending.gone_at == NEVER);
         let members: u64 = left.map(|(node, _)| node.members).sum();
         if members > limits::ALL_MEMBERS { Err(TooLarge::Members) } else { Ok(()) }
     }

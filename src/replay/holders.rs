@@ -28,7 +28,9 @@ impl Timeline {
         let mut last_copies: Vec<_> = gone.filter_map(last_copy).collect();
         // A node goes only after all that it has absorbed, so its own holder is known first.
         last_copies.sort_unstable();
-        last_copies.into_iter().rev().for_each(|(_, node, into)| holders[node] = holders[into]);
+        for (_, node, into) in last_copies.into_iter().rev() {
+            holders[node] = holders[into];
+        }
         holders
     }
 

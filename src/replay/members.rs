@@ -28,8 +28,7 @@ impl Body {
     pub fn behind_bitcasts(&self, program: &Program, mut value: Source) -> Source {
         while let Source::Member(index) = value
             && let member = &self.members[index as usize]
-            && let (Kind::Bitcast, &[operand]) =
-                (program.instructions[member.instruction].kind, &member.operands[..])
+            && let (Kind::Bitcast, &[operand]) = (program.kind(member.instruction), &member.operands[..])
         {
             value = operand;
         }
@@ -87,11 +86,13 @@ impl Timeline {
         while let Some((node, absorptions)) = pending.pop() {
             match program.fusion_body(node) {
                 None => visit(node),
-                Some(body) => (program.computations[body].instructions.iter())
-                    .filter(|&&inner| {
-                        !matches!(program.instructions[inner].kind, Kind::Parameter(_) | Kind::Tuple)
-                    })
-                    .for_each(|&inner| visit(inner)),
+                Some(body) => {
+                    for &inner in &program.computations[body].instructions {
+                        if !matches!(program.kind(inner), Kind::Parameter(_) | Kind::Tuple) {
+                            visit(inner);
+                        }
+                    }
+                }
             }
             pending.extend(absorptions.iter().map(|copy| (copy.producer, self.absorbed_before(copy))));
         }
@@ -127,7 +128,9 @@ impl Timeline {
             let Some(top) = stack.last_mut() else { return body };
             if let Some((copy, earlier)) = top.left.split_last() {
                 top.left = earlier;
-                joined = if is_outermost { Some(*copy) } else { joined };
+                if is_outermost {
+                    joined = Some(*copy);
+                }
                 stack.push(Unfolding {
                     node: copy.producer,
                     left: self.absorbed_before(copy),
@@ -143,7 +146,8 @@ impl Timeline {
                     .copied()
                     .unwrap_or(Source::Outside(self.supplier(operand, time), operand))
             };
-            let results = self.add_members(&mut body, done, joined.filter(|_| !is_outermost), &supplier);
+            let results =
+                self.add_members(&mut body, done, if is_outermost { None } else { joined }, &supplier);
             for (producer, previous) in undo.drain(undo_mark..).rev() {
                 match previous {
                     Some(previous) => copies.insert(producer, previous),
@@ -166,7 +170,9 @@ impl Timeline {
 
     /// The node that supplies an operand's value, which multi-output fusion can change.
     fn supplier(&self, mut operand: NodeId, time: Time) -> NodeId {
-        while let Some(fusion) = self.output_of(operand).filter(|_| !self.exists(operand, time)) {
+        while !self.exists(operand, time)
+            && let Some(fusion) = self.output_of(operand)
+        {
             operand = fusion;
         }
         operand
@@ -195,7 +201,7 @@ impl Timeline {
             let operands = program.operands(inner).iter().filter_map(|operand| values.get(operand)).flatten();
             // Tuples of tuples could double the parts at each level. Real ones add a few.
             let operands = operands.copied().take(program.operands(inner).len() + limits::NESTING).collect();
-            let value = match program.instructions[inner].kind {
+            let value = match program.kind(inner) {
                 Kind::Parameter(number) => Vec::from_iter(outer.get(number as usize).copied()),
                 Kind::Tuple => operands,
                 _ => add(inner, operands),

@@ -52,7 +52,7 @@ impl Queue {
         us_unfused: f32,
         is_delta: bool,
     ) -> Price {
-        let previous = self.entry(producer).map(|(_, price)| price).filter(|_| is_delta);
+        let previous = if is_delta { self.entry(producer).map(|(_, price)| price) } else { None };
         let mut price = Price {
             us_fused: f64::from(us_fused) + previous.map_or(0.0, |price| price.us_fused),
             us_unfused: f64::from(us_unfused) + previous.map_or(0.0, |price| price.us_unfused),

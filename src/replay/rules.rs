@@ -15,7 +15,7 @@ fn keeps_width(program: &Program, node: NodeId, pred_bits: u16) -> bool {
 /// A bitcast that moves no data. It has infinite priority, and nothing is fused into it while it stands alone.
 pub fn is_free_bitcast(program: &Program, node: NodeId) -> bool {
     // Here XLA gives a `pred` one bit, although it takes a byte in memory.
-    program.instructions[node].kind == Kind::Bitcast && keeps_width(program, node, 1)
+    program.kind(node) == Kind::Bitcast && keeps_width(program, node, 1)
 }
 
 /// Whether the instruction, as it is before the pass, is a Triton fusion other than a GEMM.
@@ -41,7 +41,7 @@ pub fn is_elementwise(program: &Program, node: NodeId) -> bool {
 
 /// Whether the instruction, as it is before the pass, can be part of a fusion.
 pub fn is_fusible(program: &Program, node: NodeId) -> bool {
-    if let Kind::Fusion(kind) = program.instructions[node].kind {
+    if let Kind::Fusion(kind) = program.kind(node) {
         return kind != FusionKind::Custom || is_triton(program, node);
     }
     match program.opcode(node) {
@@ -68,7 +68,7 @@ pub fn is_fusible(program: &Program, node: NodeId) -> bool {
 /// The operand that a scatter, or a fusion that ends in one, updates in place. Nothing is fused into it.
 pub fn scattered_operand(program: &Program, node: NodeId) -> Option<NodeId> {
     let first_of_scatter =
-        |node| program.operands(node).first().filter(|_| program.opcode(node) == "scatter");
+        |node| if program.opcode(node) == "scatter" { program.operands(node).first() } else { None };
     let Some(body) = program.fusion_body(node) else { return first_of_scatter(node).copied() };
     match program.instructions[*first_of_scatter(program.computations[body].root?)?].kind {
         Kind::Parameter(number) => program.operands(node).get(number as usize).copied(),
@@ -78,7 +78,7 @@ pub fn scattered_operand(program: &Program, node: NodeId) -> Option<NodeId> {
 
 /// Whether the pass goes into what an instruction calls: a loop, a branch, or a `call` on another stream.
 pub fn enters_callees(program: &Program, node: NodeId) -> bool {
-    program.instructions[node].kind == Kind::ControlFlow
+    program.kind(node) == Kind::ControlFlow
         || program.opcode(node) == "call"
             && program
                 .attribute(node, "frontend_attributes")
@@ -90,7 +90,9 @@ pub fn visited_computations(program: &Program) -> TiVec<CompId, bool> {
     let mut visited: TiVec<CompId, _> = program.computations.iter().map(|it| !it.is_offloaded).collect();
     for node in program.instructions.keys() {
         if !program.calls(node).is_empty() && !enters_callees(program, node) {
-            program.calls(node).iter().for_each(|call| visited[call.computation] = false);
+            for call in program.calls(node) {
+                visited[call.computation] = false;
+            }
         }
     }
     visited

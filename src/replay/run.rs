@@ -12,8 +12,8 @@ use crate::units::plural;
 /// How many names a contradiction lists.
 const LISTED_NAMES: usize = 4;
 
-/// All that a replay finds out.
-pub struct Outcome {
+/// All that a run through the log finds out.
+pub struct Applied {
     pub graph: Graph,
     pub effects: Vec<Effect>,
     pub rounds: Vec<Round>,
@@ -47,7 +47,7 @@ struct Run<'a> {
     contradictions: Vec<Contradiction>,
 }
 
-pub fn run(program: &Program, log: &Log) -> Result<Outcome, TooLarge> {
+pub fn run(program: &Program, log: &Log) -> Result<Applied, TooLarge> {
     let nodes = program.instructions.len();
     let mut run = Run {
         program,
@@ -81,7 +81,7 @@ pub fn run(program: &Program, log: &Log) -> Result<Outcome, TooLarge> {
         run.close_round();
     }
     let Run { graph, queue, rounds, visits, contradictions, .. } = run;
-    Ok(Outcome { graph, effects: queue.effects, rounds, visits, contradictions })
+    Ok(Applied { graph, effects: queue.effects, rounds, visits, contradictions })
 }
 
 fn initial_names(program: &Program, log: &Log) -> Vec<Option<NodeId>> {
@@ -141,7 +141,7 @@ impl Run<'_> {
     }
 
     fn find(&self, name: Sym, role: &str) -> Result<NodeId, Fault> {
-        let problem = match self.named[name.index()].map(|node| (node, self.graph.fates[node].gone_at)) {
+        let problem = match self.named[name.index()].map(|node| (node, self.graph.endings[node].gone_at)) {
             Some((node, NEVER)) => return Ok(node),
             Some((_, gone_at)) => format!("was fused away at step {gone_at}"),
             None => "is not in the graph".to_owned(),
@@ -152,7 +152,7 @@ impl Run<'_> {
     /// Finds a step's producer, and moves on to its computation.
     fn producer(&mut self, name: Sym, time: Time) -> Result<NodeId, Fault> {
         let node = self.find(name, "producer")?;
-        let computation = self.program.instructions[node].computation;
+        let computation = self.program.computation_of(node);
         if self.visits.last().is_none_or(|visit| visit.computation != computation) {
             let start = time - 1;
             self.queue.clear(start);
@@ -239,7 +239,7 @@ impl Run<'_> {
 
     /// Ends a round's fusion steps, if they have not been ended.
     fn close_round(&mut self) {
-        let Some(&round) = self.rounds.last().filter(|_| !self.open_round.is_empty()) else { return };
+        let (Some(&round), [_, ..]) = (self.rounds.last(), &self.open_round[..]) else { return };
         let is_left_with_users = round.kind != RoundKind::Bitcast
             && self.graph.users(round.producer).any(|user| !self.is_lone_bitcast(user));
         if is_left_with_users {

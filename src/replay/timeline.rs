@@ -1,70 +1,66 @@
-//! The result of a replay, and the questions that it answers about any moment.
+//! Every state of a program's graph, and the questions that it answers about any of them.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
+use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
-use super::run::Outcome;
-use super::{Absorption, Cause, Contradiction, Effect, Fate, Link, NEVER, Price, Round, Time, Visit, rules};
+use super::graph::{Edge, Graph};
+use super::{Absorption, Cause, EdgeEnd, Ending, NEVER, Time, rules};
 use crate::lists::Lists;
-use crate::program::{CompId, Family, FusionKind, Kind, Log, NodeId, Program, Step};
+use crate::program::{CompId, Family, FusionKind, Kind, NodeId, Program, Strings};
 
-/// What a timeline was made from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Stage {
-    /// A whole dump.
-    Replayed,
-    /// A module alone.
-    Still,
-    /// A dump that is cut off before its module: there are steps, but no graph.
-    LogOnly,
-    /// The modules before and after a pass that keeps no log: two states, and no steps.
-    Matched,
-}
+/// The place of a stage in its compilation. Each stage numbers its nodes in its own way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct StageId(pub u8);
 
-/// Every state of a program during fusion. Once its companion files are joined, it never changes.
+/// A program, with the times at which fusion changes its nodes and edges. Without a log it has one state, at time 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
-    /// The module before the pass.
+    /// The module at time 0.
     pub program: Program,
-    pub log: Log,
-    pub stage: Stage,
-    pub rounds: Vec<Round>,
-    pub visits: Vec<Visit>,
-    pub contradictions: Vec<Contradiction>,
-    effects: Vec<Effect>,
+    pub stage: StageId,
+    /// The names that absorptions give.
+    pub fusion_names: Strings,
+    end: Time,
     callers: TiVec<CompId, Option<NodeId>>,
-    step_counts: TiVec<CompId, Time>,
-    fates: TiVec<NodeId, Fate>,
-    operands: Lists<Link>,
-    users: Lists<Link>,
+    endings: TiVec<NodeId, Ending>,
+    operands: Lists<EdgeEnd>,
+    users: Lists<EdgeEnd>,
     absorptions: Lists<Absorption>,
-    /// Each with the absorption's order. Edges can't tell: one that is inherited and fused at one time never exists.
+    /// The nodes that absorb a copy of each node, with the absorption's order. The edges don't always show this, since
+    /// an edge that a fusion inherits and absorbs in the same step never exists in any state.
     absorbers: Lists<(NodeId, u32)>,
-    steps_as_producer: Lists<Time>,
-    /// With each absorption's order, the consumer's family from then on, and whether it is a Triton fusion.
-    natures: Vec<(Family, bool)>,
+    /// For each absorption, the consumer's family from then on, and whether it is a Triton fusion.
+    classes: Vec<(Family, bool)>,
 }
 
 impl Timeline {
-    pub(super) fn new(program: Program, log: Log, stage: Stage, outcome: Outcome) -> Self {
-        let Outcome { graph, effects, rounds, visits, contradictions } = outcome;
+    /// A program on its own.
+    pub fn new(program: Program, stage: StageId) -> Self {
+        let graph = Graph::new(&program);
+        Self { stage, ..Self::of_graph(program, graph, &Strings::default(), 0) }
+    }
+
+    /// The graph's absorptions have their names in `logged`.
+    pub(super) fn of_graph(program: Program, mut graph: Graph, logged: &Strings, end: Time) -> Self {
+        let mut fusion_names = Strings::default();
+        for (_, absorption) in &mut graph.absorptions {
+            absorption.name = fusion_names.intern(&logged[absorption.name]);
+        }
         let nodes = program.instructions.len();
         let edges = graph.edges.iter().filter(|edge| edge.from < edge.until);
-        let link = |node, edge: &super::graph::Edge| Link { node, from: edge.from, until: edge.until };
-        let producers =
-            effects.iter().zip(1..).filter_map(|(effect, step)| Some((effect.producer()?.0, step)));
-        let mut nature: TiVec<NodeId, _> = (program.instructions.iter_enumerated())
+        let link = |node, edge: &Edge| EdgeEnd { node, from: edge.from, until: edge.until };
+        let mut class: TiVec<NodeId, _> = (program.instructions.iter_enumerated())
             .map(|(node, instruction)| (instruction.family, rules::is_triton(&program, node)))
             .collect();
-        let natures = graph.absorptions.iter().map(|&(consumer, absorption)| {
-            let ((family, is_triton), absorbed) = (nature[consumer], nature[absorption.producer]);
-            nature[consumer] = (family.heavier(absorbed.0), is_triton || absorbed.1);
-            nature[consumer]
+        let classes = graph.absorptions.iter().map(|&(consumer, absorption)| {
+            let ((family, is_triton), absorbed) = (class[consumer], class[absorption.producer]);
+            class[consumer] = (family.heavier(absorbed.0), is_triton || absorbed.1);
+            class[consumer]
         });
-        let mut step_counts: TiVec<CompId, _> = vec![0; program.computations.len()].into();
-        visits.iter().for_each(|visit| step_counts[visit.computation] += visit.end - visit.start);
         let copies = graph.absorptions.iter();
         Self {
             operands: Lists::new(
@@ -77,41 +73,35 @@ impl Timeline {
                 nodes,
                 copies.map(|&(consumer, copy)| (copy.producer.0, (consumer, copy.order))),
             ),
-            steps_as_producer: Lists::new(nodes, producers),
-            natures: natures.collect(),
+            classes: classes.collect(),
             callers: program.callers(),
-            step_counts,
-            fates: graph.fates,
+            endings: graph.endings,
+            stage: StageId::default(),
             program,
-            log,
-            stage,
-            rounds,
-            visits,
-            contradictions,
-            effects,
+            fusion_names,
+            end,
         }
     }
 
     /// Takes a fusion's kind, and its name if the log has none, from XLA's module after the pass.
-    pub fn confirm(&mut self, node: NodeId, name: &str, kind: FusionKind) {
-        self.fates[node].final_kind = Some(kind);
+    pub(super) fn confirm(&mut self, node: NodeId, name: &str, kind: FusionKind) {
+        self.endings[node].final_kind = Some(kind);
         if self.is_unnamed_fusion(node, self.end()) {
-            self.absorptions[node.0][0].name = self.log.strings.intern(name);
+            self.absorptions[node.0][0].name = self.fusion_names.intern(name);
         }
     }
 
     pub(super) fn confirmed_kind(&self, node: NodeId) -> Option<FusionKind> {
-        self.fates[node].final_kind
+        self.endings[node].final_kind
     }
 
     /// The kind of an untouched fusion, or at the end, of one that XLA's module after the pass confirms.
     pub fn fusion_kind(&self, node: NodeId, time: Time) -> Option<FusionKind> {
-        match (self.program.instructions[node].kind, self.absorptions(node, time).len()) {
+        match (self.program.kind(node), self.absorptions(node, time).len()) {
             (Kind::Fusion(kind), 0) => Some(kind),
             (_, 0) => None,
-            (_, absorbed) => {
-                self.fates[node].final_kind.filter(|_| absorbed == self.absorptions[node.0].len())
-            }
+            (_, absorbed) if absorbed == self.absorptions[node.0].len() => self.endings[node].final_kind,
+            _ => None,
         }
     }
 
@@ -120,68 +110,31 @@ impl Timeline {
         self.callers[computation]
     }
 
+    /// The fusion that has had this instruction in its body from the start.
+    pub fn enclosing_fusion(&self, node: NodeId) -> Option<NodeId> {
+        let caller = self.caller(self.program.computation_of(node))?;
+        self.program.fusion_body(caller).map(|_| caller)
+    }
+
+    /// The node itself, or the outermost fusion that has had it in its body from the start.
+    pub fn outermost(&self, node: NodeId) -> NodeId {
+        let around = std::iter::successors(Some(node), |&node| self.enclosing_fusion(node));
+        around.take(self.callers.len() + 1).last().unwrap_or(node)
+    }
+
+    /// The node that stands for an instruction in a computation's graph at a time.
+    pub fn representative(&self, node: NodeId, time: Time) -> NodeId {
+        self.holder(self.outermost(node), time)
+    }
+
     /// The last state.
     pub fn end(&self) -> Time {
-        if self.stage == Stage::Matched { 1 } else { self.effects.len() as Time }
-    }
-
-    /// Step number `step` as logged. There is no step 0.
-    pub fn step(&self, step: Time) -> Option<&Step> {
-        self.log.steps.get((step as usize).checked_sub(1)?)
-    }
-
-    /// XLA's reason, if the step is a refusal.
-    pub fn reason(&self, step: Time) -> Option<&str> {
-        match self.step(step)? {
-            Step::Ineligible { reason, .. } => Some(&self.log.strings[*reason]),
-            _ => None,
-        }
-    }
-
-    pub fn effect(&self, step: Time) -> Effect {
-        (step as usize)
-            .checked_sub(1)
-            .and_then(|index| self.effects.get(index))
-            .map_or(Effect::None, |&it| it)
-    }
-
-    /// The price that an update step gave.
-    pub fn price(&self, step: Time) -> Option<Price> {
-        match self.effect(step) {
-            Effect::Priced { price, .. } => Some(price),
-            _ => None,
-        }
-    }
-
-    /// The price that a round's producer was queued with.
-    pub fn round_price(&self, round: &Round) -> Option<Price> {
-        self.price(round.priced_at?)
-    }
-
-    /// The same, with the update step that gave it.
-    pub fn round_update(&self, round: &Round) -> Option<(Time, Price)> {
-        round.priced_at.zip(self.round_price(round))
-    }
-
-    /// How many steps XLA took in a computation.
-    pub fn steps_in(&self, computation: CompId) -> usize {
-        self.step_counts[computation] as usize
-    }
-
-    /// The index in `rounds` of the round that a step belongs to.
-    pub fn round_of(&self, step: Time) -> Option<usize> {
-        let index = self.rounds.partition_point(|round| round.end < step);
-        self.rounds.get(index).is_some_and(|round| round.start < step).then_some(index)
-    }
-
-    /// The visit that a step belongs to; for step 0, the first one.
-    pub fn visit_of(&self, step: Time) -> Option<&Visit> {
-        self.visits.get(self.visits.partition_point(|visit| visit.end < step))
+        self.end
     }
 
     /// When the node is fused away; [`NEVER`] if it stays.
     pub fn gone_at(&self, node: NodeId) -> Time {
-        self.fates[node].gone_at
+        self.endings[node].gone_at
     }
 
     pub fn exists(&self, node: NodeId, time: Time) -> bool {
@@ -195,7 +148,7 @@ impl Timeline {
 
     /// The multi-output fusion that took over the node's users when it went.
     pub fn output_of(&self, node: NodeId) -> Option<NodeId> {
-        self.fates[node].output_of
+        self.endings[node].output_of
     }
 
     /// Whether multi-output fusion has given the node more results.
@@ -210,12 +163,12 @@ impl Timeline {
     }
 
     /// Every edge that ever comes into the node, oldest first.
-    pub fn operand_links(&self, node: NodeId) -> &[Link] {
+    pub fn operand_links(&self, node: NodeId) -> &[EdgeEnd] {
         &self.operands[node.0]
     }
 
     /// Every edge that ever leaves the node, oldest first.
-    pub fn user_links(&self, node: NodeId) -> &[Link] {
+    pub fn user_links(&self, node: NodeId) -> &[EdgeEnd] {
         &self.users[node.0]
     }
 
@@ -256,14 +209,8 @@ impl Timeline {
         self.absorbers(node).next_back().map(|(into, &copy)| (into, copy))
     }
 
-    /// The steps that have the node as their producer, in order.
-    pub fn steps_as_producer(&self, node: NodeId) -> &[Time] {
-        &self.steps_as_producer[node.0]
-    }
-
     pub fn is_fusion(&self, node: NodeId, time: Time) -> bool {
-        matches!(self.program.instructions[node].kind, Kind::Fusion(_))
-            || !self.absorptions(node, time).is_empty()
+        matches!(self.program.kind(node), Kind::Fusion(_)) || !self.absorptions(node, time).is_empty()
     }
 
     /// Whether the node is a bitcast that has absorbed nothing in any logged step. XLA fuses no producer into it.
@@ -282,7 +229,7 @@ impl Timeline {
     pub fn name(&self, node: NodeId, time: Time) -> &str {
         let renaming =
             self.absorptions(node, time).iter().rev().find(|absorption| !absorption.name.is_empty());
-        renaming.map_or(self.program.name_of(node), |absorption| &self.log.strings[absorption.name])
+        renaming.map_or(self.program.name_of(node), |absorption| &self.fusion_names[absorption.name])
     }
 
     pub fn opcode(&self, node: NodeId, time: Time) -> &str {
@@ -292,17 +239,32 @@ impl Timeline {
     /// The family of the node, or of a fusion's heaviest member.
     pub fn family(&self, node: NodeId, time: Time) -> Family {
         let latest = self.absorptions(node, time).last();
-        latest.map_or(self.program.instructions[node].family, |absorption| {
-            self.natures[absorption.order as usize].0
-        })
+        latest.map_or(self.program.family(node), |absorption| self.classes[absorption.order as usize].0)
     }
 
     /// Whether the node is a Triton fusion, as it is once it has absorbed one.
     pub fn is_triton(&self, node: NodeId, time: Time) -> bool {
         match self.absorptions(node, time).last() {
-            Some(absorption) => self.natures[absorption.order as usize].1,
+            Some(absorption) => self.classes[absorption.order as usize].1,
             None => rules::is_triton(&self.program, node),
         }
+    }
+
+    /// What a node is, in the word that a reader would look for: a library call's target, or else its opcode.
+    pub fn operation(&self, node: NodeId, time: Time) -> &str {
+        self.program.target(node).unwrap_or(self.opcode(node, time))
+    }
+
+    /// Equal for nodes that have the same shape, and members with the same ops and shapes, in any program.
+    pub fn fingerprint(&self, node: NodeId, time: Time) -> u64 {
+        let hash = |operation: &str, node| {
+            FixedState::default().hash_one((operation, self.program.shape_text(node)))
+        };
+        let mut sum = hash(self.operation(node, time), node);
+        self.for_each_member(node, time, |member| {
+            sum = sum.wrapping_add(hash(self.program.opcode(member), member))
+        });
+        sum
     }
 
     /// The node that has or ever had this name. One outside fusion bodies is preferred.
@@ -315,24 +277,15 @@ impl Timeline {
             outer.chain(program.instructions.keys()).find(|&node| program.instructions[node].name == name)
         });
         original.or_else(|| {
-            let name = self.log.strings.find(name).filter(|name| !name.is_empty())?;
+            let name = self.fusion_names.find(name).filter(|name| !name.is_empty())?;
             program
                 .instructions
                 .keys()
                 .find(|&node| self.absorptions[node.0].iter().any(|it| it.name == name))
         })
     }
-
-    /// The producers in the queue at a time, each with its update step and price. Bitcasts have no logged entry.
-    pub fn queue(&self, time: Time) -> impl Iterator<Item = (NodeId, Time, Price)> {
-        let first = self.visit_of(time).map_or(time, |visit| visit.start) + 1;
-        (first..=time).filter_map(move |step| match self.effect(step) {
-            Effect::Priced { producer, price } if time < price.queued_until => Some((producer, step, price)),
-            _ => None,
-        })
-    }
 }
 
-fn existing(links: &[Link], time: Time) -> impl Iterator<Item = NodeId> {
+fn existing(links: &[EdgeEnd], time: Time) -> impl Iterator<Item = NodeId> {
     links.iter().filter(move |link| link.exists_at(time)).map(|link| link.node)
 }

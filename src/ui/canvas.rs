@@ -10,7 +10,7 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData, MouseEvent
 
 use super::browser;
 use crate::layout::{self, Point, Rect};
-use crate::picture::{Align, Colour, Font, Raster, Stroke, Surface, Text};
+use crate::picture::{Align, Colour, Font, Raster, Screen, Stroke, Surface, Text};
 
 /// What the context is set to. Setting it again would cost a string to build, copy and parse.
 #[derive(Default)]
@@ -86,23 +86,6 @@ impl Canvas {
             self.settings = Settings::default();
             self.font.set(None);
         }
-    }
-
-    /// Draws a raster from the top left corner, `scale` of the picture's pixels to one of its own.
-    pub fn raster(&mut self, raster: &Raster, scale: f64) {
-        let (width, height) = (raster.width as u32, raster.height as u32);
-        let Ok(image) = ImageData::new_with_u8_clamped_array(Clamped(raster.pixels.as_flattened()), width)
-        else {
-            return;
-        };
-        if scale * self.density == 1.0 {
-            return drop(self.context.put_image_data(&image, 0.0, 0.0));
-        }
-        let mut staging = self.staging.take().unwrap_or_else(|| Self::new(browser::create("canvas")).into());
-        staging.resize(width, height);
-        let _ = staging.context.put_image_data(&image, 0.0, 0.0);
-        self.copy(&staging, (width as f32 * scale as f32, height as f32 * scale as f32));
-        self.staging = Some(staging);
     }
 
     /// Draws another canvas from the top left corner, at a size.
@@ -234,5 +217,23 @@ impl Surface for Canvas {
         text.chars()
             .map(|character| *widths.entry((character, font)).or_insert_with(|| measure(character)))
             .sum()
+    }
+}
+
+impl Screen for Canvas {
+    fn raster(&mut self, raster: &Raster, scale: f64) {
+        let (width, height) = (raster.width as u32, raster.height as u32);
+        let Ok(image) = ImageData::new_with_u8_clamped_array(Clamped(raster.pixels.as_flattened()), width)
+        else {
+            return;
+        };
+        if scale * self.density == 1.0 {
+            return drop(self.context.put_image_data(&image, 0.0, 0.0));
+        }
+        let mut staging = self.staging.take().unwrap_or_else(|| Self::new(browser::create("canvas")).into());
+        staging.resize(width, height);
+        let _ = staging.context.put_image_data(&image, 0.0, 0.0);
+        self.copy(&staging, (width as f32 * scale as f32, height as f32 * scale as f32));
+        self.staging = Some(staging);
     }
 }

@@ -1,39 +1,30 @@
 //! The chart's panel: its switches, its canvas, and the pointer and keys on it.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use super::browser::{self, SizeWatch};
 use super::canvas::{Canvas, pointer};
 use super::keys;
-use super::widgets::{self, checkbox, choice};
-use super::workbench::Message;
-use crate::analysis::compare::Side;
+use super::store::{self, Store, Subscription};
+use super::widgets::{checkbox, choice};
 use crate::layout::{Point, Rect};
-use crate::picture::chart::{Chart, Spot, Times};
-use crate::picture::{Stroke, Surface, Theme};
-use crate::replay::Time;
-use crate::units::{count, micros, plural};
-use crate::view::{Action, ChartMode, Move, Pane, Selection, Session};
+use crate::picture::chart::{Chart, Spot};
+use crate::picture::{Stroke, Surface};
+use crate::replay::{Replay, Time};
+use crate::report::steps;
+use crate::view::chart::{ChartBox, ChartData, ChartMode, Marks};
+use crate::view::{Action, Move, State};
 
-const AS_LOGGED: &str =
-    "Many updates are logged as changes. Unticked, the chart shows their running totals, which are inferred.";
+const AS_LOGGED: &str = "Many updates are logged as changes. Unticked, the chart and the list show their running totals, which are inferred.";
 const DESCRIPTION: &str = "us_fused against us_unfused. Up and down go through the updates by saving. \
                            B starts and ends a box that filters the list.";
 /// A shorter drag is a click.
 const SHORTEST_DRAG: f32 = 5.0;
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub session: Session,
-    pub side: Side,
-    pub pane: Pane,
-    pub mode: ChartMode,
-    pub theme: &'static Theme,
-    pub is_boxed: bool,
-    pub send: Callback<Message>,
-}
-
 pub enum Input {
+    Changed,
     Resized,
     Down(PointerEvent),
     Moved(PointerEvent),
@@ -44,46 +35,62 @@ pub enum Input {
     Blurred,
 }
 
-#[derive(Default)]
 pub struct ChartPanel {
+    store: Store,
+    /// The state that is on screen.
+    state: Rc<State>,
     element: NodeRef,
     canvas: Option<(Canvas, SizeWatch)>,
-    chart: Option<Chart>,
+    /// With the place of the view's box on it.
+    chart: Option<(Chart, Option<Rect>)>,
     /// The chart without its marks, and the sizes of its dots. Most steps leave it as it is.
     plot: Option<(Canvas, Vec<u32>)>,
     hover: Option<Spot>,
     pressed_at: Option<Point>,
     dragged_box: Option<Rect>,
-    /// The time at which a box was started by keyboard, until it is ended.
+    /// The step at which a box was started by keyboard, until it is ended.
     corner: Option<Time>,
+    _subscription: Subscription,
+}
+
+fn replay(state: &State) -> Option<&Replay> {
+    state.session.as_ref()?.side(state.view.active).replay()
+}
+
+fn step(state: &State) -> Time {
+    state
+        .session
+        .as_ref()
+        .map_or(0, |it| it.side(state.view.active).position(state.view.active_pane().cursor))
 }
 
 impl Component for ChartPanel {
     type Message = Input;
-    type Properties = Props;
+    type Properties = ();
 
-    fn create(_: &Context<Self>) -> Self {
-        Self::default()
-    }
-
-    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
-        let props = context.props();
-        if (props.mode, props.side) != (old.mode, old.side) {
-            (self.chart, self.hover, self.dragged_box) = (None, None, None);
+    fn create(context: &Context<Self>) -> Self {
+        let (store, link) = (Store::of(context), context.link().clone());
+        Self {
+            state: store.state(),
+            _subscription: store.subscribe(move || link.send_message(Input::Changed)),
+            store,
+            element: NodeRef::default(),
+            canvas: None,
+            chart: None,
+            plot: None,
+            hover: None,
+            pressed_at: None,
+            dragged_box: None,
+            corner: None,
         }
-        self.corner.take_if(|_| props.side != old.side);
-        self.plot.take_if(|_| props.theme != old.theme);
-        self.dragged_box.take_if(|_| old.is_boxed && !props.is_boxed);
-        true
     }
 
-    fn update(&mut self, context: &Context<Self>, input: Input) -> bool {
-        let Props { session, side, pane, send, .. } = context.props();
-        let (Some((canvas, _)), Some(chart)) = (&self.canvas, &self.chart) else { return false };
-        let timeline = session.subject(*side).timeline();
-        let filter = |area: Option<Rect>| {
-            send.emit(Message::Boxed(area.map(|area| chart.steps_in(timeline, area).into())));
-        };
+    fn update(&mut self, _: &Context<Self>, input: Input) -> bool {
+        if let Input::Changed = input {
+            return self.follow_state();
+        }
+        let (Some((canvas, _)), Some((chart, _))) = (&self.canvas, &self.chart) else { return false };
+        let step = step(&self.state);
         match input {
             Input::Resized if canvas.size() == chart.size() => return false,
             Input::Resized => (self.chart, self.hover, self.dragged_box) = (None, None, None),
@@ -91,45 +98,42 @@ impl Component for ChartPanel {
             Input::Down(event) if !event.is_primary() => (self.pressed_at, self.dragged_box) = (None, None),
             Input::Down(event) => {
                 let _ = canvas.element.set_pointer_capture(event.pointer_id());
-                self.pressed_at = Some(pointer(&event));
-                (self.dragged_box, self.corner) = (None, None);
+                (self.pressed_at, self.dragged_box, self.corner) = (Some(pointer(&event)), None, None);
             }
             Input::Moved(event) => {
-                let at = pointer(&event);
                 let Some(start) = self.pressed_at else {
-                    let spot = chart.hit(at, pane.step);
+                    let spot = chart.hit(pointer(&event), step);
                     return std::mem::replace(&mut self.hover, spot) != spot;
                 };
-                let (width, height) = ((at.x - start.x).abs(), (at.y - start.y).abs());
-                let area = Rect { x: at.x.min(start.x), y: at.y.min(start.y), width, height };
-                (self.dragged_box, self.hover) = ((width.max(height) >= SHORTEST_DRAG).then_some(area), None);
+                let area = Rect::around(&[start, pointer(&event)]);
+                (self.dragged_box, self.hover) =
+                    ((area.width.max(area.height) >= SHORTEST_DRAG).then_some(area), None);
             }
             Input::Up(event) if self.pressed_at.take().is_some() => {
-                let spot = chart.hit(pointer(&event), pane.step);
-                if let Some(spot) = spot.filter(|_| self.dragged_box.is_none()) {
-                    send.emit(Message::Act(Action::Move(*side, Move::Seek(spot.step))));
+                let boxed = self.dragged_box.take().map(|area| chart.box_at(area));
+                if let (Some(spot), None) = (chart.hit(pointer(&event), step), boxed) {
+                    self.store.send(Move::Seek(spot.step));
                 }
-                filter(self.dragged_box);
+                if boxed != self.state.view.filter.boxed {
+                    self.store.send(Action::SetBox(boxed));
+                }
             }
-            Input::Corner => match self.corner.take() {
-                None => self.corner = Some(pane.step),
-                Some(corner) => {
-                    self.dragged_box = chart.box_between(timeline, [corner, pane.step]);
-                    filter(self.dragged_box);
-                }
-            },
+            Input::Corner if self.corner.is_none() => self.corner = Some(step),
+            Input::Corner => {
+                self.store.send(Action::SetBox(self.growing_box()));
+                self.corner = None;
+            }
             Input::Blurred => return self.corner.take().is_some(),
-            Input::Up(_) | Input::Left => self.hover = None,
+            Input::Changed | Input::Up(_) | Input::Left => self.hover = None,
         }
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (&Props { mode, ref send, .. }, link) = (context.props(), context.link());
-        let view =
-            |by_step| widgets::send(send, Message::Act(Action::SetChart(ChartMode { by_step, ..mode })));
+        let (mode, link) = (self.state.view.chart, context.link());
+        let view = |by_step| self.store.on(Action::SetChart(ChartMode { by_step, ..mode }));
         let set_logged =
-            send.reform(move |as_logged| Message::Act(Action::SetChart(ChartMode { as_logged, ..mode })));
+            self.store.callback(move |as_logged| Action::SetChart(ChartMode { as_logged, ..mode }));
         let onkeydown = link.batch_callback(|event: KeyboardEvent| {
             (event.key().eq_ignore_ascii_case("b") && keys::is_plain(&event)).then_some(Input::Corner)
         });
@@ -156,28 +160,71 @@ impl Component for ChartPanel {
                         onblur={link.callback(|_| Input::Blurred)}
                         {onkeydown}
                     />
-                    { self.hover.map(|spot| self.tooltip(context.props(), spot)).unwrap_or_default() }
+                    { self.hover.and_then(|spot| self.tooltip(spot)).unwrap_or_default() }
                 </div>
             </section>
         }
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let Props { session, side, pane, mode, theme, .. } = context.props();
-        let (canvas, _) = self.canvas.get_or_insert_with(|| {
+        self.canvas.get_or_insert_with(|| {
             let (canvas, resized) =
                 (Canvas::new(self.element.cast().expect("it is rendered")), context.link().clone());
             let watch = SizeWatch::new(&canvas.element, move || resized.send_message(Input::Resized));
             (canvas, watch)
         });
-        let timeline = session.subject(*side).timeline();
-        let chart = self.chart.get_or_insert_with(|| {
+        self.draw();
+    }
+}
+
+impl ChartPanel {
+    /// Takes the store's latest state, and says whether more than the canvas has to change.
+    fn follow_state(&mut self) -> bool {
+        let (old, new) = (std::mem::replace(&mut self.state, self.store.state()), self.state.clone());
+        let key = |state: &State| {
+            (state.view.chart, state.view.active, state.view.filter.boxed, state.is_dark, state.openings)
+        };
+        if key(&old) != key(&new) {
+            (self.chart, self.hover) = (None, None);
+            self.corner.take_if(|_| old.view.active != new.view.active);
+            return true;
+        }
+        if old.view.active_pane() != new.view.active_pane() {
+            self.draw();
+        }
+        false
+    }
+
+    /// The box from the corner that was set by keyboard to the ringed update.
+    fn growing_box(&self) -> Option<ChartBox> {
+        let (mode, replay) = (self.state.view.chart, replay(&self.state)?);
+        let corners =
+            [self.corner?, step(&self.state)].into_iter().flat_map(|step| mode.current_samples(replay, step));
+        Some(self.chart.as_ref()?.0.widened(ChartBox::around(mode, corners)?))
+    }
+
+    fn draw(&mut self) {
+        let (state, growing) = (&self.state, self.growing_box());
+        let (Some((canvas, _)), Some(session), Some(replay)) =
+            (&mut self.canvas, &state.session, replay(state))
+        else {
+            return;
+        };
+        let (theme, marks) = (store::theme(state), Marks::of(session, &state.view));
+        let (chart, boxed) = self.chart.get_or_insert_with(|| {
             let (width, height) = canvas.size();
+            let chart =
+                Chart::new(&ChartData::of(session, state.view.active, state.view.chart), width, height);
+            let boxed = state
+                .view
+                .filter
+                .boxed
+                .and_then(|it| it.in_mode(state.view.chart, replay))
+                .map(|it| chart.area_of(it));
             self.plot = None;
-            Chart::new(session, *side, *mode, width, height)
+            (chart, boxed)
         });
-        let radii = chart.radii(pane.step);
-        let is_new = self.plot.is_none();
+        let (radii, is_new) = (chart.radii(marks.step), self.plot.is_none());
         let (plot, drawn) =
             self.plot.get_or_insert_with(|| (Canvas::new(browser::create("canvas")), Vec::new()));
         canvas.begin(chart.size(), theme.surface);
@@ -187,44 +234,26 @@ impl Component for ChartPanel {
             *drawn = radii;
         }
         canvas.copy(plot, chart.size());
-        chart.draw_marks(canvas, theme, timeline, pane.step, pane.selection.map(Selection::node));
+        chart.draw_marks(canvas, theme, &marks);
         if let Some(spot) = self.hover {
             canvas.circle(spot.pixel, 7.0, None, Some(Stroke::solid(theme.text, 1.5)));
         }
-        let growing = self.corner.and_then(|corner| chart.box_between(timeline, [corner, pane.step]));
-        if let Some(area) = growing.or(self.dragged_box) {
-            canvas.rect(area, 2.0, Some(theme.accent.faded(0.1)), Some(Stroke::solid(theme.accent, 1.0)));
+        if let Some(area) = growing.map(|it| chart.area_of(it)).or(self.dragged_box).or(*boxed) {
+            chart.draw_box(canvas, theme, area);
         }
     }
-}
 
-impl ChartPanel {
-    fn tooltip(&self, props: &Props, spot: Spot) -> Html {
-        let timeline = props.session.subject(props.side).timeline();
-        let times = |as_logged| {
-            Times::of(timeline, spot.step, as_logged)
-                .map(|it| format!("{} unfused, {} fused", micros(it.unfused), micros(it.fused)))
+    fn tooltip(&self, spot: Spot) -> Option<Html> {
+        let (producer, lines) = steps::update_tooltip(replay(&self.state)?, spot.step, spot.updates);
+        let place = match spot.pixel.y > self.chart.as_ref()?.0.size().1 / 2.0 {
+            true => format!("top:{}px;translate:0 -100%", spot.pixel.y - 14.0),
+            false => format!("top:{}px", spot.pixel.y + 14.0),
         };
-        let producer = timeline.step(spot.step).map_or("", |step| &timeline.log.strings[step.producer()]);
-        let is_incremental = timeline.price(spot.step).is_some_and(|price| price.incremental);
-        let is_low = self.chart.as_ref().is_some_and(|chart| spot.pixel.y > chart.size().1 / 2.0);
-        let place = if is_low {
-            format!("top:{}px;translate:0 -100%", spot.pixel.y - 14.0)
-        } else {
-            format!("top:{}px", spot.pixel.y + 14.0)
-        };
-        html! {
+        Some(html! {
             <div class="tooltip" style={place}>
-                <p><b>{ producer }</b>{ format!(" · step {}", count(spot.step as usize)) }</p>
-                <p>
-                    { if is_incremental { "Running total (inferred): " } else { "Total: " } }
-                    { times(false) }
-                </p>
-                <p>{ "As logged: " }{ times(true) }</p>
-                if spot.updates > 1 {
-                    <p class="muted">{ plural(spot.updates, "update") }{ " at this point" }</p>
-                }
+                <p><b>{ producer }</b>{ &lines[0] }</p>
+                { for lines[1..].iter().map(|line| html! { <p>{ line }</p> }) }
             </div>
-        }
+        })
     }
 }

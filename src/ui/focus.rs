@@ -9,9 +9,10 @@ use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 
 pub const GRAPH: &str = ".graph.active .main";
 pub const LIST: &str = ".rows";
+pub const SEARCH: &str = ".search input";
 pub const PANEL: &str = ".panel";
 /// The parts that take the focus back when what had it in them is replaced.
-const HOMES: [&str; 3] = [LIST, PANEL, "[aria-label=Module]"];
+const FALLBACKS: [&str; 3] = [LIST, PANEL, "[aria-label=Module]"];
 
 thread_local! {
     /// What last had the focus, and the part to give it to if that goes.
@@ -26,8 +27,8 @@ pub fn watch() -> [EventListener; 3] {
     };
     [
         on("focusin", |event| {
-            let home = HOMES.into_iter().find(|home| is_in(event, home)).unwrap_or(GRAPH);
-            LAST.set(target(event).map(|element| (element, home)));
+            let part = FALLBACKS.into_iter().find(|part| is_in(event, part)).unwrap_or(GRAPH);
+            LAST.set(target(event).map(|element| (element, part)));
         }),
         on("pointerdown", |_| IS_BY_POINTER.set(true)),
         on("keydown", |event| {
@@ -61,8 +62,9 @@ pub fn move_to(selector: &str) -> bool {
 pub fn restore() {
     let lost =
         LAST.with_borrow(|last| last.as_ref().filter(|last| !last.0.is_connected()).map(|last| last.1));
-    if let Some(home) = lost.filter(|_| document().active_element().is_none_or(|it| it == *body()))
-        && !move_to(home)
+    if let Some(part) = lost
+        && document().active_element().is_none_or(|it| it == *body())
+        && !move_to(part)
     {
         move_to(GRAPH);
     }

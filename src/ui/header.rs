@@ -4,94 +4,83 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::app::Command;
-use super::files::Shelf;
 use super::search::Search;
-use super::widgets::{self, Icon, Menu, button, icon_button, logo};
-use super::workbench::{Message, Overlay};
-use crate::analysis::compare::Side;
-use crate::document::Module;
-use crate::program::CompId;
-use crate::units::{bytes, plural};
-use crate::view::{Action, Move, Panel, Session};
+use super::store::{Store, use_store};
+use super::widgets::{Icon, Menu, button, icon_button, logo};
+use crate::lineage::{Both, Side};
+use crate::report::files::module_label;
+use crate::report::overview::computation_choices;
+use crate::view::{Action, Dialog, Event, Move, Panel, State};
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub session: Session,
-    pub shelf: Option<Shelf>,
-    pub side: Side,
-    pub computation: Option<CompId>,
-    pub search: NodeRef,
-    pub send: Callback<Message>,
-    pub act: Callback<Action>,
-    pub command: Callback<Command>,
-}
-
-pub fn module_label(module: &Module) -> String {
-    let steps = module.steps.map(|steps| format!(" · {}", plural(steps, "step"))).unwrap_or_default();
-    format!("{}{steps} · {}", module.label, bytes(module.bytes))
+/// The module that a side's menu names: the one that is being opened, or else the one on screen.
+fn chosen_module(state: &State, side: Side) -> Option<usize> {
+    let files = state.files[side].as_ref()?;
+    let opening = state.job.as_ref().filter(|job| job.side == side && job.files.sources == files.sources);
+    Some(opening.map_or(files.module, |job| job.files.module))
 }
 
 #[function_component]
-pub fn Header(Props { session, shelf, side, computation, search, send, act, command }: &Props) -> Html {
-    let (subject, side) = (session.subject(*side), *side);
-    let offered = use_memo((subject.clone(), *computation), |(subject, shown)| {
-        let (ids, labels): (Vec<_>, Vec<_>) = subject.computations(*shown).into_iter().unzip();
-        (Rc::new(ids), Rc::new(labels))
+pub fn Header() -> Html {
+    let (store, state) = use_store(|state| {
+        let pane = state.view.active_pane();
+        let modules = Both::from_fn(|side| chosen_module(state, side));
+        (state.session.clone(), state.view.active, pane.cursor.stage, pane.computation, modules)
     });
-    let (ids, labels) = (*offered).clone();
-    let chosen = ids.iter().position(|id| Some(*id) == *computation);
-    let show = act.reform(move |index: usize| Action::Move(side, Move::ShowComputation(ids[index])));
-    let modules = shelf.as_ref().filter(|shelf| shelf.catalog.modules.len() > 1);
-    let document = &session.first.document;
-    let verification = subject.document.companions.verification.as_ref().map(|verification| {
-        let (class, mark, label) = if verification.matches() {
-            ("gain", "✓", " matches XLA")
-        } else {
-            ("loss", "≠", " differs from XLA")
-        };
-        let act = act.clone();
-        let overview = [Action::Move(side, Move::Select(None)), Action::ShowPanel(Panel::Inspect)];
-        let onclick = move |_| overview.into_iter().for_each(|action| act.emit(action));
-        html! {
-            <button
-                class={classes!("quiet", "badge", class)}
-                title="The replay's end state against XLA's own"
-                {onclick}
-            >
-                { mark }<span>{ label }</span>
-            </button>
-        }
-    });
-    let order = |order| widgets::send(command, order);
+    let Some(session) = &state.session else { return Html::default() };
+    let (compilation, pane) = (session.side(state.view.active), state.view.active_pane());
+    let (ids, labels): (Vec<_>, Vec<_>) =
+        computation_choices(pane.stage(compilation), pane.computation).into_iter().unzip();
+    let chosen = ids.iter().position(|id| Some(*id) == pane.computation);
+    let show = store.callback(move |index: usize| Move::ShowComputation(ids[index]));
+    let dialog = |dialog| store.on(Event::ShowDialog(Some(dialog)));
     html! {
         <header>
             <h1>{ logo() }</h1>
-            if let Some(shelf) = modules {
-                <Menu
-                    label="Module"
-                    options={Rc::new(shelf.catalog.modules.iter().map(module_label).collect::<Vec<_>>())}
-                    chosen={shelf.module}
-                    onchoose={command.reform(|module| Command::OpenModule(Side::A, module))}
-                />
-            } else {
-                <span class="module" title={document.file.clone()}>{ session.first.title() }</span>
-            }
+            { for session.sides().iter().map(|&side| module_menu(&store, &state, side)) }
             if let Some(chosen) = chosen {
-                <Menu label="Computation" options={labels} {chosen} onchoose={show} />
-                <Search subject={subject.clone()} {side} input={search.clone()} act={act.clone()} />
+                <Menu label="Computation" options={Rc::new(labels)} {chosen} onchoose={show} />
+                <Search />
             }
             <span class="gap" />
-            { verification.unwrap_or_default() }
-            { button("quiet", "Open", order(Command::Pick(Side::A, false))) }
+            { for compilation.check.iter().map(|(_, check)| badge(&store, check.differences.is_empty())) }
+            { button("quiet", "Open", dialog(Dialog::Open)) }
             if session.second.is_some() {
-                { button("quiet", "Stop comparing", order(Command::StopComparing)) }
+                { button("quiet", "Stop comparing", store.on(Event::StopComparing)) }
             } else {
-                { button("quiet", "Compare", order(Command::AskCompare(true))) }
+                { button("quiet", "Compare", dialog(Dialog::Compare)) }
             }
-            { button("quiet", "Share", widgets::send(send, Message::Show(Some(Overlay::Share)))) }
-            { icon_button(Icon::Theme, "Light or dark", order(Command::ToggleTheme)) }
-            { icon_button(Icon::Help, "Keys", widgets::send(send, Message::Show(Some(Overlay::Help)))) }
+            { button("quiet", "Share", dialog(Dialog::Share)) }
+            { icon_button(Icon::Theme, "Light or dark", store.on(Event::ToggleTheme)) }
+            { icon_button(Icon::Help, "Keys", dialog(Dialog::Help)) }
         </header>
+    }
+}
+
+fn module_menu(store: &Store, state: &State, side: Side) -> Html {
+    let Some(session) = &state.session else { return Html::default() };
+    let files = state.files[side].as_ref().filter(|files| files.catalog.modules.len() > 1);
+    let Some((files, chosen)) = files.zip(chosen_module(state, side)) else {
+        let title = session.first.file().to_owned();
+        return html! { if side == Side::A { <span class="module" {title}>{ session.first.name() }</span> } };
+    };
+    let prefix = if session.second.is_some() { format!("{}: ", side.label()) } else { String::new() };
+    let options: Vec<_> =
+        files.catalog.modules.iter().map(|module| format!("{prefix}{}", module_label(module))).collect();
+    let onchoose = store.callback(move |module| Event::OpenModule { side, files_of: side, module });
+    html! { <Menu label={if side == Side::A { "Module" } else { "Module of B" }} options={Rc::new(options)} {chosen} {onchoose} /> }
+}
+
+fn badge(store: &Store, matches: bool) -> Html {
+    let (class, mark, label) =
+        if matches { ("gain", "✓", " matches XLA") } else { ("loss", "≠", " differs from XLA") };
+    let store = store.clone();
+    let onclick = move |_| {
+        store.send(Move::Select(None));
+        store.send(Action::ShowPanel(Panel::Inspect));
+    };
+    html! {
+        <button class={classes!("quiet", "badge", class)} title="The replay's end state against XLA's own" {onclick}>
+            { mark }<span>{ label }</span>
+        </button>
     }
 }

@@ -3,10 +3,9 @@
 use web_sys::KeyboardEvent;
 
 use super::focus;
-use super::graph::Steering;
-use super::workbench::Message;
-use crate::replay::Time;
-use crate::view::{Action, ChartMode, Extent, Move, Panel, Subject, ViewState, Walk};
+use super::store::Store;
+use crate::view::chart::ChartMode;
+use crate::view::{Action, Dialog, Event, Extent, Move, Panel, State, Walk};
 
 /// Keys, with two spaces between them, and what they do.
 pub const HELP: &[(&str, &str)] = &[
@@ -21,7 +20,7 @@ pub const HELP: &[(&str, &str)] = &[
     ),
     ("[  ]", "Select the previous or next node"),
     ("Enter", "Open the selected fusion, loop or branch"),
-    ("Esc", "Dismiss a message, leave the fusion, or select nothing"),
+    ("Esc", "Dismiss a message, clear the chart's box, leave the fusion, or select nothing"),
     ("U", "Go up to the computation's caller"),
     ("W  A  S  D", "Pan"),
     ("+  −", "Zoom"),
@@ -40,71 +39,97 @@ pub fn is_plain(event: &KeyboardEvent) -> bool {
     !(event.ctrl_key() || event.meta_key() || event.alt_key())
 }
 
-/// What a key press means, unless it belongs to the control that has the focus.
-pub fn meaning(event: &KeyboardEvent, subject: &Subject, view: &ViewState) -> Option<Message> {
-    let (key, is_in) = (event.key(), |selector| focus::is_in(event, selector));
-    let is_in_panel = || is_in(focus::PANEL);
-    let is_for_control = match key.as_str() {
+/// An order to the camera, which is no part of the state.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Steering {
+    Pan(f32, f32),
+    ZoomIn,
+    ZoomOut,
+    Fit,
+    LifeSize,
+}
+
+/// The key in lower case, unless it belongs to the browser or to the control that has the focus.
+fn own_key(event: &KeyboardEvent) -> Option<String> {
+    let is_in = |selector| focus::is_in(event, selector);
+    let is_for_control = match event.key().as_str() {
         "Enter" => is_in("button, select"),
-        "ArrowUp" | "ArrowDown" => is_in_panel() || is_in(".steps, select"),
-        " " if is_in("input[type=checkbox]") => true,
+        "ArrowUp" | "ArrowDown" => is_in(focus::PANEL) || is_in(".steps, select"),
+        // After a click, the user doesn't think of keys as going to what they clicked.
         _ if focus::is_by_pointer() => false,
-        " " => is_in_panel() || is_in("button, select"),
-        "Home" | "End" => is_in_panel() || is_in("select"),
+        " " => is_in(focus::PANEL) || is_in("button, select, input[type=checkbox]"),
+        "Home" | "End" => is_in(focus::PANEL) || is_in("select"),
         _ => false,
     };
-    let is_taken = is_for_control || is_in("dialog, input[type=search]");
-    if is_taken || !is_plain(event) {
-        return None;
+    (is_plain(event) && !is_for_control && !is_in("dialog, input[type=search]"))
+        .then(|| event.key().to_lowercase())
+}
+
+pub fn steering(event: &KeyboardEvent) -> Option<Steering> {
+    Some(match own_key(event)?.as_str() {
+        "w" => Steering::Pan(0.0, 1.0),
+        "a" => Steering::Pan(1.0, 0.0),
+        "s" => Steering::Pan(0.0, -1.0),
+        "d" => Steering::Pan(-1.0, 0.0),
+        "+" | "=" => Steering::ZoomIn,
+        "-" => Steering::ZoomOut,
+        "f" => Steering::Fit,
+        "0" => Steering::LifeSize,
+        _ => return None,
+    })
+}
+
+/// Does what a key means, apart from steering the camera.
+pub fn press(event: &KeyboardEvent, store: &Store) {
+    let (Some(key), state) = (own_key(event), store.state()) else { return };
+    match meaning(&key, event, &state) {
+        Some(Event::Act(action)) if event.repeat() => store.send(Event::Hurry(action)),
+        Some(other) => store.send(other),
+        None if key == "/" && focus::move_to(focus::SEARCH) => {}
+        None => return,
     }
-    let pane = view.pane(view.active);
-    let act = |action| Some(Message::Act(action));
-    let go = |movement| act(Action::Move(view.active, movement));
-    let steer = |steering| Some(Message::Steer(steering));
-    match key.to_lowercase().as_str() {
-        " " => Some(Message::TogglePlay),
-        "arrowleft" if event.shift_key() => go(Move::BySteps(-1)),
-        "arrowright" if event.shift_key() => go(Move::BySteps(1)),
-        "arrowleft" => go(Move::ByRounds(-1)),
-        "arrowright" => go(Move::ByRounds(1)),
-        "," => go(Move::BySteps(-1)),
-        "." => go(Move::BySteps(1)),
-        "home" => go(Move::Seek(0)),
-        "end" => go(Move::Seek(Time::MAX)),
-        "<" => Some(Message::ChangeSpeed(-1)),
-        ">" => Some(Message::ChangeSpeed(1)),
-        "arrowup" if is_in(".plot") => go(Move::BySaving { is_next: false }),
-        "arrowdown" if is_in(".plot") => go(Move::BySaving { is_next: true }),
-        "arrowup" => go(Move::Walk(Walk::Operand)),
-        "arrowdown" => go(Move::Walk(Walk::User)),
-        "[" => go(Move::Walk(Walk::Previous)),
-        "]" => go(Move::Walk(Walk::Next)),
-        "enter" => go(Move::Enter(pane.selection?.node())),
-        "escape" => go(if pane.inside.is_some() { Move::Leave } else { Move::Select(None) }),
-        "u" => go(Move::Leave),
-        "n" => go(Move::SetExtent(if pane.extent(subject) == Extent::Whole {
-            Extent::Neighbourhood
-        } else {
-            Extent::Whole
-        })),
-        "w" => steer(Steering::Pan(0.0, 1.0)),
-        "a" => steer(Steering::Pan(1.0, 0.0)),
-        "s" => steer(Steering::Pan(0.0, -1.0)),
-        "d" => steer(Steering::Pan(-1.0, 0.0)),
-        "+" | "=" => steer(Steering::ZoomIn),
-        "-" => steer(Steering::ZoomOut),
-        "f" => steer(Steering::Fit),
-        "0" => steer(Steering::LifeSize),
-        "1" => act(Action::ShowPanel(Panel::Inspect)),
-        "2" => act(Action::ShowPanel(Panel::Queue)),
-        "3" => act(Action::ShowPanel(Panel::Findings)),
-        "4" => act(Action::ShowPanel(Panel::Source)),
-        "5" => act(Action::ShowPanel(Panel::Compare)),
-        "c" => act(Action::SetChart(ChartMode { by_step: !view.chart.by_step, ..view.chart })),
-        "l" => act(Action::SetChart(ChartMode { as_logged: !view.chart.as_logged, ..view.chart })),
-        "/" => Some(Message::FocusSearch),
-        "t" => Some(Message::ToggleTheme),
-        "?" => Some(Message::Show(Some(super::workbench::Overlay::Help))),
-        _ => None,
+    event.prevent_default();
+}
+
+fn meaning(key: &str, event: &KeyboardEvent, state: &State) -> Option<Event> {
+    if key == "escape" && !state.problems.is_empty() {
+        return Some(Event::Dismiss);
     }
+    let (view, pane) = (&state.view, state.view.active_pane());
+    let compilation = state.session.as_ref()?.side(view.active);
+    Some(match key {
+        " " => Event::TogglePlay,
+        "arrowleft" if event.shift_key() => Move::BySteps(-1).into(),
+        "arrowright" if event.shift_key() => Move::BySteps(1).into(),
+        "arrowleft" => Move::ByRounds(-1).into(),
+        "arrowright" => Move::ByRounds(1).into(),
+        "," => Move::BySteps(-1).into(),
+        "." => Move::BySteps(1).into(),
+        "home" => Move::Seek(0).into(),
+        "end" => pane.to_end(compilation).into(),
+        "<" => Event::SetSpeed(state.speed.saturating_sub(1)),
+        ">" => Event::SetSpeed(state.speed + 1),
+        "arrowup" | "arrowdown" if focus::is_in(event, ".plot") => {
+            Move::BySaving { is_next: key == "arrowdown" }.into()
+        }
+        "arrowup" => Move::Walk(Walk::Operand).into(),
+        "arrowdown" => Move::Walk(Walk::User).into(),
+        "[" => Move::Walk(Walk::Previous).into(),
+        "]" => Move::Walk(Walk::Next).into(),
+        "enter" => Move::Enter(pane.selection?.node()).into(),
+        "escape" => Action::Escape.into(),
+        "u" => Move::Leave.into(),
+        "n" if pane.extent(compilation) == Extent::Whole => Move::SetExtent(Extent::Neighbourhood).into(),
+        "n" => Move::SetExtent(Extent::Whole).into(),
+        "1" => Action::ShowPanel(Panel::Inspect).into(),
+        "2" => Action::ShowPanel(Panel::Queue).into(),
+        "3" => Action::ShowPanel(Panel::Findings).into(),
+        "4" => Action::ShowPanel(Panel::Source).into(),
+        "5" => Action::ShowPanel(Panel::Compare).into(),
+        "c" => Action::SetChart(ChartMode { by_step: !view.chart.by_step, ..view.chart }).into(),
+        "l" => Action::SetChart(ChartMode { as_logged: !view.chart.as_logged, ..view.chart }).into(),
+        "t" => Event::ToggleTheme,
+        "?" => Event::ShowDialog(Some(Dialog::Help)),
+        _ => return None,
+    })
 }

@@ -1,4 +1,6 @@
-//! The page: Yew components, the canvas, and the worker that reads files. It has no logic of its own.
+//! The page: Yew components that render a [`crate::view::State`], and the browser's side of its effects.
+//!
+//! Components get the [`store::Store`] from one context. They read the state from it, and send it events.
 
 mod address;
 mod app;
@@ -6,19 +8,23 @@ mod assets;
 mod browser;
 mod canvas;
 mod chart;
+mod choose;
 mod dialogs;
-mod files;
+mod download;
 mod focus;
 mod graph;
 mod header;
+mod jobs;
 mod keys;
 mod notices;
 mod panels;
-mod report;
+mod playback;
 mod search;
+mod sections;
 mod share;
 mod start;
 mod steps;
+mod store;
 mod transport;
 mod widgets;
 mod workbench;
@@ -31,5 +37,6 @@ pub fn start() {
     worker::reserve_heap();
     let root = gloo::utils::document().get_element_by_id("app").expect("the page has an `app` element");
     yew::set_custom_panic_hook(Box::new(|panic| notices::show_crash(&panic.to_string())));
+    notices::watch_for_traps();
     yew::Renderer::<app::App>::with_root(root).render();
 }

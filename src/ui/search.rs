@@ -1,60 +1,33 @@
 //! The search box and its results.
 
-use std::rc::Rc;
-
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::focus;
-use crate::analysis::compare::Side;
-use crate::analysis::why::search::{Hit, Hits, search};
+use super::store::use_store;
+use crate::analysis::search::{Hit, search};
+use crate::report::search::describe;
 use crate::units::{count, plural};
-use crate::view::{Action, Move, Subject};
+use crate::view::Move;
 
 const MOST_HITS: usize = 60;
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub subject: Rc<Subject>,
-    pub side: Side,
-    pub input: NodeRef,
-    pub act: Callback<Action>,
-}
-
-/// Kernels of the final module that a profiler would call this come first.
-fn find(subject: &Subject, query: &str) -> Result<Hits, String> {
-    let timeline = subject.timeline();
-    let mut found = search(timeline, query, MOST_HITS)?;
-    if let Some(kernel) = subject.document.companions.find_kernel(query.trim()) {
-        let relation = if kernel.ambiguous { "may be in (ambiguous)" } else { "is in (inferred)" };
-        let hit = |&node| Hit {
-            node,
-            name: timeline.name(node, timeline.end()).to_owned(),
-            detail: format!("{relation} {}", kernel.name),
-        };
-        found.hits.splice(0..0, kernel.fusions.iter().take(MOST_HITS).map(hit));
-        found.total += kernel.fusions.len();
-    }
-    Ok(found)
-}
-
 #[function_component]
-pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
+pub fn Search() -> Html {
+    let (store, state) = use_store(|state| (state.session.clone(), state.view.active));
+    let compilation = state.session.as_ref().map(|session| session.side(state.view.active));
     let (query, cursor, is_open) = (use_state(String::new), use_state(|| 0), use_state(|| false));
-    let found = use_memo((subject.clone(), (*query).clone()), |(subject, query)| {
-        (!query.trim().is_empty()).then(|| find(subject, query))
+    let found = use_memo((state.session.clone(), state.view.active, (*query).clone()), |(.., query)| {
+        if query.trim().is_empty() { None } else { Some(search(compilation?, query, MOST_HITS)) }
     });
     let hits =
         found.as_ref().as_ref().and_then(|found| found.as_ref().ok()).map_or(&[][..], |found| &found.hits);
-    let nodes: Vec<_> = hits.iter().map(|hit| hit.node).collect();
-    let last = nodes.len().saturating_sub(1);
-
-    let (side, act) = (*side, act.clone());
+    let moves: Vec<_> = hits.iter().map(|hit| Move::Find(hit.cursor, hit.node)).collect();
+    let last = moves.len().saturating_sub(1);
     let choose = Callback::from(move |index: Option<usize>| {
-        index
-            .and_then(|index| nodes.get(index))
-            .into_iter()
-            .for_each(|&node| act.emit(Action::Move(side, Move::Reveal(node))));
+        if let Some(&movement) = index.and_then(|index| moves.get(index)) {
+            store.send(movement);
+        }
         focus::move_to(focus::GRAPH);
     });
     let oninput = {
@@ -80,7 +53,12 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
     let set_open = |is: bool| {
         Callback::from({
             let is_open = is_open.setter();
-            move |_: FocusEvent| is_open.set(is)
+            move |event: FocusEvent| {
+                if is {
+                    event.target_unchecked_into::<HtmlInputElement>().select();
+                }
+                is_open.set(is);
+            }
         })
     };
     use_effect_with(*cursor, |cursor| {
@@ -97,21 +75,20 @@ pub fn Search(Props { subject, side, input, act }: &Props) -> Html {
                 onclick={choose.reform(move |_| Some(index))}
             >
                 <b>{ &hit.name }</b>
-                <span>{ &hit.detail }</span>
+                <span>{ compilation.map(|it| describe(it, hit)) }</span>
             </li>
         }
     };
-    let tally = found.as_ref().as_ref().filter(|_| *is_open).map(|found| match found {
+    let tally = if *is_open { found.as_ref().as_ref() } else { None }.map(|found| match found {
         Ok(found) if found.total > hits.len() => {
             format!("{} of {}", count(hits.len()), plural(found.total, "result"))
         }
         Ok(found) => plural(found.total, "result"),
-        Err(problem) => problem.clone(),
+        Err(problem) => format!("Not a regular expression: {problem}."),
     });
     html! {
         <div class="search">
             <input
-                ref={input}
                 type="search"
                 role="combobox"
                 aria-label="Search"

@@ -1,18 +1,16 @@
 //! The dialog that saves and copies what is on screen.
 
-use std::rc::Rc;
-
 use wasm_bindgen::prelude::*;
 use yew::prelude::*;
 
-use super::app::Command;
 use super::canvas::Canvas;
-use super::widgets::{CopyButton, Dialog, button, checkbox};
+use super::store::{self, Store, use_store};
+use super::widgets::{CopyButton, button, checkbox};
 use super::{assets, browser};
 use crate::export::svg::Figure;
 use crate::export::{self, Consent, Data, page};
-use crate::picture::graph::Look;
-use crate::view::{Session, Subject, ViewState};
+use crate::program::file_name;
+use crate::view::{Event, Session};
 
 const PAGE_CONTENTS: &str = "It holds the viewer, this view, the module's names, shapes, attributes and small \
     constants, every step and cost, the GPU's description, name scopes, and source file names with line numbers. \
@@ -21,15 +19,6 @@ const PAGE_CONTENTS: &str = "It holds the viewer, this view, the module's names,
 const LARGEST_PNG: (f64, f64) = (16_000.0, 1e8);
 /// Below this scale a picture's labels can't be read.
 const SMALLEST_PNG_SCALE: f64 = 0.5;
-
-#[derive(Clone, Properties, PartialEq)]
-pub struct Props {
-    pub session: Session,
-    pub view: ViewState,
-    pub look: Look,
-    pub command: Callback<Command>,
-    pub onclose: Callback<()>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Item {
@@ -47,119 +36,126 @@ const ITEMS: [(Item, &str, [&str; 2]); 5] = [
 ];
 
 #[function_component]
-pub fn ShareDialog(props: &Props) -> Html {
-    let (consent, shared) = (use_state(Consent::default), Rc::new(props.clone()));
-    let has_steps = !props.subject().timeline().log.steps.is_empty();
+pub fn Share() -> Html {
+    let ((store, state), consent) = (use_store(|_| ()), use_state(Consent::default));
+    let sharing = Sharing { store, consent: *consent };
+    let has_steps = state
+        .session
+        .as_ref()
+        .and_then(|it| it.side(state.view.active).replay())
+        .is_some_and(|it| it.end() > 0);
     let row = |(item, title, formats): (Item, &'static str, [&'static str; 2])| {
         let save = |format: &'static str| {
-            let props = shared.clone();
-            let onclick = move |_| props.save(item, title, format);
-            html! { <button aria-label={format!("{title} as {format}")} {onclick}>{ format }</button> }
+            let sharing = sharing.clone();
+            html! { <button aria-label={format!("{title} as {format}")} onclick={move |_| sharing.save(item, title, format)}>{ format }</button> }
         };
         html! { <><dt>{ title }</dt><dd class="row">{ for formats.map(save) }</dd></> }
     };
-    let agree = |set: fn(&mut Consent, bool)| {
-        let consent = consent.clone();
-        Callback::from(move |is_ticked| {
-            let mut changed = *consent;
-            set(&mut changed, is_ticked);
-            consent.set(changed);
-        })
-    };
-    let with_source = checkbox(
-        "With source text",
-        "The lines of dropped source files that ops come from",
-        consent.source_text,
-        agree(|it, on| it.source_text = on),
-    );
-    let with_directories = checkbox(
-        "With directory names",
-        "The full paths of source files and of the dump",
-        consent.directories,
-        agree(|it, on| it.directories = on),
-    );
+    let (agreed, set_source, set_directories) = (*consent, consent.setter(), consent.setter());
+    let with_source = Callback::from(move |source_text| set_source.set(Consent { source_text, ..agreed }));
+    let with_directories =
+        Callback::from(move |directories| set_directories.set(Consent { directories, ..agreed }));
     let is_offered =
         |item: &(Item, _, _)| has_steps || matches!(item.0, Item::Graph | Item::Data(Data::Findings));
-    let (for_page, for_report, agreed) = (shared.clone(), shared.clone(), *consent);
-    let save_page = move |_| wasm_bindgen_futures::spawn_local(for_page.clone().save_page(agreed));
-    let address = |()| gloo::utils::window().location().href().unwrap_or_default();
+    let (for_page, for_link, for_summary) = (sharing.clone(), sharing.clone(), sharing.clone());
+    let save_page = move |_| wasm_bindgen_futures::spawn_local(for_page.clone().save_page());
     html! {
-        <Dialog title="Share" onclose={props.onclose.clone()}>
+        <>
+            <div class="row">
+                { checkbox("With source text", "The lines of dropped source files that ops come from", agreed.source_text, with_source) }
+                { checkbox("With directory names", "The full paths of source files and of the dump", agreed.directories, with_directories) }
+            </div>
             <h3>{ "A page that opens anywhere, offline" }</h3>
             <p class="muted">{ PAGE_CONTENTS }</p>
-            <div class="row">
-                { button("primary", "Save as HTML", save_page.into()) }
-                { with_source }
-                { with_directories }
-            </div>
+            <div class="row">{ button("primary", "Save as HTML", save_page.into()) }</div>
             <h3>{ "Text" }</h3>
             <div class="row">
-                <CopyButton label="Copy a link to this view" text={address} />
-                <CopyButton
-                    label="Copy a Markdown summary"
-                    text={move |()| export::summary(&for_report.session)}
-                />
+                <CopyButton label="Copy a link to this view" text={move |()| for_link.link()} />
+                <CopyButton label="Copy a Markdown summary" text={move |()| export::summary(&for_summary.session())} />
             </div>
             <h3>{ "Pictures and data" }</h3>
             <dl class="exports">{ for ITEMS.into_iter().filter(is_offered).map(row) }</dl>
-        </Dialog>
+        </>
     }
 }
 
-impl Props {
-    fn subject(&self) -> &Subject {
-        self.session.subject(self.view.active)
+#[derive(Clone)]
+struct Sharing {
+    store: Store,
+    consent: Consent,
+}
+
+impl Sharing {
+    fn open_session(&self) -> Session {
+        self.store.state().session.clone().expect("the dialog is only offered while something is open")
     }
 
-    fn complain(&self, problem: &str) {
-        self.command.emit(Command::Complain(problem.to_owned()));
-        self.onclose.emit(());
+    /// The session as it may be handed on.
+    fn session(&self) -> Session {
+        export::shareable(&self.open_session(), self.consent)
+    }
+
+    /// The address of a page that is a file would give away where it lies, so only its name is kept.
+    fn link(&self) -> String {
+        let (location, link) = (gloo::utils::window().location(), self.store.state().link());
+        let address = location.href().unwrap_or_default();
+        let address = address.split('#').next().unwrap_or_default();
+        format!("{}{link}", if address.starts_with("http") { address } else { file_name(address) })
     }
 
     fn save(&self, item: Item, title: &str, format: &str) {
-        let (subject, pane) = (self.subject(), self.view.pane(self.view.active));
-        let name =
-            format!("{}.{}", subject.title(), format!("{title}.{format}").to_lowercase().replace(' ', "-"));
+        let (session, state) = (self.session(), self.store.state());
+        let compilation = session.side(state.view.active);
+        let name = format!(
+            "{}.{}",
+            file_name(compilation.name()),
+            format!("{title}.{format}").to_lowercase().replace(' ', "-")
+        );
         let download =
             |text: String, media_type| browser::download(&name, &browser::blob(text.as_bytes(), media_type));
         let figure = match item {
-            Item::Data(data) if format == "CSV" => return download(data.csv(subject.timeline()), "text/csv"),
-            Item::Data(data) => return download(data.json(subject.timeline()), "application/json"),
-            Item::Graph => Figure::graph(subject, pane),
-            Item::Chart => Figure::chart(&self.session, self.view.active, &self.view),
+            Item::Data(data) if format == "CSV" => return download(data.csv(compilation), "text/csv"),
+            Item::Data(data) => return download(data.json(compilation), "application/json"),
+            Item::Graph => Figure::graph(&session, &state.view),
+            Item::Chart => Figure::chart(&session, &state.view),
         };
         if format == "SVG" {
-            download(figure.svg(&self.look), "image/svg+xml")
+            download(figure.svg(store::theme(&state)), "image/svg+xml")
         } else {
             self.save_png(&figure, name)
         }
     }
 
     fn save_png(&self, figure: &Figure, name: String) {
-        let (width, height) = (f64::from(figure.size().0), f64::from(figure.size().1));
+        let (width, height, theme) =
+            (f64::from(figure.size().0), f64::from(figure.size().1), store::theme(&self.store.state()));
         let scale =
             (LARGEST_PNG.0 / width.max(height)).min((LARGEST_PNG.1 / (width * height)).sqrt()).min(2.0);
         if scale < SMALLEST_PNG_SCALE {
-            return self.complain("This graph is too large for a PNG. Save it as SVG, or switch to Nearby.");
+            return self.store.send(Event::Complain(
+                "This graph is too large for a PNG. Save it as SVG, or switch to Nearby.".into(),
+            ));
         }
         let mut canvas = Canvas::new(browser::create("canvas"));
-        canvas.begin_at(figure.size(), scale, self.look.theme.surface);
-        figure.draw(&mut canvas, &self.look);
+        canvas.begin_at(figure.size(), scale, theme.surface);
+        figure.draw(&mut canvas, theme);
         let done = Closure::once_into_js(move |png: Option<web_sys::Blob>| {
             png.iter().for_each(|png| browser::download(&name, png))
         });
         let _ = canvas.element.to_blob(done.unchecked_ref());
     }
 
-    async fn save_page(self: Rc<Self>, consent: Consent) {
+    async fn save_page(self) {
+        let (session, view) = (self.open_session(), self.store.state().view.clone());
         let Some(viewer) = assets::viewer().await else {
-            return self.complain(
-                "The viewer could not be downloaded to go into the file. Reload the page and try again.",
-            );
+            let problem =
+                "The viewer could not be downloaded to go into the file. Reload the page and try again.";
+            return self.store.send(Event::Complain(problem.into()));
         };
-        let html = viewer.page(Some(&page::encode(&self.session, &self.view, consent)));
+        let html = viewer.page(Some(&page::encode(&session, &view, self.consent)));
+        let name = export::Rule::of(&session, self.consent).apply(&session.first.name().to_owned());
         browser::download(
-            &format!("{}.html", self.session.first.title()),
+            &format!("{}.html", file_name(&name)),
             &browser::blob(html.as_bytes(), "text/html"),
         );
     }

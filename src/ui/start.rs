@@ -2,23 +2,19 @@
 
 use yew::prelude::*;
 
-use super::app::Command;
-use super::assets;
-use super::files::{EXAMPLES, Origin};
-use super::widgets::{CopyButton, Icon, button, icon_button, logo, send};
-use crate::analysis::compare::Side;
+use super::store::{Store, use_store};
+use super::widgets::{CopyButton, Icon, button, icon_button, logo};
+use super::{assets, choose};
+use crate::lineage::Side;
+use crate::view::{EXAMPLES, Event, Source};
 
 const FLAGS: &str = "XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=priority-fusion\"";
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub command: Callback<Command>,
-}
-
 #[function_component]
-pub fn Start(Props { command }: &Props) -> Html {
+pub fn Start() -> Html {
+    let (store, _) = use_store(|_| ());
     let example = |example| {
-        let onclick = send(command, Command::Open(Side::A, Origin::Example(example)));
+        let onclick = store.on(Event::Open(Side::A, Source::Example(example)));
         html! {
             <button class="example" {onclick}><b>{ example.title }</b><span>{ example.about }</span></button>
         }
@@ -26,7 +22,7 @@ pub fn Start(Props { command }: &Props) -> Html {
     html! {
         <main class="start">
             <div class="corner">
-                { icon_button(Icon::Theme, "Light or dark", send(command, Command::ToggleTheme)) }
+                { icon_button(Icon::Theme, "Light or dark", store.on(Event::ToggleTheme)) }
             </div>
             <h1>{ logo() }</h1>
             <p class="lead">
@@ -38,7 +34,7 @@ pub fn Start(Props { command }: &Props) -> Html {
                 <p class="muted">
                     { "A file, the whole dump folder, or an archive of it. Nothing leaves your browser." }
                 </p>
-                { pickers(command, Side::A) }
+                { pickers(&store) }
             </div>
             <h2>{ "Get a dump" }</h2>
             <p class="muted">
@@ -56,11 +52,12 @@ pub fn Start(Props { command }: &Props) -> Html {
     }
 }
 
-pub fn pickers(command: &Callback<Command>, side: Side) -> Html {
-    html! {
-        <div class="row">
-            { button("primary", "Choose files", send(command, Command::Pick(side, false))) }
-            { button("", "Choose a folder", send(command, Command::Pick(side, true))) }
-        </div>
-    }
+/// Buttons whose files count as a drop.
+pub fn pickers(store: &Store) -> Html {
+    let pick = |is_folder| {
+        let files = store.clone();
+        let done = store.callback(move |listing| Event::Drop(files.add_files(listing)));
+        Callback::from(move |_| choose::pick(is_folder, done.clone()))
+    };
+    html! { <div class="row">{ button("primary", "Choose files", pick(false)) }{ button("", "Choose a folder", pick(true)) }</div> }
 }

@@ -7,12 +7,14 @@ use yew::prelude::*;
 
 use super::browser::SizeWatch;
 use super::focus;
-use super::widgets::{self, button, choice};
-use super::workbench::Message;
-use crate::replay::Time;
+use super::store::{Store, Subscription};
+use super::widgets::{button, choice};
+use crate::replay::{Replay, Time};
+use crate::report::rows::RowLabel;
 use crate::units::plural;
-use crate::view::{Move, Row, StepFilter, Subject};
+use crate::view::{Action, Move, Row, State};
 
+const RUNNING_TOTAL: &str = "A running total, which is inferred. XLA logged only the change.";
 /// As in the style sheet.
 const ROW_HEIGHT: f64 = 42.0;
 /// Browsers can't lay out anything much taller, so a longer list scrolls faster than its scroll bar.
@@ -20,17 +22,8 @@ const TALLEST: f64 = 8e6;
 /// Beyond each end of the view, since the browser scrolls before it tells us.
 const SPARE_ROWS: usize = 2;
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub subject: Rc<Subject>,
-    pub step: Time,
-    pub boxed: Option<Rc<[Time]>>,
-    pub send: Callback<Message>,
-}
-
-pub enum Change {
-    Filter(String),
-    SingleSteps(bool),
+pub enum Input {
+    Changed,
     /// Or resized.
     Scrolled,
     /// To the next row, or to the previous.
@@ -40,7 +33,9 @@ pub enum Change {
 }
 
 pub struct StepList {
-    filter: StepFilter,
+    store: Store,
+    /// The state that is on screen.
+    state: Rc<State>,
     rows: Vec<Row>,
     list: NodeRef,
     /// How far down the rows the view starts, and its height, in pixels.
@@ -49,6 +44,7 @@ pub struct StepList {
     /// Whether `top` has moved to follow the step, and the element has yet to.
     is_ahead: bool,
     watch: Option<SizeWatch>,
+    _subscription: Subscription,
 }
 
 impl StepList {
@@ -61,24 +57,36 @@ impl StepList {
         ((self.full_height() - self.height) / (TALLEST - self.height)).max(1.0)
     }
 
-    fn refilter(&mut self, props: &Props) {
-        self.filter.boxed.clone_from(&props.boxed);
-        self.rows = self.filter.rows(&props.subject);
+    fn replay(&self) -> Option<&Replay> {
+        self.state.session.as_ref()?.first.replay()
+    }
+
+    fn step(&self) -> Time {
+        self.state
+            .session
+            .as_ref()
+            .map_or(0, |session| session.first.position(self.state.view.active_pane().cursor))
+    }
+
+    fn refilter(&mut self) {
+        self.rows = self.replay().map(|replay| self.state.view.filter.rows(replay)).unwrap_or_default();
         (self.top, self.is_ahead) = (0.0, true);
     }
 
     /// The list is one stop for Tab, and the arrows go through its rows.
-    fn go(&self, props: &Props, is_down: bool) {
+    fn go(&self, is_down: bool) {
         let row = match is_down {
-            true => self.rows.iter().find(|row| row.end > props.step),
-            false => self.rows.iter().rfind(|row| row.end < props.step),
+            true => self.rows.iter().find(|row| row.end > self.step()),
+            false => self.rows.iter().rfind(|row| row.end < self.step()),
         };
-        row.into_iter().for_each(|row| props.send.emit(Message::Act(Move::Seek(row.end).into())));
+        if let Some(row) = row {
+            self.store.send(Move::Seek(row.end));
+        }
     }
 
     /// Scrolls just enough to keep the step's row clear of the ends.
-    fn follow(&mut self, step: Time) {
-        let row_top = self.rows.partition_point(|row| row.end < step) as f64 * ROW_HEIGHT;
+    fn follow(&mut self) {
+        let row_top = self.rows.partition_point(|row| row.end < self.step()) as f64 * ROW_HEIGHT;
         let room = (2.0 * ROW_HEIGHT).min(self.height / 3.0);
         let top = self.top.max(row_top + ROW_HEIGHT + room - self.height).min(row_top - room);
         let top = top.min(self.full_height() - self.height).max(0.0);
@@ -88,12 +96,15 @@ impl StepList {
 }
 
 impl Component for StepList {
-    type Message = Change;
-    type Properties = Props;
+    type Message = Input;
+    type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
+        let (store, link) = (Store::of(context), context.link().clone());
         let mut list = Self {
-            filter: StepFilter::default(),
+            state: store.reading(),
+            _subscription: store.subscribe(move || link.send_message(Input::Changed)),
+            store,
             rows: Vec::new(),
             list: NodeRef::default(),
             top: 0.0,
@@ -101,70 +112,74 @@ impl Component for StepList {
             is_ahead: false,
             watch: None,
         };
-        list.refilter(context.props());
+        list.refilter();
         list
     }
 
-    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
-        if context.props().boxed != old.boxed {
-            self.refilter(context.props());
-        }
-        self.follow(context.props().step);
-        true
-    }
-
-    fn update(&mut self, context: &Context<Self>, change: Change) -> bool {
-        match change {
-            Change::Filter(text) => self.filter.text = text,
-            Change::SingleSteps(single_steps) => self.filter.single_steps = single_steps,
-            Change::Go { is_down } => {
-                self.go(context.props(), is_down);
-                return false;
+    fn update(&mut self, _: &Context<Self>, input: Input) -> bool {
+        match input {
+            Input::Changed => {
+                let (step, old) = (self.step(), std::mem::replace(&mut self.state, self.store.reading()));
+                let (old, new) = (&old.view, self.state.clone());
+                if old.filter != new.view.filter {
+                    self.refilter();
+                } else if (step, old.chart) == (self.step(), new.view.chart) {
+                    return false;
+                }
+                if old.filter.text == new.view.filter.text || new.view.filter.text.is_empty() {
+                    self.follow();
+                }
+                true
             }
-            Change::Scrolled => {
+            Input::Go { is_down } => {
+                self.go(is_down);
+                false
+            }
+            Input::Scrolled => {
                 let Some(list) = self.list.cast::<Element>() else { return false };
                 let (top, height) =
                     (f64::from(list.scroll_top()) * self.gearing(), f64::from(list.client_height()));
                 if std::mem::replace(&mut self.height, height) != height {
-                    self.follow(context.props().step);
+                    self.follow();
                     return true;
                 }
-                return (std::mem::replace(&mut self.top, top) - top).abs() > self.gearing();
+                (std::mem::replace(&mut self.top, top) - top).abs() > self.gearing()
             }
         }
-        self.refilter(context.props());
-        if self.filter.text.is_empty() {
-            self.follow(context.props().step);
-        }
-        true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let Props { subject, step, boxed, send } = context.props();
+        let (Some(replay), step, store) = (self.replay(), self.step(), &self.store) else {
+            return Html::default();
+        };
+        let (filter, as_logged) = (&self.state.view.filter, self.state.view.chart.as_logged);
         let first = ((self.top / ROW_HEIGHT) as usize).saturating_sub(SPARE_ROWS).min(self.rows.len());
         let shown = self.rows[first..].iter().take((self.height / ROW_HEIGHT) as usize + 2 * SPARE_ROWS + 2);
         let offset = first as f64 * ROW_HEIGHT - self.top + self.top / self.gearing();
         let row = |row: &Row| {
-            let label = row.label(subject.timeline(), self.filter.single_steps || boxed.is_some());
-            let is_current = row.start < *step && *step <= row.end;
+            let label = match filter.has_single_steps() {
+                true => RowLabel::of_step(replay, row.end, as_logged),
+                false => RowLabel::of_stop(replay, row.end, as_logged),
+            };
+            let is_current = row.start < step && step <= row.end;
             html! {
                 <button
                     key={row.end}
                     tabindex="-1"
-                    class={classes!(label.kind, (row.start >= *step).then_some("later"))}
+                    class={classes!(label.kind, (row.start >= step).then_some("later"))}
                     aria-current={is_current.then_some("step")}
-                    onclick={widgets::send(send, Message::Act(Move::Seek(row.end).into()))}
+                    onclick={store.on(Move::Seek(row.end))}
                 >
                     <span class="number">{ label.number }</span>
                     <b title={label.title.clone()}>{ label.title }</b>
-                    <span class="value">{ label.value }</span>
-                    <span class="detail">{ label.detail }</span>
+                    <span class={classes!("value", label.is_inferred.then_some("total"))} title={label.is_inferred.then_some(RUNNING_TOTAL)}>{ label.value }</span>
+                    <span class="detail" title={label.detail.clone()}>{ label.detail }</span>
                 </button>
             }
         };
         let link = context.link();
-        let oninput = link.callback(|event: InputEvent| {
-            Change::Filter(event.target_unchecked_into::<HtmlInputElement>().value())
+        let oninput = store.callback(|event: InputEvent| {
+            Action::FilterSteps(event.target_unchecked_into::<HtmlInputElement>().value())
         });
         let on_filter_key = |event: KeyboardEvent| {
             if matches!(event.key().as_str(), "Enter" | "ArrowDown") {
@@ -174,22 +189,23 @@ impl Component for StepList {
         let on_list_key = link.batch_callback(|event: KeyboardEvent| {
             let is_down = ["ArrowUp", "ArrowDown"].iter().position(|&key| key == event.key())? == 1;
             event.prevent_default();
-            Some(Change::Go { is_down })
+            Some(Input::Go { is_down })
         });
-        let is_single = self.filter.single_steps;
-        let in_box = boxed.as_ref().map(|_| format!("{} in the box", plural(self.rows.len(), "update")));
+        let is_single = filter.single_steps;
+        let in_box = filter.boxed.map(|_| format!("{} in the box", plural(self.rows.len(), "update")));
         html! {
             <nav class="steps" aria-label="Decisions">
                 <div class="bar">
                     { choice([
-                        ("Rounds", "A row for each round", !is_single, link.callback(|_| Change::SingleSteps(false))),
-                        ("Steps", "A row for each logged step", is_single, link.callback(|_| Change::SingleSteps(true))),
+                        ("Rounds", "A row for each round", !is_single, store.on(Action::ListSingleSteps(false))),
+                        ("Steps", "A row for each logged step", is_single, store.on(Action::ListSingleSteps(true))),
                     ]) }
                     <input
                         type="search"
                         aria-label="Filter the list"
                         placeholder="Filter"
                         spellcheck="false"
+                        value={filter.text.clone()}
                         {oninput}
                         onkeydown={on_filter_key}
                         title="Part of a name or reason, or: fused, priced, refused"
@@ -198,7 +214,7 @@ impl Component for StepList {
                 if let Some(in_box) = &in_box {
                     <p class="boxed">
                         { in_box }
-                        { button("link", "Clear", widgets::send(send, Message::Boxed(None))) }
+                        { button("link", "Clear", store.on(Action::SetBox(None))) }
                     </p>
                 } else if self.rows.is_empty() {
                     <p class="boxed">
@@ -212,7 +228,7 @@ impl Component for StepList {
                     aria-label="Rows. The up and down arrows go through them."
                     tabindex="0"
                     ref={self.list.clone()}
-                    onscroll={link.callback(|_| Change::Scrolled)}
+                    onscroll={link.callback(|_| Input::Scrolled)}
                     onkeydown={on_list_key}
                 >
                     <div style={format!("height:{}px", self.full_height().min(TALLEST))}>
@@ -227,14 +243,13 @@ impl Component for StepList {
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         focus::restore();
-        if let Some(list) =
-            self.list.cast::<Element>().filter(|_| std::mem::take(&mut self.is_ahead) && !is_first)
-        {
+        let Some(list) = self.list.cast::<Element>() else { return };
+        if std::mem::take(&mut self.is_ahead) && !is_first {
             list.set_scroll_top((self.top / self.gearing()) as i32);
         }
-        if let Some(list) = self.list.cast::<Element>().filter(|_| is_first) {
+        if is_first {
             let link = context.link().clone();
-            self.watch = Some(SizeWatch::new(&list, move || link.send_message(Change::Scrolled)));
+            self.watch = Some(SizeWatch::new(&list, move || link.send_message(Input::Scrolled)));
         }
     }
 }

@@ -6,11 +6,6 @@ use yew::prelude::*;
 use super::browser;
 use crate::picture::Colour;
 
-/// A click handler that sends one fixed message.
-pub fn send<T: Clone + 'static>(callback: &Callback<T>, message: T) -> Callback<MouseEvent> {
-    callback.reform(move |_| message.clone())
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Icon {
     Start,
@@ -150,7 +145,7 @@ pub fn CopyButton(CopyProps { label, text }: &CopyProps) -> Html {
 }
 
 #[derive(Properties, PartialEq)]
-pub struct DialogProps {
+pub struct ModalProps {
     pub title: &'static str,
     pub onclose: Callback<()>,
     pub children: Html,
@@ -158,7 +153,7 @@ pub struct DialogProps {
 
 /// A modal dialog. The browser keeps the focus in it, and closes it on Escape.
 #[function_component]
-pub fn Dialog(DialogProps { title, onclose, children }: &DialogProps) -> Html {
+pub fn Modal(ModalProps { title, onclose, children }: &ModalProps) -> Html {
     let dialog = use_node_ref();
     use_effect_with(dialog.clone(), |dialog| {
         drop(dialog.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal()))

@@ -2,9 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Colouring, Extent, Move, Pane, Panel, Selection, Session, Subject, ViewState};
-use crate::analysis::compare::Side;
+use super::chart::{ChartBox, ChartMode};
+use super::{Colouring, Extent, Move, Pane, Panel, Selection, Session, ViewState};
+use crate::compilation::Compilation;
+use crate::lineage::Side;
 use crate::program::NodeId;
+use crate::replay::Time;
+use crate::report::Order;
 
 const PANELS: [(&str, Panel); 4] = [
     ("queue", Panel::Queue),
@@ -25,31 +29,49 @@ impl Link {
         Self(form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned().collect())
     }
 
-    /// A key for one side of a comparison.
-    pub fn key(side: Side, name: &str) -> String {
-        if side == Side::B { format!("b.{name}") } else { name.to_owned() }
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
+        self.of_side(Side::A, key)
     }
 
-    pub fn without(&self, keys: &[&str]) -> Self {
-        Self(self.0.iter().filter(|(key, _)| !keys.contains(&key.as_str())).cloned().collect())
+    /// The value of a key that each side of a comparison has.
+    pub fn of_side(&self, side: Side, key: &str) -> Option<&str> {
+        self.all(side, key).next()
+    }
+
+    /// The values of a key that can repeat.
+    pub fn all<'a>(&'a self, side: Side, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let key = prefixed(side, key);
+        self.0.iter().filter(move |(known, _)| *known == key).map(|(_, value)| value.as_str())
     }
 
     /// Adds a key, if it has a value.
-    pub fn add(&mut self, key: &str, value: Option<impl Into<String>>) {
-        self.0.extend(value.map(|value| (key.to_owned(), value.into())));
+    pub fn add(&mut self, side: Side, key: &str, value: Option<impl ToString>) {
+        self.0.extend(value.map(|value| (prefixed(side, key), value.to_string())));
     }
 
-    fn add_choice<T: PartialEq>(&mut self, key: &str, choices: &[(&str, T)], value: Option<T>) {
-        self.add(key, choices.iter().find(|choice| Some(&choice.1) == value.as_ref()).map(|choice| choice.0));
+    /// Whether a compilation has the stage and the step that the link names for one side.
+    pub fn is_served_by(&self, side: Side, compilation: &Compilation) -> bool {
+        let is_alone = compilation.end() == compilation.cursor_at(0) && compilation.replay().is_none();
+        let lacks_second_half = is_alone && self.of_side(side, "step") == Some("1");
+        !lacks_second_half
+            && (self.of_side(side, "stage") != Some("final") || compilation.final_stage().is_some())
     }
+}
 
-    fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Option<T> {
-        choices.iter().find(|choice| Some(choice.0) == self.get(key)).map(|choice| choice.1)
-    }
+fn prefixed(side: Side, key: &str) -> String {
+    if side == Side::B { format!("b.{key}") } else { key.to_owned() }
+}
+
+fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: Option<T>) -> Option<&'static str> {
+    choices.iter().find(|choice| Some(&choice.1) == value.as_ref()).map(|choice| choice.0)
+}
+
+fn named<T: Copy>(choices: &[(&str, T)], name: Option<&str>) -> Option<T> {
+    choices.iter().find(|choice| Some(choice.0) == name).map(|choice| choice.1)
 }
 
 impl std::fmt::Display for Link {
@@ -62,97 +84,152 @@ impl ViewState {
     /// Adds the view's keys to a link. Defaults are left out, except the step.
     pub fn write(&self, session: &Session, link: &mut Link) {
         for &side in session.sides() {
-            self.pane(side).write(session.subject(side), side, link);
+            self.pane(side).write(session.side(side), side, link);
         }
-        link.add("side", (self.active == Side::B).then_some("b"));
-        link.add_choice("panel", &PANELS, Some(self.panel));
-        link.add("chart", self.chart.by_step.then_some("steps"));
-        link.add("values", self.chart.as_logged.then_some("logged"));
-        link.add_choice("colour", &COLOURINGS, Some(self.colouring));
-        link.add("group", self.group.map(|group| group.to_string()));
+        let mut add = |key, value: Option<&str>| link.add(Side::A, key, value);
+        add("side", (self.active == Side::B).then_some("b"));
+        add("panel", name_of(&PANELS, Some(self.panel)));
+        add("chart", self.chart.by_step.then_some("steps"));
+        add("values", self.chart.as_logged.then_some("logged"));
+        add("colour", name_of(&COLOURINGS, Some(self.colouring)));
+        add("group", self.group.map(|group| group.to_string()).as_deref());
+        add("list", self.filter.single_steps.then_some("steps"));
+        add("filter", Some(self.filter.text.as_str()).filter(|text| !text.is_empty()));
+        add("box", self.filter.boxed.map(write_box).as_deref());
+        for (table, Order { column, is_descending }) in &self.orders {
+            add("sort", Some(&format!("{table}.{column}.{}", if *is_descending { "down" } else { "up" })));
+        }
     }
 
     /// The view that a link describes. What the session doesn't have is passed over.
     pub fn read(session: &Session, link: &Link) -> Self {
-        let mut view = Self::opening(session);
         let is_comparing = session.second.is_some();
         // The page always writes both steps. A link that was typed changes only what it names in the opening view.
         let is_typed = is_comparing && link.get("b.step").is_none();
-        if !is_typed {
-            (view.panel, view.colouring) = Default::default();
+        let mut view = if is_typed { Self::opening(session) } else { Self::default() };
+        for side in Side::BOTH {
+            let compilation = session.side(side);
+            let start = if is_typed { view.pane(side) } else { Pane::opening(compilation) };
+            view.panes[side] = start.read(compilation, side, link);
         }
-        for &side in session.sides() {
-            let subject = session.subject(side);
-            let start = if is_typed { view.pane(side) } else { Pane::opening(subject) };
-            view.panes[side as usize] = start.read(subject, side, link);
+        if let Some(side) = link.get("side") {
+            view.active = if is_comparing && side == "b" { Side::B } else { Side::A };
         }
-        if !is_typed || link.get("side").is_some() {
-            view.active = if is_comparing && link.get("side") == Some("b") { Side::B } else { Side::A };
-        }
-        let panel = link.choice("panel", &PANELS).filter(|&it| is_comparing || it != Panel::Compare);
+        let panel = named(&PANELS, link.get("panel")).filter(|&it| is_comparing || it != Panel::Compare);
         view.panel = panel.unwrap_or(view.panel);
-        view.chart.by_step = link.get("chart") == Some("steps");
-        view.chart.as_logged = link.get("values") == Some("logged");
+        view.chart = ChartMode {
+            by_step: link.get("chart") == Some("steps"),
+            as_logged: link.get("values") == Some("logged"),
+        };
         let colouring =
-            link.choice("colour", &COLOURINGS).filter(|&it| is_comparing || it != Colouring::Change);
-        let group = link.get("group").and_then(|group| group.parse().ok());
-        view.apply(session, Action::Colour(colouring.unwrap_or(view.colouring), group));
+            named(&COLOURINGS, link.get("colour")).filter(|&it| is_comparing || it != Colouring::Change);
+        view.colouring = colouring.unwrap_or(view.colouring);
+        view.group = link.get("group").and_then(|group| group.parse().ok());
+        view.filter.single_steps = link.get("list") == Some("steps");
+        view.filter.text = link.get("filter").unwrap_or_default().to_owned();
+        view.filter.boxed = link.get("box").and_then(read_box);
+        view.orders = link.all(Side::A, "sort").filter_map(read_order).collect();
         view
     }
 }
 
+fn write_box(ChartBox { mode, low, high }: ChartBox) -> String {
+    let (chart, values) =
+        (if mode.by_step { "_steps" } else { "" }, if mode.as_logged { "_logged" } else { "" });
+    format!("{}_{}_{}_{}{chart}{values}", low.0, low.1, high.0, high.1)
+}
+
+fn read_box(text: &str) -> Option<ChartBox> {
+    let mut numbers =
+        text.split('_').map(|number| fast_float2::parse(number).ok().filter(|it: &f64| !it.is_nan()));
+    let mut corner = || numbers.next()?.zip(numbers.next()?);
+    let mode = ChartMode { by_step: text.contains("_steps"), as_logged: text.contains("_logged") };
+    Some(ChartBox { mode, low: corner()?, high: corner()? })
+}
+
+fn read_order(text: &str) -> Option<(String, Order)> {
+    let [table, column, direction] = text.split('.').collect::<Vec<_>>()[..] else { return None };
+    Some((table.to_owned(), Order { column: column.parse().ok()?, is_descending: direction == "down" }))
+}
+
 impl Pane {
-    fn write(&self, subject: &Subject, side: Side, link: &mut Link) {
-        let program = &subject.timeline().program;
-        let key = |name: &str| Link::key(side, name);
+    fn write(&self, compilation: &Compilation, side: Side, link: &mut Link) {
+        let (stage, program) = (self.stage(compilation), self.stage(compilation).program());
         let name = |node: NodeId| program.name_of(node);
-        let mut implied = Self::opening(subject);
-        implied.apply(subject, Move::Seek(self.step));
-        self.selection
-            .into_iter()
-            .for_each(|selection| implied.apply(subject, Move::Reveal(selection.node())));
+        let mut implied = Self::opening(compilation);
+        implied.go_to(compilation, self.cursor.min(compilation.end_of_pass()));
+        implied.go_to(compilation, self.cursor);
+        if let Some(selection) = self.selection {
+            implied.reveal(stage.timeline(), selection.node());
+        }
         let is_implied =
             implied.computation == self.computation && (implied.inside.is_none() || self.inside.is_some());
 
-        link.add(&key("step"), Some(self.step.to_string()));
-        let computation = self.computation.filter(|_| !is_implied);
-        link.add(&key("computation"), computation.map(|computation| program.computation_name(computation)));
-        link.add(&key("inside"), self.inside.map(name));
-        link.add(&key("node"), self.selection.map(|selection| name(selection.node())));
-        if let Some(Selection::Edge(_, user)) = self.selection {
-            link.add(&key("user"), Some(name(user)));
+        link.add(side, "step", Some(compilation.position(self.cursor.min(compilation.end_of_pass()))));
+        link.add(side, "stage", (self.cursor > compilation.end_of_pass()).then_some("final"));
+        if !is_implied {
+            link.add(side, "computation", self.computation.map(|it| program.computation_name(it)));
         }
-        link.add_choice(&key("show"), &EXTENTS, self.chosen_extent);
-        link.add(&key("housekeeping"), self.housekeeping.then_some("on"));
+        link.add(side, "inside", self.inside.map(name));
+        link.add(side, "node", self.selection.map(|selection| name(selection.node())));
+        if let Some(Selection::Edge(_, user)) = self.selection {
+            link.add(side, "user", Some(name(user)));
+        }
+        if self.centre != implied.centre {
+            link.add(side, "centre", Some(self.centre.map_or("", name)));
+        }
+        link.add(side, "show", name_of(&EXTENTS, self.chosen_extent));
+        link.add(side, "housekeeping", self.housekeeping.then_some("on"));
     }
 
     /// This pane, changed as the link says.
-    fn read(self, subject: &Subject, side: Side, link: &Link) -> Self {
-        let (timeline, mut pane) = (subject.timeline(), self);
-        let program = &timeline.program;
-        let get = |name: &str| link.get(&Link::key(side, name));
+    fn read(mut self, compilation: &Compilation, side: Side, link: &Link) -> Self {
+        let get = |key: &str| link.of_side(side, key);
         if let Some(step) = get("step").and_then(|step| step.parse::<u64>().ok()) {
-            pane.apply(subject, Move::Seek(step.try_into().unwrap_or(u32::MAX)));
+            self.apply(compilation, Move::Seek(step.try_into().unwrap_or(Time::MAX)));
         }
+        if get("stage") == Some("final") {
+            self.apply(compilation, Move::Seek(Time::MAX));
+            self.apply(compilation, Move::Finish);
+        }
+        let (stage, timeline) = (self.cursor.stage, self.stage(compilation).timeline());
+        let program = &timeline.program;
         let stated = get("computation").and_then(|name| program.find_computation(name));
-        stated.into_iter().for_each(|computation| pane.apply(subject, Move::ShowComputation(computation)));
-
+        if let Some(computation) = stated {
+            self.apply(compilation, Move::ShowComputation(computation));
+        }
         // Names can repeat across the computations of a module that was typed, so the shown one comes first.
         let shown =
-            pane.computation.map_or(&[][..], |computation| &program.computations[computation].instructions);
+            self.computation.map_or(&[][..], |computation| &program.computations[computation].instructions);
         let find = |key: &str| {
             let name = get(key)?;
-            shown.iter().copied().find(|&node| program.name_of(node) == name).or_else(|| timeline.find(name))
+            let here = shown
+                .iter()
+                .copied()
+                .find(|&node| program.name_of(node) == name)
+                .or_else(|| timeline.find(name));
+            // A link may name a node as the first stage does.
+            here.or_else(|| {
+                compilation.follow(compilation.first().timeline().find(name)?, Default::default(), stage)
+            })
         };
         if let Some(node) = find("node") {
-            pane.apply(subject, Move::Reveal(node));
-            pane.selection =
+            self.reveal(timeline, node);
+            self.selection =
                 Some(find("user").map_or(Selection::Node(node), |user| Selection::Edge(node, user)));
         }
-        pane.computation = stated.or(pane.computation);
-        pane.inside = find("inside").or(pane.inside.filter(|_| stated.is_none()));
-        pane.chosen_extent = link.choice(&Link::key(side, "show"), &EXTENTS);
-        pane.housekeeping = get("housekeeping") == Some("on");
-        pane
+        if stated.is_some() {
+            (self.computation, self.inside) = (stated, None);
+        }
+        self.inside = find("inside").or(self.inside);
+        self.leave_missing_fusion(timeline);
+        if get("centre").is_some() {
+            self.centre = find("centre");
+        }
+        Self {
+            chosen_extent: named(&EXTENTS, get("show")),
+            housekeeping: get("housekeeping") == Some("on"),
+            ..self
+        }
     }
 }

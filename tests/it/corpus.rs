@@ -1,19 +1,18 @@
 //! The parser and the replay against what XLA itself says about real dumps.
 
-use crate::support;
 use std::collections::BTreeSet;
 
-use crate::support::{cases, file_of, shared, timeline};
-use fusionscope::analysis::summary::Summary;
 use fusionscope::replay::Source;
+use fusionscope::report::summary::Summary;
 use serde_json::json;
+
+use crate::support::{self, cases, compilation, file_of, shared, timeline};
 
 #[test]
 #[ignore = "needs the corpus"]
 fn summaries_have_the_expected_counts() {
     for case in cases() {
-        let timeline = timeline(&file_of(&case, "dump"));
-        let summary = serde_json::to_value(Summary::of(&timeline)).unwrap();
+        let summary = serde_json::to_value(Summary::of(&compilation(&file_of(&case, "dump")))).unwrap();
         let mut expected = support::json(&case.join("expected.json"));
         expected["rounds"]["unexplained"] = json!(0);
         expected["contradictions"] = json!([]);

@@ -10,7 +10,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 fn plain(count: u32, edges: impl IntoIterator<Item = (u32, u32)>) -> Graph {
-    Graph { nodes: vec![Chip::Never; count as usize], edges: Vec::from_iter(edges), later_edges: Vec::new() }
+    Graph { nodes: vec![Chip::Never; count as usize], edges: Vec::from_iter(edges), ..Graph::default() }
 }
 
 fn chain(count: u32) -> Graph {
@@ -226,7 +226,7 @@ fn largest_graph(case: &str) -> Graph {
         _ if program.is_scalar_constant(node) => Chip::Always,
         _ => Chip::Never,
     };
-    Graph { nodes: nodes.iter().map(chip).collect(), edges, later_edges: Vec::new() }
+    Graph { nodes: nodes.iter().map(chip).collect(), edges, ..Graph::default() }
 }
 
 #[test]

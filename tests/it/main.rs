@@ -1,19 +1,20 @@
 //! Every test that needs no browser, in one program.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod architecture;
 mod companions;
 mod compare;
 mod corpus;
 mod files;
 mod formats;
 mod fuzzed;
+mod ids;
 mod layout;
-mod pictures;
+mod page;
 mod private;
 mod reading;
 mod replay;
 mod saved;
 mod support;
 mod tables;
-mod view;
 mod why;

@@ -1,65 +1,87 @@
 //! A saved page gives back the session that went in.
 
-use crate::support;
+use std::collections::BTreeSet;
 
-use crate::support::drops::documents;
-use crate::support::{in_repository, scripted};
-use fusionscope::document::Document;
+use fusionscope::compilation::{Compilation, Stage};
 use fusionscope::export::{Consent, page};
 use fusionscope::program::{Step, Users};
-use fusionscope::replay::Stage;
 use fusionscope::view::{Link, Session, ViewState};
 
-/// Gives the stage of what was checked.
-fn check(mut document: Document) -> Stage {
-    let session = Session::new(document.clone());
-    let view = ViewState::read(&session, &Link::parse("#step=1&panel=findings"));
-    let text = page::encode(&session, &view, Consent { source_text: true, directories: true });
-    let (restored, link) = page::decode(&text).unwrap();
-    assert_eq!(ViewState::read(&restored, &link), view);
-    let stage = document.timeline.stage;
-    for step in document.timeline.log.steps.iter_mut().filter(|_| stage == Stage::Replayed) {
+use crate::support::drops::{Dropped, compilations, example, example_files, named};
+use crate::support::{self, in_repository, scripted};
+
+/// The stage as a page keeps it, which is without the digests of users.
+fn as_saved(stage: &Stage) -> Stage {
+    let Some(mut replay) = stage.replay().filter(|replay| replay.program.entry.is_some()).cloned() else {
+        return stage.clone();
+    };
+    for step in &mut replay.log.steps {
         if let Step::Update { users, .. } = step {
             *users = Users::unchecked(users.count);
         }
     }
-    assert!(restored.first.document == document, "{} came back changed", document.file);
+    Stage::of_pass(&stage.file, replay)
+}
+
+/// Gives the kind of what was checked.
+fn check(compilation: Compilation) -> &'static str {
+    let session = Session::new(compilation);
+    let view = ViewState::read(&session, &Link::parse("#step=1&panel=findings"));
+    let text = page::encode(&session, &view, Consent { source_text: true, directories: true });
+    let (restored, link) = page::decode(&text).unwrap();
+    assert_eq!(ViewState::read(&restored, &link), view);
     assert!(page::decode(&text[..text.len() - 8]).is_none());
-    stage
+
+    let (old, new) = (&*session.first, &*restored.first);
+    assert!(old.stages().map(as_saved).eq(new.stages().cloned()), "{} came back changed", old.file());
+    assert!(old.stages().all(|stage| old.lineage_into(stage.id()) == new.lineage_into(stage.id())));
+    assert_eq!((old.id, old.cut_off, old.lists_set_aside), (new.id, new.cut_off, new.lists_set_aside));
+    assert!(
+        (&old.before_file, &old.check, &old.source_lines)
+            == (&new.before_file, &new.check, &new.source_lines)
+    );
+    match old.replay() {
+        _ if old.has_pass() && old.final_stage().is_some() => "with its final module",
+        Some(_) if old.has_graph() => "replay",
+        Some(_) => "steps alone",
+        None if old.has_pass() => "pair",
+        None => "module",
+    }
 }
 
 #[test]
-fn every_kind_of_timeline_comes_back_whole() {
+fn every_kind_of_compilation_comes_back_whole() {
     let examples = support::entries(&in_repository("static/examples"));
-    let mut all: Vec<_> = examples.iter().flat_map(|folder| documents(folder)).collect();
+    let mut all: Vec<_> = examples.iter().flat_map(|folder| compilations(folder)).collect();
     let wrong = scripted::dump_text(
         "m { a = f32[] iota()  b = f32[] abs(a) }",
         &["price a 1 2 c", "refuse ghost why"],
     );
     for text in [&wrong[..], &wrong[..wrong.len() - 9]] {
-        all.extend(Document::read("written", &mut text.as_bytes()).unwrap());
+        all.extend(Compilation::read("written", &mut text.as_bytes()).unwrap());
     }
-    let stages: Vec<_> = all.into_iter().map(check).collect();
-    assert!(
-        [Stage::Replayed, Stage::Still, Stage::LogOnly, Stage::Matched].iter().all(|it| stages.contains(it))
-    );
+    let last = named("final.hlo", example("loop", "after.hlo").replacen(", ", ", is_scheduled=true, ", 1));
+    all.push(Dropped::new(&[example_files("loop", ""), vec![last]].concat()).clean(0));
+    let kinds = BTreeSet::from_iter(all.into_iter().map(check));
+    assert_eq!(kinds, ["module", "pair", "replay", "steps alone", "with its final module"].into());
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn every_case_comes_back_whole() {
     for case in support::cases() {
-        assert_eq!(documents(&case).into_iter().map(check).collect::<Vec<_>>(), [Stage::Replayed]);
+        assert_eq!(compilations(&case).into_iter().map(check).collect::<Vec<_>>(), ["replay"]);
     }
 }
 
 /// The strings of the program and of the log, as a saved page holds them by default.
 fn saved_strings(text: &str) -> [Vec<String>; 2] {
-    let session = Session::new(Document::read("file", &mut text.as_bytes()).unwrap().remove(0));
+    let session = Session::new(Compilation::read("file", &mut text.as_bytes()).unwrap().remove(0));
     let saved = page::encode(&session, &ViewState::opening(&session), Consent::default());
     let restored = page::decode(&saved).unwrap().0;
-    let timeline = restored.first.timeline();
-    [&timeline.program.strings, &timeline.log.strings].map(|it| it.iter().map(|it| it.1.to_owned()).collect())
+    let log = restored.first.replay().map(|replay| replay.log.clone()).unwrap_or_default();
+    [&restored.first.first().program().strings, &log.strings]
+        .map(|it| it.iter().map(|it| it.1.to_owned()).collect())
 }
 
 #[test]

@@ -1,15 +1,16 @@
 //! The CSV, JSON and Markdown exports.
 
-use crate::support;
-use fusionscope::analysis::why::findings;
-use fusionscope::analysis::{Block, Cell, Prose, Section, Table};
-use fusionscope::export::{Data, bug_report, markdown};
-use fusionscope::replay::Timeline;
+use fusionscope::compilation::Compilation;
+use fusionscope::export::{self, Data, markdown};
+use fusionscope::report::{Block, Cell, Prose, Section, Table};
+use fusionscope::view::Session;
 use serde_json::{Value, json};
+
+use crate::support;
 
 const FORMULA: &str = "=HYPERLINK(\"x\", 1)";
 
-fn sample() -> Timeline {
+fn sample() -> Compilation {
     let module = r#"HloModule sample
     ENTRY main {
       x = f32[4] parameter(0)
@@ -32,18 +33,18 @@ fn sample() -> Timeline {
     support::scripted::dump(module, &steps)
 }
 
-fn parsed(data: Data, timeline: &Timeline) -> Value {
-    serde_json::from_str(&data.json(timeline)).unwrap()
+fn parsed(data: Data, compilation: &Compilation) -> Value {
+    serde_json::from_str(&data.json(compilation)).unwrap()
 }
 
 #[test]
 fn updates_have_logged_values_and_running_totals() {
     let expected = "\
-        step,round,computation,producer,users,logged_us_fused,logged_us_unfused,incremental,total_us_fused,total_us_unfused,priority_us\n\
-        1,,main,a,1,0.1,2,false,0.1,2,1.9\n\
-        2,,main,b,2,1,9,false,1,9,8\n\
-        5,1,main,a,2,-0.05,1,true,0.05,3,2.95\n\
-        7,1,main,fusion.1,1,inf,3,false,inf,3,-inf\n";
+        step,round,computation,producer,users,logged_us_fused,logged_us_unfused,incremental,total_us_fused,total_us_unfused,priority_us,partial\n\
+        1,,main,a,1,0.1,2.0,false,0.1,2.0,1.9,false\n\
+        2,,main,b,2,1.0,9.0,false,1.0,9.0,8.0,false\n\
+        5,1,main,a,2,-0.05,1.0,true,0.05,3.0,2.95,false\n\
+        7,1,main,fusion.1,1,inf,3.0,false,inf,3.0,-inf,false\n";
     assert_eq!(Data::Updates.csv(&sample()), expected);
     let updates = &parsed(Data::Updates, &sample())["updates"];
     assert_eq!([&updates[0]["logged_us_fused"], &updates[3]["priority_us"]], [&json!(0.1), &json!("-inf")]);
@@ -64,21 +65,27 @@ fn a_formula_stays_text_in_csv_and_exact_in_json() {
 
 #[test]
 fn steps_are_exported_without_their_module() {
-    let steps = &parsed(Data::Steps, &Timeline::without_module(sample().log))["steps"];
+    let steps = &parsed(Data::Steps, &support::scripted::dump_without_module(&["price a 0.1 2 b"]))["steps"];
     assert_eq!([&steps[0]["producer"], &steps[0]["priority_us"]], [&json!("a"), &Value::Null]);
 }
 
 #[test]
 fn every_field_of_a_finding_has_a_column_and_is_documented() {
-    let (timeline, manual) = (sample(), include_str!("../../docs/findings.md"));
-    let header = |data: Data| data.csv(&timeline).lines().next().unwrap().to_owned();
+    let (compilation, manual) = (sample(), include_str!("../../docs/findings.md"));
+    let header = |data: Data| data.csv(&compilation).lines().next().unwrap().to_owned();
     let columns = header(Data::Findings);
-    for listing in findings::listings(&timeline) {
-        assert!(manual.contains(&format!("`{}`", listing.key)), "{}", listing.key);
-        for (field, _) in &listing.rows[0].record.0 {
-            assert!(*field == "names" || columns.split(',').any(|column| column == *field), "{field}");
+    let findings = parsed(Data::Findings, &compilation);
+    let mut kinds = 0;
+    for (key, value) in findings.as_object().unwrap() {
+        assert!(manual.contains(&format!("`{key}`")), "{key}");
+        let Some(row) = value[0].as_object() else { continue };
+        assert!(Data::Findings.csv(&compilation).contains(&format!("\n{key},")), "{key}");
+        for field in row.keys() {
+            assert!(field == "names" || columns.split(',').any(|column| column == field), "{field}");
         }
+        kinds += 1;
     }
+    assert_eq!(kinds, 8);
     for column in [columns, header(Data::Steps), header(Data::Updates)].join(",").split(',') {
         assert!(manual.contains(&format!("`{column}`")), "{column}");
     }
@@ -102,7 +109,7 @@ fn markdown_keeps_text_as_text() {
 
 #[test]
 fn a_bug_report_has_the_summary_and_the_findings() {
-    let report = bug_report(&sample());
-    assert!(report.starts_with("### sample\n"), "{report}");
+    let report = export::summary(&Session::new(sample()));
+    assert!(report.starts_with("### sample · test\n"), "{report}");
     assert!(report.contains("| 5 | 4 | 8 µs | main |"), "{report}");
 }

@@ -6,12 +6,12 @@
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
-use super::flow::Role;
-use super::matching::Matching;
-use super::side::{Both, Side};
 use super::{Change, Comparison};
+use crate::lineage::structure::Matching;
+use crate::lineage::structure::flow::Role;
+use crate::lineage::{Both, Side};
 use crate::program::NodeId;
-use crate::replay::{Round, RoundKind, Stage, Timeline};
+use crate::replay::{Replay, Round, RoundKind};
 
 /// A producer that the two sides treat differently.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,21 +33,18 @@ enum Contrast {
 
 struct Search<'a> {
     comparison: &'a Comparison,
-    timelines: Both<&'a Timeline>,
+    replays: Both<&'a Replay>,
     matching: &'a Matching,
     holders: Both<TiVec<NodeId, NodeId>>,
 }
 
 /// Finds the most telling contrast that comes in the earliest round of either side.
-pub fn first(comparison: &Comparison, timelines: Both<&Timeline>, matching: &Matching) -> Option<Decision> {
-    if timelines.a.stage != Stage::Replayed || timelines.b.stage != Stage::Replayed {
-        return None;
-    }
-    let holders = Both::from_fn(|side| timelines[side].final_holders());
-    let search = Search { comparison, timelines, matching, holders };
+pub fn first(comparison: &Comparison, replays: Both<&Replay>, matching: &Matching) -> Option<Decision> {
+    let holders = Both::from_fn(|side| replays[side].final_holders());
+    let search = Search { comparison, replays, matching, holders };
     let (mut first, mut count) = (None, 0);
     for side in Side::BOTH {
-        for (index, round) in timelines[side].rounds.iter().enumerate() {
+        for (index, round) in replays[side].rounds.iter().enumerate() {
             let Some((contrast, twin)) = search.contrast(side, round) else { continue };
             let is_shared = contrast == Contrast::OtherOutcome;
             count += usize::from(is_shared);
@@ -68,15 +65,16 @@ impl Search<'_> {
     /// Whether the node ends in a kernel that differs.
     fn ends_differently(&self, side: Side, node: NodeId) -> bool {
         let kernel = self.holders[side][node];
-        self.comparison.change(side, kernel).is_some_and(|change| change != Change::Same)
+        self.comparison
+            .change(side, self.replays[side].stage, kernel)
+            .is_some_and(|change| change != Change::Same)
     }
 
     /// How the round's producer differs on the other side, with the instruction that has its value there.
     fn contrast(&self, side: Side, round: &Round) -> Option<(Contrast, Option<NodeId>)> {
         let (matching, other_side) = (self.matching, side.other());
-        let (timeline, other) = (self.timelines[side], self.timelines[other_side]);
-        if round.kind == RoundKind::Bitcast
-            || !round.fusion_steps().contains(&timeline.gone_at(round.producer))
+        let (replay, other) = (self.replays[side], self.replays[other_side]);
+        if round.kind == RoundKind::Bitcast || !round.fusion_steps().contains(&replay.gone_at(round.producer))
         {
             return None;
         }
@@ -85,7 +83,7 @@ impl Search<'_> {
         // What an earlier pass put into a fusion or a library call on one side is not this pass's to decide.
         let is_same_producer = |&twin: &NodeId| {
             matching.flows[other_side].op_of[twin] == matching.partners[side][op]
-                && other.program.opcode(twin) == timeline.program.opcode(round.producer)
+                && other.program.opcode(twin) == replay.program.opcode(round.producer)
         };
         let Some(twin) = twin.filter(is_same_producer) else {
             let is_work = matching.op(side, op).role == Role::Work;

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::flow::{OpId, Role};
-use super::kernels::Kernel;
-use super::label::{self, mix};
-use super::matching::Matching;
-use super::side::{Both, Side};
-use crate::analysis::Ordered;
-use crate::program::{FusionKind, Kind, NodeId};
+use super::work::Work;
+use crate::lineage::structure::Matching;
+use crate::lineage::structure::flow::{OpId, Role};
+use crate::lineage::structure::label::{self, mix};
+use crate::lineage::{Both, Side};
+use crate::lists::Ordered;
+use crate::program::{FusionKind, Kind, NodeId, Scope};
 use crate::replay::Timeline;
 
 /// What became of a group of kernels, going from A to B.
@@ -33,17 +33,6 @@ pub enum Change {
 impl Change {
     pub const ALL: [Self; 6] =
         [Self::Same, Self::Changed, Self::Split, Self::Merged, Self::OnlyA, Self::OnlyB];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::Changed => "changed",
-            Self::Split => "split",
-            Self::Merged => "merged",
-            Self::OnlyA => "only in A",
-            Self::OnlyB => "only in B",
-        }
-    }
 }
 
 /// One way in which the end states differ, with each place where it occurs.
@@ -57,7 +46,7 @@ pub struct Difference {
     /// How many more of each operation B has in one occurrence, or fewer. Copies count once.
     pub ops: Vec<(String, i32)>,
     /// The instruction of the first occurrence whose source best says where this is.
-    pub witness: (Side, NodeId),
+    pub example: (Side, NodeId),
 }
 
 impl Difference {
@@ -66,33 +55,28 @@ impl Difference {
         self.bytes.growth().saturating_mul(self.occurrences.len() as i64)
     }
 
-    /// The witness's name stack without the op's own name, such as `layer_3/attention`.
-    pub fn scope(&self, timelines: Both<&Timeline>) -> Option<String> {
-        let (side, node) = self.witness;
-        let program = &timelines[side].program;
-        let mut parts: Vec<_> =
-            label::scope_parts(&program.strings[program.instructions[node].origin.op_name]).collect();
-        parts.pop();
-        (!parts.is_empty()).then(|| parts.join("/"))
+    /// The example's scope.
+    pub fn scope<'a>(&self, timelines: Both<&'a Timeline>) -> Scope<'a> {
+        let (side, node) = self.example;
+        Scope::parse(timelines[side].program.op_name(node))
     }
 
-    /// The witness's file and line, such as `model.py:31`.
+    /// The example's file and line, such as `model.py:31`.
     pub fn source(&self, timelines: Both<&Timeline>) -> Option<String> {
-        let (side, node) = self.witness;
+        let (side, node) = self.example;
         let program = &timelines[side].program;
-        let frame = program.stack(program.instructions[node].origin.frame).next()?;
-        Some(frame.label(&program.strings))
+        Some(program.frame(node)?.label(&program.strings))
     }
 }
 
 /// Kernels that belong together.
-pub struct Group<'a> {
+pub struct KernelSet<'a> {
     pub timelines: Both<&'a Timeline>,
     pub matching: &'a Matching,
-    pub kernels: Both<Vec<&'a Kernel>>,
+    pub kernels: Both<Vec<&'a Work>>,
 }
 
-impl Group<'_> {
+impl KernelSet<'_> {
     fn bytes(&self) -> Both<u64> {
         Both::from_fn(|side| self.kernels[side].iter().fold(0, |sum: u64, it| sum.saturating_add(it.bytes)))
     }
@@ -145,7 +129,7 @@ impl Group<'_> {
     /// Whether one op of the other side does what two kernels of this side write.
     fn has_replaced_kernels(&self, side: Side) -> bool {
         let stand_in =
-            |kernel: &&Kernel| kernel.outputs.iter().find_map(|&op| self.matching.stand_ins[side][op]);
+            |kernel: &&Work| kernel.outputs.iter().find_map(|&op| self.matching.stand_ins[side][op]);
         let mut stand_ins: Vec<_> = self.kernels[side].iter().filter_map(stand_in).collect();
         stand_ins.sort_unstable();
         stand_ins.windows(2).any(|pair| pair[0] == pair[1])
@@ -171,7 +155,7 @@ impl Group<'_> {
     }
 
     /// Work that only one side does, or else a result of the smallest kernel; either with a source if possible.
-    fn witness(&self) -> Option<(Side, NodeId)> {
+    fn example(&self) -> Option<(Side, NodeId)> {
         let kernels =
             Side::BOTH.into_iter().flat_map(|side| self.kernels[side].iter().map(move |it| (side, it)));
         let ops = kernels.flat_map(|(side, kernel)| kernel.ops.iter().map(move |&op| (side, kernel, op)));
@@ -193,17 +177,17 @@ fn is_other_emitter(a: Option<FusionKind>, b: Option<FusionKind>) -> bool {
 
 /// Collects groups that differ, and folds those that differ in the same way.
 #[derive(Default)]
-pub struct Folder(Ordered<u64, Difference>);
+pub struct Differences(Ordered<u64, Difference>);
 
-impl Folder {
-    pub fn add(&mut self, group: &Group, change: Change) {
+impl Differences {
+    pub fn add(&mut self, group: &KernelSet, change: Change) {
         let nodes = Both::from_fn(|side| group.largest_first(side));
         let (bytes, counts) = (group.bytes(), Both::from_fn(|side| nodes[side].len() as u64));
         let key = mix(&[change as u64, counts.a, counts.b, bytes.a, bytes.b, group.ops_digest()]);
         let difference = self.0.entry(key).or_insert_with(|| {
             let side = if change == Change::OnlyB { Side::B } else { Side::A };
-            let witness = group.witness().unwrap_or((side, nodes[side][0]));
-            Difference { change, occurrences: Vec::new(), bytes, ops: group.op_changes(), witness }
+            let example = group.example().unwrap_or((side, nodes[side][0]));
+            Difference { change, occurrences: Vec::new(), bytes, ops: group.op_changes(), example }
         });
         difference.occurrences.push(nodes);
     }

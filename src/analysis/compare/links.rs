@@ -2,11 +2,11 @@
 
 use typed_index_collections::TiVec;
 
-use super::flow::OpId;
-use super::homes::Homes;
-use super::kernels::Kernel;
-use super::matching::Matching;
-use super::side::{Both, Side};
+use super::pairing::Counterparts;
+use super::work::Work;
+use crate::lineage::structure::Matching;
+use crate::lineage::structure::flow::OpId;
+use crate::lineage::{Both, Side};
 use crate::program::{CompId, NodeId};
 use crate::replay::Timeline;
 
@@ -14,8 +14,8 @@ use crate::replay::Timeline;
 pub fn partners(
     timelines: Both<&Timeline>,
     matching: &Matching,
-    kernels: &Both<Vec<Kernel>>,
-    homes: &Homes,
+    kernels: &Both<Vec<Work>>,
+    counterparts: &Counterparts,
     side: Side,
 ) -> TiVec<NodeId, Option<NodeId>> {
     let (flow, other) = (&matching.flows[side], timelines[side.other()]);
@@ -25,11 +25,11 @@ pub fn partners(
         Some(matching.op(side.other(), counterpart).outer)
     };
     let mut partners: TiVec<NodeId, _> = flow.op_of.iter().map(partner).collect();
-    for (kernel, home) in kernels[side].iter().zip(&homes[side]) {
+    for (kernel, counterpart) in kernels[side].iter().zip(&counterparts[side]) {
         let partner = &mut partners[kernel.node];
         // A partner that was fused away is the more exact answer, and leads to its fusion anyway.
         if partner.is_none_or(|partner| other.exists(partner, other.end())) {
-            *partner = home.map(|home| kernels[side.other()][home].node).or(*partner);
+            *partner = counterpart.map(|counterpart| kernels[side.other()][counterpart].node).or(*partner);
         }
     }
     partners

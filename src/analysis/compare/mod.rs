@@ -1,62 +1,66 @@
 //! What fused differently in two compilations. `docs/compare.md` describes the method.
 //!
-//! Each program becomes a `flow` of values, `matching` pairs the two flows' ops, and `homes` groups the end
-//! states' `kernels` by those pairs. All of it is inferred.
+//! `lineage::structure` pairs the ops of the two programs, and `pairing` groups their kernels by those pairs. All of
+//! it is inferred.
 
 mod decision;
 mod difference;
-mod flow;
-mod homes;
-mod json;
-mod kernels;
-mod label;
+mod labels;
 mod links;
-mod matching;
-mod sections;
-mod side;
+mod pairing;
+mod work;
 
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
-use self::decision::Decision;
-pub use self::difference::Change;
-use self::difference::{Difference, Folder, Group};
-use self::flow::Flow;
-pub use self::json::Report;
-use self::matching::Matching;
-pub use self::side::{Both, Side};
+pub use self::decision::Decision;
+pub use self::difference::{Change, Difference};
+use self::difference::{Differences, KernelSet};
+use crate::compilation::Compilation;
+use crate::lineage::structure::Matching;
+use crate::lineage::structure::flow::Flow;
+use crate::lineage::{Both, Lineage, Side};
 use crate::program::{CompId, NodeId};
-use crate::replay::Timeline;
+use crate::replay::{StageId, Timeline};
 
 /// Modules are related if one has this share of its work in common with the other…
 const RELATED_SHARE: f32 = 0.5;
 /// …and that is at least this share of the other's. A small module's few ops turn up in any large one.
 const RELATED_SHARE_OF_LARGER: f32 = 0.02;
 
-/// Two timelines held against each other. It keeps no reference to them.
+/// Two compilations held against each other. It keeps no reference to them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
-    partners: Both<TiVec<NodeId, Option<NodeId>>>,
+    /// The stages that are compared.
+    pub stages: Both<StageId>,
+    /// A few words for each side that tell it from the other.
+    pub labels: Both<String>,
+    lineage: Lineage,
     changes: Both<TiVec<NodeId, Option<Change>>>,
     computations: Both<TiVec<CompId, Option<CompId>>>,
     /// The share of each side's work that the other does too; `None` if it has none.
-    shared_work: Both<Option<f32>>,
-    kernels: Both<u64>,
-    bytes: Both<u64>,
+    pub shared_work: Both<Option<f32>>,
+    pub kernels: Both<u64>,
+    pub bytes: Both<u64>,
     /// How many kernels are the same on both sides.
     same: usize,
-    differences: Vec<Difference>,
-    decision: Option<Decision>,
+    pub differences: Vec<Difference>,
+    pub decision: Option<Decision>,
 }
 
 impl Comparison {
-    pub fn new(a: &Timeline, b: &Timeline) -> Self {
-        let timelines = Both { a, b };
+    pub fn new(sides: Both<&Compilation>) -> Self {
+        let stages = Both::from_fn(|side| sides[side].after_pass());
+        let timelines = Both::from_fn(|side| stages[side].timeline());
         let matching = Matching::new(Both::from_fn(|side| Flow::of(timelines[side])));
-        let kernels = Both::from_fn(|side| kernels::kernels(timelines[side], &matching.flows[side]));
-        let homes = homes::homes(&matching, &kernels);
+        let kernels = Both::from_fn(|side| work::of_kernels(stages[side], &matching.flows[side]));
+        let counterparts = pairing::counterparts(&matching, &kernels);
         let mut comparison = Self {
-            partners: Both::from_fn(|side| links::partners(timelines, &matching, &kernels, &homes, side)),
+            stages: Both::from_fn(|side| stages[side].id()),
+            labels: labels::labels(sides),
+            lineage: Lineage::of_partners(&Both::from_fn(|side| {
+                links::partners(timelines, &matching, &kernels, &counterparts, side)
+            })),
             changes: Both::from_fn(|side| vec![None; timelines[side].program.instructions.len()].into()),
             computations: Both::from_fn(|side| links::computations(timelines, &matching, side)),
             shared_work: Both::from_fn(|side| matching.shared_work(side)),
@@ -66,35 +70,47 @@ impl Comparison {
             differences: Vec::new(),
             decision: None,
         };
-        let mut folder = Folder::default();
-        for indices in homes::groups(&homes) {
+        let mut differences = Differences::default();
+        for indices in pairing::groups(&counterparts) {
             let kernels =
                 Both::from_fn(|side| indices[side].iter().map(|&index| &kernels[side][index]).collect());
-            comparison.add(&Group { timelines, matching: &matching, kernels }, &mut folder);
+            comparison.add(&KernelSet { timelines, matching: &matching, kernels }, &mut differences);
         }
-        comparison.differences = folder.ranked();
-        if comparison.is_related() && !comparison.is_same() {
-            comparison.decision = decision::first(&comparison, timelines, &matching);
+        comparison.differences = differences.ranked();
+        if comparison.is_related()
+            && !comparison.is_same()
+            && let (Some(a), Some(b)) = (stages.a.replay(), stages.b.replay())
+        {
+            comparison.decision = decision::first(&comparison, Both { a, b }, &matching);
         }
         comparison
     }
 
-    fn add(&mut self, group: &Group, folder: &mut Folder) {
+    fn add(&mut self, group: &KernelSet, differences: &mut Differences) {
         let change = group.change();
         for side in Side::BOTH {
-            group.kernels[side].iter().for_each(|kernel| self.changes[side][kernel.node] = Some(change));
+            for kernel in &group.kernels[side] {
+                self.changes[side][kernel.node] = Some(change);
+            }
         }
-        if change == Change::Same { self.same += 1 } else { folder.add(group, change) }
+        if change == Change::Same { self.same += 1 } else { differences.add(group, change) }
+    }
+
+    /// The timelines of the stages that are compared.
+    pub fn timelines<'a>(&self, sides: Both<&'a Compilation>) -> Both<&'a Timeline> {
+        Both::from_fn(|side| sides[side].stage(self.stages[side]).timeline())
     }
 
     /// The instruction of the other side that matches this one, or the fusion or library call that holds it.
     pub fn partner(&self, side: Side, node: NodeId) -> Option<NodeId> {
-        *self.partners[side].get(node)?
+        let matches =
+            if side == Side::A { self.lineage.successors(node) } else { self.lineage.sources(node) };
+        Some(matches.first()?.node)
     }
 
     /// What became of a kernel of the end state; `None` for any other node.
-    pub fn change(&self, side: Side, node: NodeId) -> Option<Change> {
-        *self.changes[side].get(node)?
+    pub fn change(&self, side: Side, stage: StageId, node: NodeId) -> Option<Change> {
+        if stage == self.stages[side] { self.changes[side][node] } else { None }
     }
 
     /// The computation of the other side that has most of this one's ops.
@@ -103,7 +119,7 @@ impl Comparison {
     }
 
     /// A kernel of the top-ranked difference.
-    pub fn focus(&self) -> Option<(Side, NodeId)> {
+    pub fn top_difference(&self) -> Option<(Side, NodeId)> {
         let kernels = self.differences.first()?.occurrences.first()?;
         Side::BOTH.into_iter().find_map(|side| Some((side, *kernels[side].first()?)))
     }
@@ -125,15 +141,5 @@ impl Comparison {
     pub fn count(&self, change: Change) -> usize {
         let alike = self.differences.iter().filter(|difference| difference.change == change);
         if change == Change::Same { self.same } else { alike.map(|it| it.occurrences.len()).sum() }
-    }
-
-    /// The number of kernels in each end state.
-    pub fn kernels(&self) -> Both<u64> {
-        self.kernels
-    }
-
-    /// The bytes that those kernels read and write.
-    pub fn bytes(&self) -> Both<u64> {
-        self.bytes
     }
 }

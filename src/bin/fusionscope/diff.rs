@@ -1,13 +1,16 @@
 //! `fusionscope diff`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use fusionscope::analysis::compare::{Both, Comparison, Report};
-use fusionscope::analysis::summary::PARTIAL;
-use fusionscope::replay::Timeline;
+use fusionscope::analysis::compare::Comparison;
+use fusionscope::compilation::{Compilation, Doubt};
+use fusionscope::lineage::{Both, Side};
+use fusionscope::report::compare::{self, ComparisonJson};
+use fusionscope::report::files::partial_mark;
 use fusionscope::units;
 
-use crate::{Result, Status, files, terminal};
+use crate::files::{self, Input};
+use crate::{Result, Status, terminal};
 
 /// How many differences are listed without `--all`.
 const SHOWN_DIFFERENCES: usize = 20;
@@ -30,6 +33,9 @@ pub struct Args {
     /// The module to compare, where a path holds several. Without it, modules are paired by name.
     #[arg(long, value_name = "NAME")]
     module: Option<String>,
+    /// B's module, if it has another name or label than A's.
+    #[arg(long, value_name = "NAME")]
+    module_b: Option<String>,
     /// The baseline: a dump, module, folder or archive.
     a: PathBuf,
     /// What to hold against it.
@@ -42,35 +48,49 @@ fn percent(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let inputs = Both { a: Input::scan(&args.a), b: Input::scan(&args.b) };
     let mut status = Status::Success;
-    let a = open(&args.a, args.module.as_deref(), &mut status)?;
-    let b = open(&args.b, args.module.as_deref(), &mut status)?;
-    if a.is_empty() || b.is_empty() {
-        return Ok(Status::BadInput);
-    }
-    for Both { a, b } in &pairs(args, a, b)? {
-        let comparison = Comparison::new(a, b);
+    let pairs = match (args.module.as_deref(), args.module_b.as_deref()) {
+        (None, None) => all_pairs(&inputs, args.check, &mut status)?,
+        (name, name_b) => {
+            let (index, a) = open_named(&inputs.a, name)?;
+            // A lone module of B's has to bear the name too, which is known only once it has been read.
+            let is_lone = inputs.b.catalog.modules.len() == 1;
+            let name_b = if is_lone && name == Some(a.name()) { name_b.or(name) } else { name_b };
+            let b = match name_b {
+                Some(_) => open_named(&inputs.b, name_b)?.1,
+                None => inputs.b.open_second(None, (&inputs.a, index, &a))?,
+            };
+            vec![Both { a, b }]
+        }
+    };
+    for pair in &pairs {
+        let sides = Both { a: &pair.a, b: &pair.b };
+        let comparison = Comparison::new(sides);
         if args.json {
-            terminal::print_json(&Report::new(&comparison, a, b))
+            terminal::print_json(&ComparisonJson::new(&comparison, sides))?;
         } else {
-            terminal::print_sections(
-                &comparison.sections(a, b),
-                if args.all { usize::MAX } else { SHOWN_DIFFERENCES },
-            )
-        }?;
-        if args.check && (a.log.is_partial || b.log.is_partial) {
-            terminal::complain(&format!("{}: {PARTIAL} It can't be checked.", b.program.name));
-            status = Status::BadInput;
-        } else if args.check {
-            status = status.max(check(&b.program.name, &comparison, args.threshold));
+            let mut sections = compare::sections(&comparison, sides);
+            // Labels tell the two sides apart, but not one pair from the next, as with the ranks of a job.
+            sections[0].title = compare::title(sides, Both::from_fn(|side| sides[side].file()));
+            terminal::print_sections(&sections, if args.all { usize::MAX } else { SHOWN_DIFFERENCES })?;
+        }
+        if args.check {
+            status = status.max(check(sides, &comparison, args.threshold));
         }
     }
-    Ok(status)
+    Ok(if pairs.is_empty() { Status::BadInput } else { status.max(inputs.a.status()).max(inputs.b.status()) })
 }
 
-fn check(module: &str, comparison: &Comparison, threshold: f64) -> Status {
-    let mut status = Status::Success;
-    for (what, values) in [("kernels", comparison.kernels()), ("bytes moved", comparison.bytes())] {
+fn check(sides: Both<&Compilation>, comparison: &Comparison, threshold: f64) -> Status {
+    for compilation in [sides.a, sides.b] {
+        if let Some(mark) = partial_mark(compilation) {
+            terminal::complain(&format!("{}: {mark} It can't be checked.", compilation.file()));
+            return Status::BadInput;
+        }
+    }
+    let (module, mut status) = (format!("{}: {}", sides.b.file(), sides.b.name()), Status::Success);
+    for (what, values) in [("kernels", comparison.kernels), ("bytes moved", comparison.bytes)] {
         if values.growth() as f64 * 100.0 > threshold * values.a as f64 {
             let (a, b) = (units::count(values.a as usize), units::count(values.b as usize));
             terminal::complain(&format!(
@@ -82,41 +102,56 @@ fn check(module: &str, comparison: &Comparison, threshold: f64) -> Status {
     status
 }
 
-/// The named module at a path, or all of them. A file that can't be read has had its message, and worsens `status`.
-fn open(path: &Path, module: Option<&str>, status: &mut Status) -> Result<Vec<Timeline>> {
-    if module.is_some() {
-        let (document, reading) = files::open_one(path, module)?;
-        *status = reading.status.max(*status);
-        return Ok(vec![document.timeline]);
+/// The one module of a name. Where several have it, the user has to say which is meant.
+fn open_named(input: &Input, name: Option<&str>) -> Result<(usize, Compilation)> {
+    if let Some(name) = name
+        && let Err(doubt @ Doubt::Several(_)) = input.catalog.counterpart(name, None)
+    {
+        return Err(input.ask_to_choose(&doubt, name));
     }
-    let mut found = Vec::new();
-    let opened = files::open_each(path, |document| {
-        found.push((document.file.clone(), document.timeline.clone()));
-        Ok(Status::Success)
-    })?;
-    *status = opened.max(*status);
-    // XLA numbers its files as it compiles. That order holds from run to run, and the order by work doesn't.
-    found.sort_by_cached_key(|(file, _)| (file.len(), file.clone()));
-    Ok(found.into_iter().map(|(_, timeline)| timeline).collect())
+    let (index, compilation) = input.open_steps(name)?;
+    Ok((index, files::with_graph(compilation)?))
 }
 
-/// The modules to compare, with most work first: the only two, or those of one name, in order.
-fn pairs(args: &Args, all_of_a: Vec<Timeline>, all_of_b: Vec<Timeline>) -> Result<Vec<Both<Timeline>>> {
-    let is_one_each = all_of_a.len() == 1 && all_of_b.len() == 1;
-    let (mut pairs, mut left) = (Vec::new(), Both { a: Vec::new(), b: all_of_b });
-    for a in all_of_a {
-        match left.b.iter().position(|b| is_one_each || b.program.name == a.program.name) {
-            Some(index) => pairs.push(Both { a, b: left.b.remove(index) }),
-            None => left.a.push(a),
-        }
+/// Each module of A with its counterpart, with most work first. What can't be read or paired worsens `status`.
+fn all_pairs(inputs: &Both<Input>, is_check: bool, status: &mut Status) -> Result<Vec<Both<Compilation>>> {
+    let mut opened: Both<Vec<_>> = Both::default();
+    for side in Side::BOTH {
+        *status = (*status).max(inputs[side].open_each(|index, compilation| {
+            opened[side].push((index, compilation));
+            Ok(Status::Success)
+        })?);
     }
-    pairs.sort_by_key(|pair| std::cmp::Reverse((pair.a.end(), pair.a.program.instructions.len())));
-    for (path, left) in [(&args.a, left.a), (&args.b, left.b)] {
-        for name in left.iter().map(|timeline| &timeline.program.name) {
-            terminal::complain(&format!(
-                "{}: {name} has no counterpart, and is not compared",
-                path.display()
-            ));
+    if opened.a.is_empty() || opened.b.is_empty() {
+        return Ok(Vec::new());
+    }
+    if let ([(_, a)], [(_, b)]) = (&opened.a[..], &opened.b[..]) {
+        return Ok(vec![Both { a: a.clone(), b: b.clone() }]);
+    }
+    let mut pairs = Vec::new();
+    for side in Side::BOTH {
+        let (own, other) = (&inputs[side], &inputs[side.other()]);
+        for (index, compilation) in &opened[side] {
+            let name = compilation.name();
+            let counterpart = match other.catalog.counterpart(name, Some((&own.catalog, *index))) {
+                Err(doubt @ Doubt::Several(_)) => return Err(other.ask_to_choose(&doubt, name)),
+                found => opened[side.other()].iter().find(|it| Ok(it.0) == found && it.1.name() == name),
+            };
+            match counterpart {
+                Some((_, b)) if side == Side::A => pairs.push(Both { a: compilation.clone(), b: b.clone() }),
+                Some(_) => {}
+                None if is_check && compilation.can_play() => {
+                    let file = compilation.file();
+                    terminal::complain(&format!(
+                        "{file}: {name} has no counterpart, so it can't be checked. Choose what to check with --module."
+                    ));
+                    *status = Status::BadInput;
+                }
+                None => terminal::complain(&format!(
+                    "{}: {name} has no counterpart, and is not compared",
+                    own.path.display()
+                )),
+            }
         }
     }
     if pairs.is_empty() {

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use fusionscope::analysis::Record;
-use fusionscope::analysis::companions::KernelMatch;
-use fusionscope::analysis::why::explanation::Explanation;
-use fusionscope::analysis::why::{Outcome, search};
-use fusionscope::analysis::{Block, Section};
-use fusionscope::document::Document;
+use fusionscope::analysis::search::{kernels_named, suggestions};
+use fusionscope::analysis::verdict::Outcome;
+use fusionscope::compilation::{Compilation, Cursor};
 use fusionscope::program::NodeId;
 use fusionscope::replay::Time;
+use fusionscope::report::Section;
+use fusionscope::report::explanation::Explanation;
 
-use crate::{Result, Status, files, step_or_end, terminal};
+use crate::files::Input;
+use crate::{Result, Status, step_or_end, terminal};
 
 /// Says why an instruction is fused or not, and what a fusion holds.
 #[derive(clap::Args)]
@@ -38,59 +38,97 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (document, reading) = files::open_one(&args.path, args.module.as_deref())?;
-    let timeline = &document.timeline;
-    let time = step_or_end(args.step, timeline)?;
-    let (nodes, kernel) = resolve(&document, &args.name)?;
-    let users = match &args.user {
-        Some(name) => resolve(&document, name)?.0.into_iter().map(Some).collect(),
-        None => vec![None],
-    };
-    let source_line = |file: &str, line| document.companions.source_line(file, line).map(str::to_owned);
-    let pairs = nodes.iter().flat_map(|&node| users.iter().map(move |&user| (node, user)));
-    let answers: Vec<_> = pairs
-        .map(|(node, user)| Explanation { timeline, node, user, time, source_line: &source_line })
-        .filter(|answer| answer.verdict().outcome != Outcome::NoEdge)
-        .collect();
-    if let (Some(user), []) = (&args.user, &answers[..]) {
-        let name = &args.name;
-        return Err(format!("`{user}` is not a user of `{name}`. Leave out --user to see its users.").into());
+    let input = Input::scan(&args.path);
+    let compilation = &input.open(args.module.as_deref())?;
+    let asked = step_or_end(args.step, compilation)?;
+    let (nodes, kernels) = resolve(compilation, &args.name, asked)?;
+    let mut answers: Vec<_> =
+        nodes.iter().map(|&(cursor, node)| Explanation { compilation, cursor, node, user: None }).collect();
+    if let Some(name) = &args.user {
+        let users = resolve(compilation, name, asked)?.0;
+        let pairs = answers.iter().flat_map(|answer| users.iter().map(move |user| (answer, user)));
+        let edges = pairs
+            .filter(|(answer, user)| answer.cursor == user.0)
+            .map(|(answer, user)| Explanation { user: Some(user.1), ..*answer });
+        answers = edges.filter(|edge| edge.verdict().outcome != Outcome::NoEdge).collect();
+        if answers.is_empty() {
+            return Err(format!(
+                "`{name}` is not a user of `{}`. Leave out --user to see its users.",
+                args.name
+            )
+            .into());
+        }
     }
+    let kernel_name = |kernel| compilation.last().program().name_of(kernel);
     if args.json {
-        let kernel = kernel.map(|it| Record::default().with("name", it.name).with("ambiguous", it.ambiguous));
         for answer in answers {
-            terminal::print_json(&answer.record().with("kernel", kernel.clone()))?;
+            let mut json = answer.json();
+            json.step = compilation.position(asked);
+            let holds = |&&kernel: &&NodeId| {
+                compilation
+                    .follow_all(kernel, compilation.last().id(), answer.cursor.stage)
+                    .contains(&answer.node)
+            };
+            if let Some(&kernel) = kernels.iter().find(holds) {
+                json.set_kernel(kernel_name(kernel), kernels.len() > 1);
+            }
+            terminal::print_json(&json)?;
         }
     } else {
-        let heading = kernel.map(|it| Section::new(&it.name, vec![Block::Paragraph(it.prose(timeline))]));
-        let sections = heading
-            .into_iter()
-            .chain(answers.iter().flat_map(|it| it.sections().into_iter().chain(it.inner_graph())));
-        terminal::print_sections(&sections.collect::<Vec<_>>(), args.rows)?;
+        let mut sections = Vec::new();
+        // A kernel that is explained itself states its origin there.
+        if answers.iter().all(|answer| answer.cursor < compilation.end()) {
+            for &node in &kernels {
+                let origin =
+                    Explanation { compilation, cursor: compilation.end(), node, user: None }.origin();
+                sections.extend(origin.map(|origin| Section::paragraph(kernel_name(node), origin)));
+            }
+        }
+        for answer in &answers {
+            sections.extend(answer.sections());
+            sections.extend(answer.inner_graph());
+        }
+        terminal::print_answer(compilation, &sections, args.rows)?;
     }
-    Ok(reading.status)
+    Ok(input.status())
 }
 
-/// The node with this name, or else the fusions behind the kernel with this name.
-fn resolve(document: &Document, name: &str) -> Result<(Vec<NodeId>, Option<KernelMatch>)> {
-    let (timeline, name) = (&document.timeline, name.trim_start_matches('%'));
-    match (timeline.find(name), document.companions.find_kernel(name)) {
-        (Some(node), kernel) => {
-            if let Some(kernel) = kernel.filter(|it| !it.fusions.is_empty() && !it.fusions.contains(&node)) {
-                terminal::complain(&format!("the final module reuses this name. {}", kernel.prose(timeline)));
+/// The nodes to explain, and the final kernels that led to them.
+type Resolved = (Vec<(Cursor, NodeId)>, Vec<NodeId>);
+
+/// The node with this name, or else the nodes behind the final kernels with this name.
+fn resolve(compilation: &Compilation, name: &str, asked: Cursor) -> Result<Resolved> {
+    let (name, after, last) =
+        (name.trim_start_matches('%'), compilation.after_pass().id(), compilation.last());
+    let at = |stage| if stage == asked.stage { asked } else { compilation.end_of(stage) };
+    let kernels = if last.id() > after { kernels_named(last, name) } else { Vec::new() };
+    let sources: Vec<_> =
+        kernels.iter().flat_map(|&kernel| compilation.follow_all(kernel, last.id(), after)).collect();
+    let mut stages = Vec::from_iter(compilation.stages().filter(|stage| stage.id() <= after));
+    // Both modules of a pair have the instructions that the pass left alone. Members of fusions have new names.
+    let timeline = compilation.stage(asked.stage).timeline();
+    if asked.stage == after
+        && timeline.find(name).is_some_and(|node| timeline.enclosing_fusion(node).is_none())
+    {
+        stages.reverse();
+    }
+    for stage in stages {
+        if let Some(node) = stage.timeline().find(name) {
+            if stage.id() == after && !sources.is_empty() && !sources.contains(&node) {
+                let other = stage.timeline().name(sources[0], stage.timeline().end());
+                terminal::complain(&format!(
+                    "the final module reuses this name, for a kernel that comes from {other}."
+                ));
             }
-            Ok((vec![node], None))
-        }
-        (None, Some(kernel)) if kernel.fusions.is_empty() => Err(kernel.prose(timeline).to_string().into()),
-        (None, Some(kernel)) => Ok((kernel.fusions.clone(), Some(kernel))),
-        (None, None) => {
-            let own = search::suggestions(timeline, name);
-            let mut all = own.iter().map(String::as_str).chain(document.companions.kernel_names());
-            let best = search::closest(&mut all, name);
-            let close = if best.is_empty() { &own } else { &best };
-            let hint =
-                if close.is_empty() { String::new() } else { format!(" Did you mean {}?", close.join(", ")) };
-            Err(format!("nothing in {} is called `{name}`.{hint}", timeline.program.name).into())
+            return Ok((vec![(at(stage.id()), node)], Vec::new()));
         }
     }
+    if kernels.is_empty() {
+        let close = suggestions(compilation, name);
+        let hint =
+            if close.is_empty() { String::new() } else { format!(" Did you mean {}?", close.join(", ")) };
+        return Err(format!("nothing in {} is called `{name}`.{hint}", compilation.name()).into());
+    }
+    let (stage, nodes) = if sources.is_empty() { (last.id(), &kernels) } else { (after, &sources) };
+    Ok((nodes.iter().map(|&node| (at(stage), node)).collect(), kernels))
 }

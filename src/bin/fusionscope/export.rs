@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use fusionscope::analysis::compare::Side;
 use fusionscope::export::svg::Figure;
 use fusionscope::export::{self, Consent, Data, page};
 use fusionscope::picture::Theme;
-use fusionscope::picture::graph::Look;
-use fusionscope::view::{Extent, Pane, Session, ViewState};
+use fusionscope::view::{Action, Extent, Move, Session, ViewState};
 
 use crate::viewer::{self, Purpose, Selection};
 use crate::{Result, Status, files};
@@ -84,32 +82,32 @@ impl Args {
 pub fn run(args: &Args) -> Result<Status> {
     let output = args.output()?;
     let viewer = matches!(output, Output::Page).then(viewer::built_in).transpose()?;
-    let (session, view, reading) = args.selection.open(match output {
+    let opened = args.selection.open(match output {
         Output::Page => Purpose::Page,
         Output::Csv(data) | Output::Json(data) if data != Data::Findings => Purpose::Log,
         _ => Purpose::Result,
     })?;
     let file = args.output.display();
-    if let Some(input) = reading.input_at(&args.output) {
+    if let Some(input) = opened.inputs.iter().find_map(|input| input.input_at(&args.output)) {
         return Err(format!("{file}: that would overwrite the input {input}. Choose another name.").into());
     }
     let consent = Consent { source_text: args.with_source, directories: args.with_directories };
     let text = match viewer {
-        Some(viewer) => viewer.page(Some(&page::encode(&session, &view, consent))),
-        None => render(&output, &export::shareable(&session, consent), &view),
+        Some(viewer) => viewer.page(Some(&page::encode(&opened.session, &opened.view, consent))),
+        None => render(&output, &export::shareable(&opened.session, consent), opened.view.clone()),
     };
     files::write_atomically(&args.output, text.as_bytes()).map_err(|error| format!("{file}: {error}"))?;
-    Ok(reading.status)
+    Ok(opened.status())
 }
 
 /// Any output but a page.
-fn render(output: &Output, session: &Session, view: &ViewState) -> String {
-    let (first, pane, look) = (&*session.first, view.pane(Side::A), Look::plain(&Theme::LIGHT));
+fn render(output: &Output, session: &Session, mut view: ViewState) -> String {
+    view.apply(session, Action::Move(Move::SetExtent(Extent::Whole)));
     match output {
-        Output::Graph => Figure::graph(first, Pane { chosen_extent: Some(Extent::Whole), ..pane }).svg(&look),
-        Output::Chart => Figure::chart(session, Side::A, view).svg(&look),
-        Output::Csv(data) => data.csv(first.timeline()),
-        Output::Json(data) => data.json(first.timeline()),
+        Output::Graph => Figure::graph(session, &view).svg(&Theme::LIGHT),
+        Output::Chart => Figure::chart(session, &view).svg(&Theme::LIGHT),
+        Output::Csv(data) => data.csv(&session.first),
+        Output::Json(data) => data.json(&session.first),
         Output::Page | Output::Summary => export::summary(session),
     }
 }

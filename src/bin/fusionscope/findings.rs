@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use fusionscope::analysis::why::findings;
 use fusionscope::export::Data;
+use fusionscope::report::findings;
 
-use crate::{Result, Status, files, terminal};
+use crate::files::Input;
+use crate::{Result, Status, terminal};
 
 /// Lists what is still in memory, what XLA refused, and the largest and most duplicated work.
 #[derive(clap::Args)]
@@ -27,12 +28,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (document, reading) = files::open_one(&args.path, args.module.as_deref())?;
-    let timeline = document.timeline;
-    match (args.json, args.csv) {
-        (true, _) => terminal::print(&Data::Findings.json(&timeline)),
-        (_, true) => terminal::print(&Data::Findings.csv(&timeline)),
-        _ => terminal::print_sections(&findings::sections(&timeline), args.rows),
-    }?;
-    Ok(reading.status)
+    let input = Input::scan(&args.path);
+    let compilation = input.open(args.module.as_deref())?;
+    if args.json {
+        terminal::print(&Data::Findings.json(&compilation))?;
+    } else if args.csv {
+        terminal::print(&Data::Findings.csv(&compilation))?;
+    } else {
+        terminal::print_answer(&compilation, &findings::sections(&compilation), args.rows)?;
+    }
+    Ok(input.status())
 }

@@ -13,7 +13,8 @@ mod viewer;
 use std::process::ExitCode;
 
 use clap::Parser;
-use fusionscope::replay::{Time, Timeline};
+use fusionscope::compilation::{Compilation, Cursor};
+use fusionscope::replay::Time;
 use fusionscope::units::count;
 
 /// Shows why XLA fused a model the way it did.
@@ -41,13 +42,13 @@ enum Status {
 /// An error is bad input or usage.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// The value of `--step`, if the timeline has that step.
-fn step_or_end(step: Option<Time>, timeline: &Timeline) -> Result<Time> {
-    match (step, timeline.end()) {
+/// Where `--step` points, or else the end of the pass.
+fn step_or_end(step: Option<Time>, compilation: &Compilation) -> Result<Cursor> {
+    match (step, compilation.position(compilation.end_of_pass())) {
         (Some(step), end) if step > end => {
             Err(format!("--step {step} is past the last step, {}.", count(end as usize)).into())
         }
-        (step, end) => Ok(step.unwrap_or(end)),
+        (step, end) => Ok(compilation.cursor_at(step.unwrap_or(end))),
     }
 }
 

@@ -16,9 +16,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let viewer = viewer::built_in()?;
-    let (session, view, reading) = args.selection.open(Purpose::Page)?;
-    let page =
-        viewer.page(Some(&page::encode(&session, &view, Consent { source_text: true, directories: true })));
+    let opened = args.selection.open(Purpose::Page)?;
+    let page = viewer.page(Some(&page::encode(
+        &opened.session,
+        &opened.view,
+        Consent { source_text: true, directories: true },
+    )));
     // Only its owner can read it. It stays, since the browser reads it after we have gone, and on every reload.
     let (mut file, path) =
         tempfile::Builder::new().prefix("fusionscope-").suffix(".html").tempfile()?.keep()?;
@@ -26,7 +29,7 @@ pub fn run(args: &Args) -> Result<Status> {
     terminal::print(&path.to_string_lossy())?;
     opener::open_browser(&path)
         .map_err(|error| format!("no browser started ({error}). Open the file above yourself."))?;
-    Ok(reading.status)
+    Ok(opened.status())
 }
 
 /// Prints the viewer as one HTML file, with nothing open.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use fusionscope::analysis::companions::{Companions, Verification};
-use fusionscope::analysis::describe;
-use fusionscope::analysis::summary::Summary;
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
+use fusionscope::report::summary::Summary;
+use fusionscope::report::{describe, overview};
 
-use crate::{Result, Status, files, terminal};
+use crate::files::Input;
+use crate::{Result, Status, terminal};
 
 /// Counts each module's steps, rounds and fusions.
 #[derive(clap::Args)]
@@ -23,46 +23,34 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let mut status = Status::Success;
     for path in &args.paths {
-        status = status.max(files::open_each(path, |document| summarise(document, args.json))?);
+        status =
+            status.max(Input::scan(path).open_each(|_, compilation| summarise(&compilation, args.json))?);
     }
     Ok(status)
 }
 
-/// The summary, and how it compares with XLA's module after the pass if that is there.
-#[derive(serde::Serialize)]
-struct Json<'a> {
-    #[serde(flatten)]
-    summary: &'a Summary<'a>,
-    matches_xla: Option<bool>,
-    differences: &'a [String],
-}
-
-fn summarise(document: &Document, as_json: bool) -> Result<Status> {
-    /// One wrong step can make thousands more fail.
+fn summarise(compilation: &Compilation, as_json: bool) -> Result<Status> {
+    /// One wrong step can make thousands more fail. The first has had its message when the module was opened.
     const SHOWN_CONTRADICTIONS: usize = 10;
-    let summary = if as_json { Summary::of } else { Summary::counts }(&document.timeline);
-    let companions = &document.companions;
-    let verification = companions.verification.as_ref();
-    let differences = verification.map_or(&[][..], |it| &it.differences);
+    let summary = if as_json { Summary::of(compilation) } else { Summary::counts(compilation) };
     if as_json {
-        terminal::print_json(&Json {
-            summary: &summary,
-            matches_xla: verification.map(Verification::matches),
-            differences,
-        })?;
+        terminal::print_json(&summary)?;
     } else {
         let mut sections = vec![summary.section()];
         sections[0].blocks.extend(summary.refusals());
-        if *companions != Companions::default() {
-            sections.extend(companions.sections(&document.timeline, false));
+        if compilation.before_file.is_some()
+            || compilation.check.is_some()
+            || compilation.stages().count() > 1
+        {
+            sections.extend(overview::companions(compilation, false));
         }
-        sections.extend(describe::module_sections(&document.timeline));
-        terminal::print_sections(&sections, usize::MAX)?;
+        sections.extend(describe::module_sections(compilation.first().timeline()));
+        terminal::print_answer(compilation, &sections, usize::MAX)?;
     }
-    for contradiction in summary.contradictions.iter().take(SHOWN_CONTRADICTIONS) {
-        terminal::complain(&format!("{}: {contradiction}", document.file));
+    for contradiction in summary.contradictions.iter().take(SHOWN_CONTRADICTIONS).skip(1) {
+        terminal::complain(&format!("{}: {contradiction}", compilation.file()));
     }
-    Ok(if summary.contradictions.is_empty() && differences.is_empty() {
+    Ok(if summary.contradictions.is_empty() && summary.differences.is_empty() {
         Status::Success
     } else {
         Status::CheckFailed

@@ -3,9 +3,12 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-use fusionscope::analysis::{Block, Section, Table};
+use fusionscope::compilation::Compilation;
 use fusionscope::export::harmless;
+use fusionscope::report::files::partial_mark;
+use fusionscope::report::{Block, Section, Table};
 use fusionscope::units;
+use unicode_width::UnicodeWidthStr;
 
 use crate::Result;
 
@@ -32,8 +35,20 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(&serde_json::to_string(value)?)
 }
 
+/// Prints a message on standard error, unless it is empty.
 pub fn complain(message: &dyn Display) {
-    let _ = writeln!(io::stderr(), "fusionscope: {}", harmless(&message.to_string()).replace('\n', "\n  "));
+    let message = harmless(&message.to_string()).replace('\n', "\n  ");
+    if !message.is_empty() {
+        let _ = writeln!(io::stderr(), "fusionscope: {message}");
+    }
+}
+
+/// Prints an answer about a compilation, under its mark if it is only partly known.
+pub fn print_answer(compilation: &Compilation, sections: &[Section], most_rows: usize) -> Result<()> {
+    if let Some(mark) = partial_mark(compilation) {
+        write(&format!("{mark}\n\n"))?;
+    }
+    print_sections(sections, most_rows)
 }
 
 /// Prints sections, with at most `most_rows` rows of each table.
@@ -64,10 +79,10 @@ fn block_lines(block: &Block, most_rows: usize) -> Vec<String> {
 
 fn table_lines(table: &Table, most_rows: usize) -> Vec<String> {
     let shown = &table.rows[..table.rows.len().min(most_rows)];
-    let is_numeric = |column| table.is_numeric(column);
     let mut rows = vec![table.columns.iter().map(ToString::to_string).collect()];
     rows.extend(shown.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()));
-    let mut lines = aligned(&rows, &(0..table.columns.len()).map(is_numeric).collect::<Vec<_>>());
+    let mut lines =
+        aligned(&rows, &(0..table.columns.len()).map(|it| table.is_numeric(it)).collect::<Vec<_>>());
     if shown.len() < table.rows.len() {
         lines.push(format!("… and {}", units::plural(table.rows.len() - shown.len(), "more row")));
     }
@@ -78,19 +93,16 @@ fn table_lines(table: &Table, most_rows: usize) -> Vec<String> {
 fn aligned(rows: &[Vec<String>], to_right: &[bool]) -> Vec<String> {
     /// A longer cell pushes the rest of its own row along.
     const WIDEST: usize = 60;
-    let width = |column| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
-    };
+    let width =
+        |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
     let widths: Vec<_> = (0..to_right.len()).map(|column| width(column).unwrap_or(0).min(WIDEST)).collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).zip(to_right);
-        cells
-            .map(
-                |((cell, &width), &right)| {
-                    if right { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") }
-                },
-            )
-            .collect()
+        let mut line = String::new();
+        for ((cell, &width), &is_right) in row.iter().zip(&widths).zip(to_right) {
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
+            line.extend(if is_right { [&padding, cell, "  "] } else { [cell, &padding, "  "] });
+        }
+        line
     };
     rows.iter().map(line).collect()
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use fusionscope::analysis::compare::{Comparison, Side};
 use fusionscope::export::page::Viewer;
+use fusionscope::lineage::Side;
 use fusionscope::replay::Time;
-use fusionscope::view::{Action, Move, Session, Subject, ViewState};
+use fusionscope::view::{Action, Move, Session, ViewState};
 
-use crate::files::{self, Reading};
-use crate::{Result, step_or_end};
+use crate::files::{self, Input};
+use crate::{Result, Status, step_or_end};
 
 /// The page that `build.rs` was given, if any.
 pub fn built_in() -> Result<Viewer> {
@@ -46,36 +46,53 @@ pub struct Selection {
     /// Compare with this dump or module.
     #[arg(long, value_name = "PATH")]
     compare: Option<PathBuf>,
+    /// The module to compare with, if it has another name or label than the first.
+    #[arg(long, value_name = "NAME", requires = "compare")]
+    module_b: Option<String>,
     /// A dump, module, folder or archive.
     path: PathBuf,
 }
 
+/// What a selection opened, and where from.
+pub struct Opened {
+    pub session: Session,
+    pub view: ViewState,
+    pub inputs: Vec<Input>,
+}
+
+impl Opened {
+    pub fn status(&self) -> Status {
+        self.inputs.iter().map(Input::status).fold(Status::Success, Status::max)
+    }
+}
+
 impl Selection {
-    pub fn open(&self, purpose: Purpose) -> Result<(Session, ViewState, Reading)> {
-        let open = if purpose == Purpose::Log { files::open_steps } else { files::open_one };
-        let at_end = purpose != Purpose::Page;
-        let (first, mut reading) = open(&self.path, self.module.as_deref())?;
-        let mut session = Session::new(first);
-        if let Some(path) = &self.compare {
-            let (second, second_reading) = files::open_one(path, self.module.as_deref())?;
-            reading.extend(second_reading);
-            let comparison = Comparison::new(session.first.timeline(), &second.timeline);
-            session.second = Some((Subject::new(second), comparison.into()));
-        }
-        let (timeline, mut view) = (session.first.timeline(), ViewState::opening(&session));
-        let opening = view.pane(Side::A).computation.filter(|_| self.step.is_none());
-        let mut go = |movement| view.apply(&session, Action::Move(Side::A, movement));
-        if self.step.is_some() || at_end {
-            go(Move::Seek(step_or_end(self.step, timeline)?));
-        }
-        let named = |name: &str| {
-            timeline
-                .program
-                .find_computation(name)
-                .ok_or(format!("{} has no computation `{name}`.", timeline.program.name))
+    pub fn open(&self, purpose: Purpose) -> Result<Opened> {
+        let mut inputs = vec![Input::scan(&self.path)];
+        let (index, first) = inputs[0].open_steps(self.module.as_deref())?;
+        let first = if purpose == Purpose::Log { first } else { files::with_graph(first)? };
+        let session = match &self.compare {
+            Some(path) => {
+                inputs.push(Input::scan(path));
+                let second = inputs[1].open_second(self.module_b.as_deref(), (&inputs[0], index, &first))?;
+                Session::comparing(first.into(), second.into())
+            }
+            None => Session::new(first),
         };
-        let computation = self.computation.as_deref().map(named).transpose()?.or(opening.filter(|_| at_end));
-        computation.into_iter().for_each(|computation| go(Move::ShowComputation(computation)));
-        Ok((session, view, reading))
+        let (first, mut view) = (&session.first, ViewState::opening(&session));
+        let mut shown = None;
+        if self.step.is_some() || purpose != Purpose::Page {
+            let cursor = step_or_end(self.step, first)?;
+            view.apply(&session, Action::MoveSide(Side::A, Move::Seek(first.position(cursor))));
+            shown = if self.step.is_none() { first.stage(cursor.stage).main_computation() } else { None };
+        }
+        if let Some(name) = &self.computation {
+            let found = view.pane(Side::A).stage(first).program().find_computation(name);
+            shown = Some(found.ok_or(format!("{} has no computation `{name}`.", first.name()))?);
+        }
+        if let Some(computation) = shown {
+            view.apply(&session, Action::MoveSide(Side::A, Move::ShowComputation(computation)));
+        }
+        Ok(Opened { session, view, inputs })
     }
 }

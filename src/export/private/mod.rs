@@ -6,7 +6,6 @@
 
 mod data;
 mod paths;
-mod serializer;
 mod text;
 
 use std::borrow::Cow;
@@ -16,11 +15,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::paths::Paths;
-use self::serializer::Filtered;
 use self::text::Omissions;
-use crate::document::Document;
+use super::filtered::{Filter, Filtered};
+use crate::compilation::Compilation;
 use crate::program::Program;
-use crate::view::{Session, Subject};
+use crate::view::Session;
 
 /// HLO attributes whose whole numbers are devices or positions, however many there are.
 const INDEX_ATTRIBUTES: [&str; 5] =
@@ -61,11 +60,7 @@ pub struct Rule<'a> {
 /// Nodes and steps keep their numbers, so a view of the original is also one of the result.
 pub fn shareable(session: &Session, consent: Consent) -> Session {
     let rule = Rule::of(session, consent);
-    let subject = |subject: &Subject| Subject::new(rule.apply(&subject.document));
-    let first = subject(&session.first);
-    let second =
-        session.second.as_ref().map(|(second, comparison)| (subject(second), rule.apply(comparison)));
-    Session { first, second }
+    Session { first: rule.apply(&session.first), second: rule.apply(&session.second) }
 }
 
 impl<'a> Rule<'a> {
@@ -78,12 +73,7 @@ impl<'a> Rule<'a> {
             omissions: Omissions::default(),
         };
         for &side in session.sides() {
-            let Document { file, timeline, .. } = &session.subject(side).document;
-            rule.learn_file(file);
-            rule.learn_program(&timeline.program);
-            for (_, name_or_reason) in timeline.log.strings.iter() {
-                rule.learn(name_or_reason, Role::Words);
-            }
+            rule.learn_compilation(session.side(side));
         }
         rule
     }
@@ -108,6 +98,16 @@ impl<'a> Rule<'a> {
     fn learn_file(&mut self, path: &'a str) {
         self.learn(path, Role::File);
         self.paths.learn(path);
+    }
+
+    fn learn_compilation(&mut self, compilation: &'a Compilation) {
+        for stage in compilation.stages() {
+            self.learn_file(&stage.file);
+            self.learn_program(stage.program());
+        }
+        for (_, name_or_reason) in compilation.replay().iter().flat_map(|replay| replay.log.strings.iter()) {
+            self.learn(name_or_reason, Role::Words);
+        }
     }
 
     fn learn_program(&mut self, program: &'a Program) {
@@ -139,15 +139,16 @@ impl<'a> Rule<'a> {
             }
         }
     }
+}
 
-    fn string<'t>(&self, text: &'t str) -> Cow<'t, str> {
+impl Filter for Rule<'_> {
+    fn string<'t>(&self, text: &'t str, is_source_text: bool) -> Cow<'t, str> {
+        if is_source_text {
+            return if self.consent.source_text { self.clean(text, Role::Words).into() } else { "".into() };
+        }
         if text::is_plainly_harmless(text) {
             return text.into();
         }
         self.clean(text, self.roles.get(text).copied().unwrap_or(Role::Unknown)).into()
-    }
-
-    fn source_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.consent.source_text { self.clean(text, Role::Words).into() } else { "".into() }
     }
 }

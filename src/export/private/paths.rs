@@ -36,12 +36,16 @@ impl<'a> Paths<'a> {
         const MOST_STARTS: usize = 16;
         let mut parts = path.split(SEPARATORS);
         match (parts.next(), parts.next()) {
-            (Some(""), Some(root)) => drop(self.roots.insert(root)),
+            (Some(""), Some(root)) => {
+                self.roots.insert(root);
+            }
             (Some(start), Some(_)) if self.relative_starts.len() < MOST_STARTS => {
                 self.relative_starts.push(start)
             }
             // A bare name is never changed, so it must be the one that gets no number.
-            _ if file_name(path) == path => drop(self.short_name(path)),
+            _ if file_name(path) == path => {
+                self.short_name(path);
+            }
             _ => {}
         }
     }

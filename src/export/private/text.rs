@@ -115,7 +115,11 @@ impl Rule<'_> {
         let clean = |text: &str| self.clean_within(text, Role::Unknown, LONGEST_QUOTED, depth + 1);
         match value {
             Value::String(text) => return *text = clean(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.clean_json(item, depth)),
+            Value::Array(items) => {
+                for item in items {
+                    self.clean_json(item, depth);
+                }
+            }
             Value::Object(fields) => {
                 for (key, mut field) in std::mem::take(fields) {
                     self.clean_json(&mut field, depth);

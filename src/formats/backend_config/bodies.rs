@@ -12,7 +12,7 @@ use crate::program::{
 /// A bare softmax or layer norm stays a call, since no HLO instruction could stand for it in a body.
 pub fn add_bodies(program: &mut Program) {
     for node in (0..program.instructions.len()).map(NodeId::from) {
-        if program.instructions[node].family != Family::Library || !program.calls(node).is_empty() {
+        if program.family(node) != Family::Library || !program.calls(node).is_empty() {
             continue;
         }
         let has_inside = |call: &Call| {

@@ -85,7 +85,9 @@ fn flatten(name: &str, value: &Value, fields: &mut Vec<(String, String)>) {
     match value {
         Value::Null | Value::Bool(false) => {}
         Value::Object(message) => {
-            message.iter().for_each(|(key, value)| flatten(&label(name, key, value), value, fields))
+            for (key, value) in message {
+                flatten(&label(name, key, value), value, fields);
+            }
         }
         Value::Array(items) if items.iter().all(Value::is_object) => {
             for (index, item) in items.iter().enumerate() {

@@ -60,10 +60,13 @@ fn subtract_one(config: &mut Value) -> bool {
     let rank = spatial.len() as u64 + 2;
     let sum = spatial.iter().chain(&named).fold(0, |sum: u64, &axis| sum.saturating_add(axis));
     let is_plus_one = !spatial.is_empty() && sum == rank * (rank - 1) / 2 + spatial.len() as u64;
-    for path in PLUS_ONE.into_iter().filter(|_| is_plus_one) {
+    if !is_plus_one {
+        return false;
+    }
+    for path in PLUS_ONE {
         for entry in config.pointer_mut(path).and_then(Value::as_array_mut).into_iter().flatten() {
             *entry = integer(entry).unwrap_or_default().saturating_sub(1).into();
         }
     }
-    is_plus_one
+    true
 }

@@ -10,12 +10,12 @@ pub fn is_unmarked_entry(program: &Program, last: CompId, layout: &str) -> bool 
     let computation = &program.computations[last];
     let mut parameters = Vec::new();
     for &node in &computation.instructions {
-        if let Kind::Parameter(number) = program.instructions[node].kind {
+        if let Kind::Parameter(number) = program.kind(node) {
             parameters.push((number, node));
         }
     }
     parameters.sort_unstable();
-    let shape = |node| &program.strings[program.shape(node).text];
+    let shape = |node| program.shape_text(node);
     let inputs = parameters.iter().map(|&(_, node)| shape(node));
     let has_signature = arrays(layout).eq(inputs.chain(computation.root.map(shape)).flat_map(arrays));
     let is_numbered = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(['.', '_']);

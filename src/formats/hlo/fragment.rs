@@ -73,7 +73,7 @@ fn take_shapes_from_bodies(program: &mut Program, fragment: &Fragment) {
     for fusion in (0..program.instructions.len()).map(NodeId::from) {
         let Some(body) = program.fusion_body(fusion) else { continue };
         for &member in &program.computations[body].instructions {
-            if let Kind::Parameter(number) = program.instructions[member].kind
+            if let Kind::Parameter(number) = program.kind(member)
                 && let Some(&operand) = program.operands(fusion).get(number as usize)
                 && fragment.stand_ins.contains(&operand)
                 && program.shape(operand).kind == ShapeKind::Opaque

@@ -149,7 +149,7 @@ impl Parser<'_> {
 
     /// The `get-tuple-element` that newer XLA folds into an operand, as in `%x#0`. It takes that as its name.
     fn tuple_element(&mut self, tuple: NodeId, index: usize) -> NodeId {
-        let computation = self.program.instructions[tuple].computation;
+        let computation = self.program.computation_of(tuple);
         let name = self.program.strings.intern(&format!("{}#{index}", self.program.name_of(tuple)));
         if let Some(&known) = self.nodes.get(&(computation, name)) {
             return known;
@@ -277,9 +277,7 @@ impl Parser<'_> {
                 return Err(Error::Limit(format!("{most} members in all fusions")));
             }
             fusion.family = *self.body_families.entry(call.computation).or_insert_with(|| {
-                members
-                    .map(|&member| program.instructions[member].family)
-                    .fold(Family::Other, Family::heavier)
+                members.map(|&member| program.family(member)).fold(Family::Other, Family::heavier)
             });
         }
         Ok(())

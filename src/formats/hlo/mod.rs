@@ -99,7 +99,9 @@ impl<'a> Parser<'a> {
         }
         self.program.name = self.cursor.name("the module's name")?.to_owned();
         self.cursor.eat(b':');
-        self.attribute_among_others("entry_computation_layout")
+        let [is_scheduled, layout] = self.some_attributes(["is_scheduled", "entry_computation_layout"])?;
+        self.program.is_scheduled = is_scheduled == Some("true");
+        Ok(layout)
     }
 
     /// Reads tables and computations up to the end, and gives the last computation.
@@ -117,7 +119,7 @@ impl<'a> Parser<'a> {
         let start = self.cursor.at;
         let (name, is_entry) = self.computation_header()?;
         let computation = self.body(name)?;
-        let thread = self.attribute_among_others("execution_thread")?;
+        let [thread] = self.some_attributes(["execution_thread"])?;
         self.program.computations[computation].is_offloaded = thread.is_some_and(|name| name != "\"main\"");
         if let Some(other) = self.computations.insert(name, computation) {
             let problem = match self.program.computations[other].root {
@@ -181,18 +183,18 @@ impl<'a> Parser<'a> {
         false
     }
 
-    /// Reads the attributes of a module or a computation, and gives the value of the one called `wanted`.
-    fn attribute_among_others(&mut self, wanted: &str) -> Result<Option<&'a str>> {
-        let mut found = None;
+    /// Reads the attributes of a module or a computation, and gives the values of those that are wanted.
+    fn some_attributes<const N: usize>(&mut self, wanted: [&str; N]) -> Result<[Option<&'a str>; N]> {
+        let mut values = [None; N];
         while self.eat_attribute_comma() {
             let name = self.cursor.name("an attribute's name")?;
             self.cursor.expect(b'=')?;
             let value = self.cursor.value()?;
-            if name == wanted {
-                found = Some(value);
+            if let Some(index) = wanted.iter().position(|&it| it == name) {
+                values[index] = Some(value);
             }
         }
-        Ok(found)
+        Ok(values)
     }
 
     /// Reads items with commas between them, up to and including `close`.

@@ -136,7 +136,10 @@ pub fn expand(text: &str, aliases: &Aliases) -> String {
 }
 
 fn expand_into(out: &mut String, mut text: &str, aliases: &Aliases, depth: usize) {
-    while let Some(start) = text.find(['#', '!']).filter(|_| depth > 0 && out.len() < LONGEST_VALUE) {
+    while depth > 0
+        && out.len() < LONGEST_VALUE
+        && let Some(start) = text.find(['#', '!'])
+    {
         let (before, rest) = text.split_at(start);
         let is_outside_name = |letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.' | '$');
         let name;

@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
             let (Some(name), Some(body)) = (function.symbol(), function.regions.first()) else { continue };
             let computation = self.outermost(body, name, function.short_name() == "subgraph");
             let is_repeated = self.symbols.insert(name, Some(computation)).flatten().is_some();
-            if let Some(root) = self.program.computations[computation].root.filter(|_| is_repeated) {
+            if is_repeated && let Some(root) = self.program.computations[computation].root {
                 self.report(root, format!("ends a second function that is named @{name}"));
                 continue;
             }

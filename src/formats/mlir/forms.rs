@@ -38,7 +38,9 @@ pub fn interpret<'a>(
     } else {
         custom_form(&mut op, tokens);
     }
-    op.regions.iter_mut().for_each(Region::close);
+    for region in &mut op.regions {
+        region.close();
+    }
     op
 }
 
@@ -97,7 +99,9 @@ fn custom_form<'a>(op: &mut Op<'a>, tokens: &[Token<'a>]) {
         "ml_program.global_load_graph" => op.result_types.push(TOKEN),
         // These show their operand's type.
         "tensor.extract" | "memref.load" => {
-            op.result_types.iter_mut().for_each(|text| *text = types::element(text))
+            for text in &mut op.result_types {
+                *text = types::element(text);
+            }
         }
         "arith.cmpi" | "arith.cmpf" | "tensor.dim" | "memref.dim" => op.result_types.clear(),
         "stablehlo.reduce" | "mhlo.reduce" => {

@@ -46,7 +46,10 @@ impl<'a> Builder<'a> {
 
     /// The `state` node that an op loads from, if it loads a known global.
     pub fn state_read_by(&mut self, op: &Op, computation: CompId, states: &mut States) -> Option<NodeId> {
-        let name = op.symbol().filter(|_| op.name.starts_with("ml_program.global_load"))?;
+        if !op.name.starts_with("ml_program.global_load") {
+            return None;
+        }
+        let name = op.symbol()?;
         let &(index, _) = self.globals.get(name)?;
         Some(*states.entry(index).or_insert_with(|| self.add_state(name, None, computation)))
     }
@@ -84,7 +87,7 @@ impl<'a> Builder<'a> {
         annotations.problems.extend(fault.map(|fault| (node, fault)));
         self.check_type(op, node, shape);
         if role == Role::Store(index) {
-            let state = self.add_state(name, Some(node), self.program.instructions[node].computation);
+            let state = self.add_state(name, Some(node), self.program.computation_of(node));
             // In a graph, only tokens say which store a load follows.
             if action == "_store" {
                 states.insert(index, state);

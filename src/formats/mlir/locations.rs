@@ -20,7 +20,9 @@ struct Location {
 impl Location {
     /// The location as a part of another.
     fn nested(mut self) -> Self {
-        if let (true, Some(frame)) = (std::mem::take(&mut self.names_frame), self.frames.first_mut()) {
+        if std::mem::take(&mut self.names_frame)
+            && let Some(frame) = self.frames.first_mut()
+        {
             frame.function = std::mem::take(&mut self.name);
         }
         self
@@ -79,7 +81,9 @@ impl<'a> Locations<'a> {
             let location = self.whole(self.aliases.get(name).copied().unwrap_or_default(), program);
             // An alias that leads back to itself finds what the first reading gave.
             self.named.insert(name, location);
-            pending.extend((!self.missing.is_empty()).then_some((name, true)));
+            if !self.missing.is_empty() {
+                pending.push((name, true));
+            }
             pending.extend(self.missing.drain(..).map(|name| (name, false)));
         }
     }
@@ -114,7 +118,9 @@ impl<'a> Locations<'a> {
 
     fn alias(&mut self, name: &'a str) -> Location {
         let known = self.named.get(name).cloned();
-        self.missing.extend(known.is_none().then_some(name));
+        if known.is_none() {
+            self.missing.push(name);
+        }
         known.unwrap_or_default()
     }
 

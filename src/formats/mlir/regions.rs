@@ -77,10 +77,8 @@ impl<'a> Builder<'a> {
                 self.report(node, format!("defines {name} a second time"));
             }
         }
-        for used in &op.operands {
-            let Some(&(producer, first)) = scope.results.get(used.name).filter(|_| used.index > 0) else {
-                continue;
-            };
+        for used in op.operands.iter().filter(|used| used.index > 0) {
+            let Some(&(producer, first)) = scope.results.get(used.name) else { continue };
             if first.saturating_add(used.index) >= region.ops[producer].result_count() {
                 self.report(
                     node,
@@ -202,8 +200,8 @@ impl<'a> Builder<'a> {
         self.cut_edges += op.uses().count() - operands.len();
         operands.extend(self.state_read_by(op, scope.computation, &mut scope.states));
         let kind = dialects::kind(op);
-        let value =
-            op.attribute("value").filter(|_| kind == Kind::Constant).map(|value| expand(value, self.aliases));
+        let value = if kind == Kind::Constant { op.attribute("value") } else { None };
+        let value = value.map(|value| expand(value, self.aliases));
         let attributes = op.attributes.iter().filter(|attribute| value.is_none() || attribute.0 != "value");
         let instruction = Instruction {
             kind,

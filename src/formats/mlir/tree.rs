@@ -73,7 +73,9 @@ impl<'a> Op<'a> {
     /// Calls `visit` with this op and every op inside it.
     pub fn walk<'b>(&'b self, visit: &mut dyn FnMut(&'b Self)) {
         visit(self);
-        self.regions.iter().flat_map(|region| &region.ops).for_each(|op| op.walk(visit));
+        for op in self.regions.iter().flat_map(|region| &region.ops) {
+            op.walk(visit);
+        }
     }
 }
 

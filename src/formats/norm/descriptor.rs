@@ -36,10 +36,11 @@ impl Encoding {
             || starts("{")
                 && (has("\"x_shape\"") && has("\"scale_shape\"")
                     || has("\"xShape\"") && has("\"scaleShape\""));
-        let whole = [Self::Text, Self::Json, Self::Binary]
-            .into_iter()
-            .filter(|_| head.len() <= LARGEST)
-            .find(has_input);
+        let whole = if head.len() <= LARGEST {
+            [Self::Text, Self::Json, Self::Binary].into_iter().find(has_input)
+        } else {
+            None
+        };
         whole.or(is_damaged.then_some(damaged))
     }
 }

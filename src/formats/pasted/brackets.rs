@@ -33,7 +33,9 @@ impl Brackets {
                 }
                 [b'"' | b'\'' | b'`' | b')' | b']' | b'}', ..] if is_outside => break,
                 [bracket @ (b'(' | b'[' | b'{'), ..] => self.open.push(bracket),
-                [b')' | b']' | b'}', ..] => drop(self.open.pop()),
+                [b')' | b']' | b'}', ..] => {
+                    self.open.pop();
+                }
                 [b',', ..] if is_outside => self.last_comma = Some(at),
                 _ => {}
             }

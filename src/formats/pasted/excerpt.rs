@@ -25,7 +25,7 @@ pub struct Excerpt {
     /// The offsets of the statements outside all brackets.
     pub starts: Vec<usize>,
     pub has_header: bool,
-    pub has_entry: bool,
+    has_entry: bool,
     pub has_instruction: bool,
     /// Lines of other output that lay inside a computation.
     pub other_lines: usize,

@@ -81,14 +81,14 @@ pub fn read_hlo(bytes: &[u8]) -> Result<Modules> {
         Err(fault @ (Error::Syntax { .. } | Error::CutOff(_))) => fault,
         outcome => return outcome,
     };
-    // The stump of a name at the end of a file would pass for other output. Dead computations can follow the entry.
-    let ends_in_stump = |found: &Modules| {
+    // A name that is cut off by the end of a file would pass for other output. Dead computations can follow the entry.
+    let ends_in_cut_name = |found: &Modules| {
         matches!(&found.programs[..], [only] if only.annotations.fragment.is_none())
             && (!text.contains("ENTRY") || text.lines().next_back().is_some_and(|last| last.starts_with('%')))
     };
     match (search(&mut text.as_bytes()), fault) {
         (Ok(found), fault) if found.programs.is_empty() => Err(fault),
-        (Ok(found), fault @ Error::CutOff(_)) if ends_in_stump(&found) => Err(fault),
+        (Ok(found), fault @ Error::CutOff(_)) if ends_in_cut_name(&found) => Err(fault),
         (Err(_), fault @ Error::CutOff(_)) => Err(fault),
         (outcome, _) => outcome,
     }

@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
         if is_extension && !self.eat(b']')? {
             return Err(self.window.error("expected `]`"));
         }
-        Ok(field.filter(|_| !is_extension))
+        Ok(if is_extension { None } else { field })
     }
 
     fn skip_value(&mut self) -> Result<()> {

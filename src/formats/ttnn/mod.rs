@@ -118,9 +118,8 @@ fn holder(programs: Vec<Program>, functions: &[Function]) -> Option<(Program, Ve
     programs.into_iter().find_map(|program| {
         let named: HashMap<_, _> =
             program.computations.iter().map(|it| (&program.strings[it.name], it)).collect();
-        let is_operation = |&&node: &&NodeId| {
-            program.opcode(node).contains('.') && program.instructions[node].kind != Kind::Tuple
-        };
+        let is_operation =
+            |&&node: &&NodeId| program.opcode(node).contains('.') && program.kind(node) != Kind::Tuple;
         let mut nodes = Vec::new();
         for function in functions {
             let expected = nodes.len() + function.operations.len();
@@ -135,9 +134,11 @@ fn holder(programs: Vec<Program>, functions: &[Function]) -> Option<(Program, Ve
 
 /// Puts the fields of a collective's table, which is what the runtime reads, in place of its text's.
 fn decode_collective(program: &mut Program, node: NodeId, operation: Table) -> Result<()> {
-    let is_collective = program.instructions[node].family == Family::Collective;
-    let Some(table) = operation.table(OP_TABLE)?.filter(|_| is_collective) else { return Ok(()) };
-    let is_device = |&operand: &NodeId| program.strings[program.shape(operand).text].contains(".device");
+    let Some(table) = operation.table(OP_TABLE)? else { return Ok(()) };
+    if program.family(node) != Family::Collective {
+        return Ok(());
+    }
+    let is_device = |&operand: &NodeId| program.shape_text(operand).contains(".device");
     let has_device = matches!(program.operands(node), [_, last] if is_device(last));
     let fields = collectives::fields(program.opcode(node), has_device, table)?;
     let strings = &mut program.strings;

@@ -28,11 +28,24 @@ const PADDING: f64 = 0.15;
 impl Scale {
     fn position(self, value: f64) -> f64 {
         match self {
-            Self::Log => value.log10(),
+            Self::Log => value.max(0.0).log10(),
             Self::Signed => value.signum() * (1.0 + value.abs()).log10(),
             Self::Steps => value,
         }
     }
+
+    fn value(self, position: f64) -> f64 {
+        match self {
+            Self::Log => 10f64.powf(position),
+            Self::Signed => position.signum() * (10f64.powf(position.abs()) - 1.0),
+            Self::Steps => position,
+        }
+    }
+}
+
+/// The value with five significant digits, which is finer than a pixel and short enough for a link.
+fn shortened(value: f64) -> f64 {
+    fast_float2::parse(format!("{value:.4e}")).unwrap_or(value)
 }
 
 /// The least and the most of some finite times, in µs.
@@ -69,16 +82,20 @@ impl Axis {
 
     /// The values at its two ends.
     pub fn ends(&self) -> (f64, f64) {
-        let value = |position: f64| match self.scale {
-            Scale::Log => 10f64.powf(position),
-            Scale::Signed => position.signum() * (10f64.powf(position.abs()) - 1.0),
-            Scale::Steps => position,
-        };
-        (value(self.low), value(self.high))
+        (self.scale.value(self.low), self.scale.value(self.high))
+    }
+
+    /// The value at a share of the way along the axis. Values beyond its ends are drawn at them, so those are infinite.
+    pub fn value_at(&self, share: f64) -> f64 {
+        match share {
+            ..=0.0 => f64::NEG_INFINITY,
+            1.0.. => f64::INFINITY,
+            _ => shortened(self.scale.value(self.low + share * (self.high - self.low))),
+        }
     }
 
     /// Where a value lies, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
+    fn share(&self, value: f64) -> f64 {
         ((self.scale.position(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 

@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::frame::{Card, Frame, Wire};
+use super::frame::{Frame, Placed, Wire};
 use super::path::{self, eased};
-use super::scene::Key;
 use crate::layout::{Point, Rect};
+use crate::view::graph::Key;
 
 /// When the parts of a fusion happen, as shares of its time.
 const LIGHT_UP: (f32, f32) = (0.0, 0.2);
@@ -20,7 +20,7 @@ fn during(progress: f32, (start, end): (f32, f32)) -> f32 {
 }
 
 /// A copy going from a producer into a consumer.
-pub type Flight = (Key, Key);
+type Flight = (Key, Key);
 
 impl Frame {
     pub fn shifted(mut self, by: Point) -> Self {
@@ -69,17 +69,17 @@ pub fn fusing(from: &Frame, to: &Frame, flights: &[Flight], progress: f32) -> Fr
         (wire.glow, wire.opacity) = (lit, 1.0 - eased(progress, 0.55, TRAVEL.1));
     }
     if travelled > 0.0 && travelled < 1.0 {
-        frame.cards.extend(copies(from, flights, travelled));
+        frame.cards.extend(copies(from, to, flights, travelled));
     }
     frame
 }
 
-fn copies(from: &Frame, flights: &[Flight], travelled: f32) -> Vec<Card> {
-    let cards: HashMap<_, _> = from.cards.iter().map(|card| (card.key, card)).collect();
+fn copies(from: &Frame, to: &Frame, flights: &[Flight], travelled: f32) -> Vec<Placed> {
+    let cards: HashMap<_, _> = to.cards.iter().chain(&from.cards).map(|card| (card.key, card)).collect();
     let copy = |(producer, consumer): &Flight| {
         let (producer, consumer) = (*cards.get(producer)?, cards.get(consumer)?);
         let centre = producer.rect.center().towards(consumer.rect.center(), travelled);
-        Some(Card {
+        Some(Placed {
             rect: Rect::centred(centre, producer.rect.width, producer.rect.height),
             pills: [].into(),
             opacity: 1.0 - eased(travelled, 0.8, 1.0),
@@ -106,13 +106,13 @@ fn blended(from: &Frame, to: &Frame, timing: &Timing, producers_of: &HashMap<Key
     let old_cards: HashMap<_, _> = from.cards.iter().map(|card| (card.key, card)).collect();
     let new_cards: HashSet<_> = to.cards.iter().map(|card| card.key).collect();
     let leaving = from.cards.iter().filter(|card| !new_cards.contains(&card.key));
-    frame.cards.extend(leaving.map(|card| Card { opacity: 1.0 - timing.gone, ..card.clone() }));
+    frame.cards.extend(leaving.map(|card| Placed { opacity: 1.0 - timing.gone, ..card.clone() }));
     frame.cards.extend(to.cards.iter().map(|new| match old_cards.get(&new.key) {
-        None => Card { opacity: timing.come, ..new.clone() },
+        None => Placed { opacity: timing.come, ..new.clone() },
         Some(&old) => {
             let centre = old.rect.center().towards(new.rect.center(), timing.moved);
             let shown = if timing.is_new { new } else { old };
-            Card { rect: Rect::centred(centre, new.rect.width, new.rect.height), ..shown.clone() }
+            Placed { rect: Rect::centred(centre, new.rect.width, new.rect.height), ..shown.clone() }
         }
     }));
 

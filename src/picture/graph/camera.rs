@@ -56,8 +56,24 @@ impl Camera {
         Rect::centred(self.centre, inner(self.width, MARGIN.x), inner(self.height, MARGIN.y))
     }
 
-    pub fn can_frame(&self, rect: Rect) -> bool {
-        rect.width <= self.framed().width && rect.height <= self.framed().height
+    /// The greatest zoom at which a rectangle fits the screen, beside or above the minimap.
+    pub fn zoom_for(&self, rect: Rect) -> f32 {
+        let (width, height) = (self.width - 2.0 * MARGIN.x, self.height - 2.0 * MARGIN.y);
+        let fit = |width: f32, height: f32| (width / rect.width).min(height / rect.height);
+        let beside = fit(width + MARGIN.x - MINIMAP.x, height);
+        beside.max(fit(width, height + MARGIN.y - MINIMAP.y)).max(fit(width, height) / 2.0).max(1e-4)
+    }
+
+    /// With `rect` in full view, at `zoom` or as much less as that takes. It stays where it is if it can.
+    pub fn framing(self, rect: Rect, bounds: Rect, zoom: f32) -> Self {
+        let camera = Self { zoom: zoom.min(self.zoom_for(rect)), ..self }.showing(rect);
+        let camera = if camera == self { camera } else { camera.settled(bounds) };
+        if camera.visible().holds(bounds) { camera } else { camera.clear_of_minimap(rect) }
+    }
+
+    /// The part of the screen that the minimap covers.
+    pub fn minimap(&self) -> Rect {
+        Rect { x: self.width - MINIMAP.x, y: self.height - MINIMAP.y, width: MINIMAP.x, height: MINIMAP.y }
     }
 
     /// With all of `bounds` in view, no larger than life.
@@ -86,9 +102,11 @@ impl Camera {
 
     /// Centred on `rect` in each direction in which it is out of the frame.
     pub fn showing(self, rect: Rect) -> Self {
+        /// Rounding must not make the camera move for what it has just framed.
+        const SLACK: f32 = 4.0;
         let room = self.framed();
-        let is_within_x = room.x <= rect.x && rect.right() <= room.right();
-        let is_within_y = room.y <= rect.y && rect.bottom() <= room.bottom();
+        let is_within_x = room.x - SLACK <= rect.x && rect.right() <= room.right() + SLACK;
+        let is_within_y = room.y - SLACK <= rect.y && rect.bottom() <= room.bottom() + SLACK;
         let x = if is_within_x { self.centre.x } else { rect.center().x };
         let y = if is_within_y { self.centre.y } else { rect.center().y };
         Self { centre: Point { x, y }, ..self }
@@ -110,10 +128,10 @@ impl Camera {
     }
 
     /// Moved the short way so that `rect` is not under the minimap, if it still fits then.
-    pub fn clear_of_minimap(self, rect: Rect) -> Self {
+    fn clear_of_minimap(self, rect: Rect) -> Self {
         let rect = self.screen_from_world(rect);
-        let (x, y) = (rect.right() - (self.width - MINIMAP.x), rect.bottom() - (self.height - MINIMAP.y));
-        let (can_go_left, can_go_up) = (x <= rect.x - MARGIN.x, y <= rect.y - MARGIN.y);
+        let (x, y) = (rect.right() - self.minimap().x, rect.bottom() - self.minimap().y);
+        let (can_go_left, can_go_up) = (x <= rect.x - MARGIN.x + 2.0, y <= rect.y - MARGIN.y + 2.0);
         if x <= 0.0 || y <= 0.0 || !(can_go_left || can_go_up) {
             return self;
         }

@@ -1,52 +1,87 @@
 //! Draws a frame's wires and cards.
 
-use super::face::{Face, Tone};
-use super::frame::{Card, Detail, Frame, PILL_HEIGHT, PILL_WIDTH, Pill, Wire};
+use super::frame::{Detail, Frame, Hit, PILL_HEIGHT, PILL_WIDTH, Pill, Placed, Wire};
 use super::path;
-use super::tint::Look;
-use crate::analysis::describe::EdgeKind;
 use crate::layout::{Point, Rect};
-use crate::picture::{Align, Colour, Font, Stroke, Surface, Text};
-use crate::program::{Family, NodeId};
-use crate::replay::Timeline;
+use crate::picture::{Align, Colour, Font, Stroke, Surface, Text, Theme};
+use crate::view::graph::{Card, Display, EdgeKind, Key, Tone};
 
 const RADIUS: f32 = 7.0;
 const PADDING: f32 = 9.0;
 /// The end of a name that survives shortening: its number.
 const NAME_END: usize = 5;
+/// Further out, a note would cover the next card.
+const LEAST_NOTE_ZOOM: f32 = 0.6;
 const DIMMED: f32 = 0.25;
 
 /// What the user has picked or is pointing at.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Emphasis {
-    pub selected: Option<NodeId>,
-    pub hovered: Option<NodeId>,
-    pub edges: [Option<(NodeId, NodeId)>; 2],
+    pub selected: Option<Key>,
+    pub hovered: Option<Key>,
+    edges: [Option<(Key, Key)>; 2],
 }
 
 impl Emphasis {
-    fn has(&self, node: NodeId) -> bool {
-        [self.selected, self.hovered].contains(&Some(node))
+    pub fn new(display: &Display, hover: Option<Hit>) -> Self {
+        let (hovered, hovered_edge) = match hover {
+            Some(Hit::Card(key) | Hit::Pill(key)) => (Some(key), None),
+            Some(Hit::Wire(from, to)) => (None, Some((from, to))),
+            None => (None, None),
+        };
+        Self { selected: display.selected, hovered, edges: [display.selected_edge, hovered_edge] }
+    }
+
+    fn has(&self, key: Key) -> bool {
+        [self.selected, self.hovered].into_iter().flatten().any(|it| key.shows(it))
     }
 }
 
 pub struct Painter<'a> {
-    pub surface: &'a mut dyn Surface,
-    pub timeline: &'a Timeline,
-    pub look: &'a Look,
-    pub emphasis: Emphasis,
-    pub zoom: f32,
-    pub visible: Rect,
+    surface: &'a mut dyn Surface,
+    theme: &'a Theme,
+    emphasis: Emphasis,
+    zoom: f32,
+    visible: Rect,
+    /// The fonts grow as the view zooms out, so that no text is smaller on screen than at life size.
+    small: Font,
+    title: Font,
 }
 
-impl Painter<'_> {
+impl<'a> Painter<'a> {
+    pub fn new(
+        surface: &'a mut dyn Surface,
+        theme: &'a Theme,
+        emphasis: Emphasis,
+        zoom: f32,
+        visible: Rect,
+    ) -> Self {
+        let small = Font { size: (f32::from(Font::SMALL.size) / zoom.min(1.0)).round() as u8, ..Font::SMALL };
+        let title = Font { size: small.size.max(Font::TITLE.size), ..Font::TITLE };
+        Self { surface, theme, emphasis, zoom, visible, small, title }
+    }
+
+    /// Draws a chip at the top of a screen of this width.
+    pub fn remark(&mut self, text: &str, width: f32) {
+        let (theme, at) = (self.theme, Point { x: (width / 2.0).round(), y: 13.0 });
+        self.surface.transform(1.0, Point::default());
+        let rect = Rect::centred(at, self.surface.text_width(text, Font::SMALL) + 18.0, 19.0);
+        self.surface.rect(
+            rect,
+            9.5,
+            Some(theme.surface.mixed(theme.active, 0.15)),
+            Some(Stroke::solid(theme.active, 1.0)),
+        );
+        self.surface.text(text, Text::new(at.x, at.y, Font::SMALL, theme.text, Align::Middle));
+    }
+
     /// `full_stubs` are edges that are otherwise shown as stubs.
     pub fn frame(&mut self, frame: &Frame, full_stubs: &[Vec<Point>]) {
+        let emphasis = self.emphasis;
         let is_emphasised = |wire: &&Wire| {
-            let emphasis = &self.emphasis;
-            emphasis.has(wire.nodes.0)
-                || emphasis.has(wire.nodes.1)
-                || emphasis.edges.contains(&Some(wire.nodes))
+            emphasis.has(wire.ends.0)
+                || emphasis.has(wire.ends.1)
+                || emphasis.edges.contains(&Some(wire.ends))
         };
         let visible = self.visible;
         let wires = frame
@@ -58,7 +93,7 @@ impl Painter<'_> {
         for points in full_stubs {
             self.surface.curve(
                 points,
-                Stroke { colour: self.look.theme.accent.faded(0.7), width: self.hairline(), dashed: true },
+                Stroke { colour: self.theme.accent.faded(0.7), width: self.hairline(), dashed: true },
             );
         }
         emphasised.iter().for_each(|wire| self.wire(wire, true, frame.detail));
@@ -77,8 +112,8 @@ impl Painter<'_> {
     }
 
     fn wire(&mut self, wire: &Wire, is_emphasised: bool, detail: Detail) {
-        let theme = self.look.theme;
-        let resting = if wire.kind == EdgeKind::State { theme.family(Family::Library) } else { theme.edge };
+        let theme = self.theme;
+        let resting = if wire.kind == EdgeKind::State { theme.hues[4] } else { theme.edge };
         let colour = if is_emphasised { theme.accent } else { resting }
             .mixed(theme.active, wire.glow)
             .faded(wire.opacity);
@@ -89,24 +124,27 @@ impl Painter<'_> {
         } else {
             self.surface.polyline(&wire.points, stroke)
         }
-        let Some(&tip) = wire.points.last().filter(|_| detail > Detail::Boxes) else { return };
+        let (Some(&tip), true) = (wire.points.last(), detail > Detail::Boxes) else { return };
         let wing = |side: f32| Point { x: tip.x + 3.5 * side, y: tip.y - 6.5 };
         self.surface.polygon(&[tip, wing(-1.0), wing(1.0)], colour);
-        if let Some(label) = wire.label.filter(|_| detail == Detail::Full && wire.is_curved) {
+        if let Some(label) = wire.label
+            && detail == Detail::Full
+            && wire.is_curved
+        {
             // Edges meet at their consumer, so the room for a label is near the producer.
             let at = path::along(&wire.points[..wire.points.len().min(2)], 0.35);
-            let plate = Rect::centred(at, self.surface.text_width(label, Font::SMALL) + 6.0, 13.0);
+            let plate = Rect::centred(at, self.surface.text_width(label, self.small) + 6.0, 13.0);
             self.surface.rect(plate, 3.0, Some(theme.canvas.faded(wire.opacity)), None);
             self.surface.text(
                 label,
-                Text::new(at.x, at.y, Font::SMALL, theme.muted.faded(wire.opacity), Align::Middle),
+                Text::new(at.x, at.y, self.small, theme.muted.faded(wire.opacity), Align::Middle),
             );
         }
     }
 
-    fn card(&mut self, card: &Card, detail: Detail) {
-        let (theme, rect) = (self.look.theme, card.rect);
-        let (hue, is_dimmed) = self.look.tint(self.timeline, card.node, card.time);
+    fn card(&mut self, card: &Placed, detail: Detail) {
+        let (theme, rect) = (self.theme, card.rect);
+        let (hue, is_dimmed) = (theme.hue(card.tint.hue), card.tint.is_dimmed);
         let opacity = card.opacity * if is_dimmed { DIMMED } else { 1.0 };
         let line = self.hairline();
         if card.glow > 0.0 {
@@ -118,19 +156,20 @@ impl Painter<'_> {
                 Some(Stroke::solid(glow, 1.5 * line)),
             );
         }
-        if self.emphasis.has(card.node) {
-            let strength = if self.emphasis.selected == Some(card.node) { 1.0 } else { 0.45 };
+        if self.emphasis.has(card.key) {
+            let strength =
+                if self.emphasis.selected.is_some_and(|it| card.key.shows(it)) { 1.0 } else { 0.45 };
             let ring = Stroke::solid(theme.accent.faded(strength * card.opacity), 2.0 * line);
             self.surface.rect(rect.inflate(3.5 * line), RADIUS + 3.0, None, Some(ring));
         }
         if detail == Detail::Boxes {
-            let fill = if card.is_fusion { hue } else { hue.mixed(theme.canvas, 0.5) };
+            let fill = if card.tint.is_strong { hue } else { hue.mixed(theme.canvas, 0.5) };
             return self.surface.rect(rect, 0.0, Some(fill.faded(opacity)), None);
         }
         let (tint, border, width) =
-            if card.is_fusion { (0.2, hue, 1.6) } else { (0.08, hue.mixed(theme.surface, 0.3), 1.0) };
+            if card.tint.is_strong { (0.2, hue, 1.6) } else { (0.08, hue.mixed(theme.surface, 0.3), 1.0) };
         let stroke =
-            Stroke { colour: border.faded(opacity), width: width * line, dashed: card.face.is_inferred };
+            Stroke { colour: border.faded(opacity), width: width * line, dashed: card.card.is_inferred };
         self.surface.rect(
             rect.inflate(-0.5),
             RADIUS,
@@ -138,85 +177,86 @@ impl Painter<'_> {
             Some(stroke),
         );
         if detail == Detail::Names {
-            return self.name_alone(card, opacity);
+            self.name_alone(card, opacity);
+        } else {
+            self.labels(rect, &card.card, opacity);
         }
-        self.labels(rect, &card.face, self.look.tag(card.node).unwrap_or(&card.face.tag), opacity);
-        let note = card.face.note.as_ref().filter(|_| card.note_opacity > 0.0);
-        for pill in card.pills.iter().filter(|pill| !pill.is_below || note.is_none()) {
+        for pill in card.shown_pills() {
             self.pill(rect, pill, opacity);
         }
-        if let Some((tone, text)) = note {
+        if let Some((tone, text)) = &card.card.note
+            && card.note_opacity > 0.0
+            && self.zoom >= LEAST_NOTE_ZOOM
+        {
             self.note(rect, *tone, text, opacity * card.note_opacity);
         }
     }
 
-    /// The name in a size that is legible on screen, however far out the view is zoomed.
-    fn name_alone(&mut self, card: &Card, opacity: f32) {
-        let font = Font { size: (f32::from(Font::SMALL.size) / self.zoom).ceil() as u8, bold: false };
-        let name = self.surface.shortened(&card.face.name, font, card.rect.width - PADDING, 0);
-        let Point { x, y } = card.rect.center();
-        self.surface.text(&name, Text::new(x, y, font, self.look.theme.text.faded(opacity), Align::Middle));
+    fn name_alone(&mut self, placed: &Placed, opacity: f32) {
+        let name =
+            self.surface.shortened(&placed.card.name, self.small, placed.rect.width - PADDING, NAME_END);
+        let Point { x, y } = placed.rect.center();
+        self.surface.text(&name, Text::new(x, y, self.small, self.theme.text.faded(opacity), Align::Middle));
     }
 
-    fn labels(&mut self, rect: Rect, face: &Face, tag: &str, opacity: f32) {
-        let theme = self.look.theme;
+    fn labels(&mut self, rect: Rect, card: &Card, opacity: f32) {
+        let tag = card.tag.as_str();
+        let theme = self.theme;
         let (ink, muted) = (theme.text.faded(opacity), theme.muted.faded(opacity));
         let (left, right) = (rect.x + PADDING, rect.right() - PADDING);
-        let middle = rect.center().y - if face.is_fusion() { 2.0 } else { 0.0 };
+        let middle = rect.center().y - if card.bar.is_empty() { 0.0 } else { 2.0 };
         let (top, bottom) = (middle - 7.5, middle + 8.0);
 
-        let tag_width = if tag.is_empty() { 0.0 } else { self.surface.text_width(tag, Font::SMALL) + 6.0 };
-        let name = self.surface.shortened(&face.name, Font::TITLE, right - left - tag_width, NAME_END);
-        self.surface.text(&name, Text::new(left, top, Font::TITLE, ink, Align::Start));
-        self.surface.text(tag, Text::new(right, top, Font::SMALL, muted, Align::End));
+        let tag_width = if tag.is_empty() { 0.0 } else { self.surface.text_width(tag, self.small) + 6.0 };
+        let name = self.surface.shortened(&card.name, self.title, right - left - tag_width, NAME_END);
+        self.surface.text(&name, Text::new(left, top, self.title, ink, Align::Start));
+        self.surface.text(tag, Text::new(right, top, self.small, muted, Align::End));
 
         // When both don't fit, the opcode gives way first, since the name often repeats it.
         let room = right - left - 6.0;
         let opcode_floor = self
             .surface
-            .text_width(&face.opcode, Font::SMALL)
-            .min(room * if face.opcode.contains(' ') { 1.0 } else { 0.3 });
+            .text_width(&card.opcode, self.small)
+            .min(room * if card.opcode.contains(' ') { 1.0 } else { 0.3 });
         let shape = if room - opcode_floor < 30.0 {
             "".into()
         } else {
-            self.surface.shortened(&face.shape, Font::SMALL, room - opcode_floor, 1)
+            self.surface.shortened(&card.shape, self.small, room - opcode_floor, 1)
         };
-        let opcode_room = room - self.surface.text_width(&shape, Font::SMALL);
-        let fits = self.surface.text_width(&face.opcode, Font::SMALL) <= opcode_room + 0.5;
+        let opcode_room = room - self.surface.text_width(&shape, self.small);
+        let fits = self.surface.text_width(&card.opcode, self.small) <= opcode_room + 0.5;
         let opcode = self.surface.shortened(
-            if fits { &face.opcode } else { face.short_opcode() },
-            Font::SMALL,
+            if fits { &card.opcode } else { card.short_opcode() },
+            self.small,
             opcode_room + 0.5,
             0,
         );
-        self.surface.text(&opcode, Text::new(left, bottom, Font::SMALL, ink.faded(0.85), Align::Start));
-        self.surface.text(&shape, Text::new(right, bottom, Font::SMALL, muted, Align::End));
+        self.surface.text(&opcode, Text::new(left, bottom, self.small, ink.faded(0.85), Align::Start));
+        self.surface.text(&shape, Text::new(right, bottom, self.small, muted, Align::End));
 
         // What a fusion holds, as a bar split by family.
-        let total = face.members.iter().sum::<u32>() as f32;
+        let total = card.bar.iter().map(|(_, members)| members).sum::<u32>() as f32;
         let mut x = left;
-        for (family, &members) in
-            Family::ALL.into_iter().zip(&face.members).filter(|(_, members)| **members > 0)
-        {
+        for &(hue, members) in &card.bar {
             let width = (right - left + 1.0) * members as f32 / total;
             let part = Rect { x, y: rect.bottom() - 9.0, width: (width - 1.0).max(1.0), height: 3.0 };
-            self.surface.rect(part, 0.0, Some(theme.family(family).faded(opacity)), None);
+            self.surface.rect(part, 0.0, Some(theme.hue(hue).faded(opacity)), None);
             x += width;
         }
     }
 
     fn pill(&mut self, card: Rect, pill: &Pill, opacity: f32) {
         const ARROW: f32 = 8.0;
-        let theme = self.look.theme;
-        let arrow = if pill.is_chip || pill.node.is_none() { 0.0 } else { ARROW };
+        let theme = self.theme;
+        let arrow = if pill.is_chip || pill.key.is_none() { 0.0 } else { ARROW };
         let text = self.surface.shortened(
             &pill.text,
-            Font::SMALL,
+            self.small,
             PILL_WIDTH - 9.0 - arrow,
             if pill.is_chip { 0 } else { NAME_END - 1 },
         );
-        let rect = pill.rect(card, self.surface.text_width(&text, Font::SMALL) + 9.0 + arrow);
-        let is_emphasised = pill.node.is_some_and(|node| self.emphasis.has(node));
+        let rect = pill.rect(card, self.surface.text_width(&text, self.small) + 9.0 + arrow);
+        let is_emphasised = pill.key.is_some_and(|key| self.emphasis.has(key));
         let (ink, border) = if is_emphasised {
             (theme.accent, theme.accent)
         } else {
@@ -237,27 +277,27 @@ impl Painter<'_> {
                 [Point { x, y: y - way }, Point { x: x + 6.0, y: y - way }, Point { x: x + 3.0, y: y + way }];
             self.surface.polygon(&corners, ink.faded(opacity * 0.8));
         }
-        self.surface
-            .text(&text, Text::new(x + arrow - 0.5, y, Font::SMALL, ink.faded(opacity), Align::Start));
+        self.surface.text(&text, Text::new(x + arrow - 0.5, y, self.small, ink.faded(opacity), Align::Start));
     }
 
     fn note(&mut self, card: Rect, tone: Tone, text: &str, opacity: f32) {
-        let theme = self.look.theme;
+        let theme = self.theme;
         let ink: Colour = match tone {
             Tone::Gain => theme.gain,
             Tone::Loss => theme.loss,
             Tone::Refusal => theme.muted,
         };
-        let text = self.surface.shortened(text, Font::SMALL, card.width, 0);
-        let at = Point { x: card.center().x, y: card.bottom() + PILL_HEIGHT / 2.0 - 5.0 };
-        let rect = Rect::centred(at, self.surface.text_width(&text, Font::SMALL) + 14.0, PILL_HEIGHT);
+        let text = self.surface.shortened(text, self.small, card.width, 0);
+        let height = f32::from(self.small.size) + 5.0;
+        let at = Point { x: card.center().x, y: card.bottom() + height / 2.0 - 5.0 };
+        let rect = Rect::centred(at, self.surface.text_width(&text, self.small) + 14.0, height);
         let stroke = Stroke::solid(ink.mixed(theme.surface, 0.45).faded(opacity), 1.0);
         self.surface.rect(
             rect,
-            PILL_HEIGHT / 2.0,
+            height / 2.0,
             Some(theme.surface.mixed(ink, 0.07).faded(opacity)),
             Some(stroke),
         );
-        self.surface.text(&text, Text::new(at.x, at.y, Font::SMALL, ink.faded(opacity), Align::Middle));
+        self.surface.text(&text, Text::new(at.x, at.y, self.small, ink.faded(opacity), Align::Middle));
     }
 }

@@ -1,22 +1,20 @@
-//! The graph. A [`Scene`] says where nodes are, a [`Frame`] what they look like at one step, and a
-//! [`GraphView`] moves from frame to frame.
+//! Draws a [`crate::view::graph::DisplayGraph`].
+//!
+//! A [`Scene`] says where its boxes are, a [`Frame`] holds the cards and wires of a part of that at one step, and a
+//! [`GraphView`] has the camera and moves from frame to frame.
 
+mod animation;
 mod blend;
 mod camera;
-mod cast;
 mod draw;
-mod face;
 mod frame;
 mod map;
-mod motion;
 mod path;
 mod scene;
-mod tint;
 mod view;
 
 pub use camera::Camera;
 pub use frame::{Detail, Frame, Hit};
 pub use map::Map;
-pub use scene::{Key, Scene};
-pub use tint::{Look, Tints};
-pub use view::{GraphView, Picture};
+pub use scene::Scene;
+pub use view::GraphView;

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::emitter::{self, Reduction};
 use super::{Rule, code_size, in_place, triton};
 use crate::program::{NodeId, Program, ShapeKind};
-use crate::replay::{Body, Time, Timeline, rules};
+use crate::replay::{Body, Replay, Time, rules};
 
 /// A reduce of fewer elements for each output doesn't count towards "both contain a reduce".
 const SIGNIFICANT_REDUCTION: u64 = 16;
@@ -43,32 +43,32 @@ impl Answer {
     }
 }
 
-/// A producer or a user, with what the checks ask about it. A producer can have thousands of users to face.
-pub struct Side {
+/// A producer or a user, with what the checks ask about it. It is worked out once, since a producer can have thousands of users.
+pub struct NodeFacts {
     pub node: NodeId,
     pub body: Body,
     pub operands: HashSet<NodeId>,
     pub is_triton: bool,
     pub lacks_triton_support: Answer,
-    pub has_significant_reduce: bool,
+    has_significant_reduce: bool,
     /// What it computes with the reduction emitter.
     pub reduction: Option<Reduction>,
     pub code: code_size::Code,
     pub moving_ops: Vec<NodeId>,
 }
 
-impl Side {
-    pub fn new(timeline: &Timeline, node: NodeId, time: Time) -> Self {
-        let (program, body) = (&timeline.program, timeline.body(node, time));
+impl NodeFacts {
+    pub fn new(replay: &Replay, node: NodeId, time: Time) -> Self {
+        let (program, body) = (&replay.program, replay.body(node, time));
         let has_significant_reduce = body.instructions().any(|it| is_significant_reduce(program, it));
         Self {
             node,
-            operands: timeline.operands(node, time).collect(),
-            is_triton: timeline.is_triton(node, time),
+            operands: replay.operands(node, time).collect(),
+            is_triton: replay.is_triton(node, time),
             lacks_triton_support: triton::lacks_support(program, &body),
             has_significant_reduce,
-            reduction: emitter::reduction(timeline, &body),
-            code: code_size::Code::of(program, &body, timeline.is_fusion(node, time)),
+            reduction: emitter::reduction(replay, &body),
+            code: code_size::Code::of(program, &body, replay.is_fusion(node, time)),
             moving_ops: body.instructions().filter(|&it| in_place::moves_elements(program, it)).collect(),
             body,
         }
@@ -76,13 +76,13 @@ impl Side {
 }
 
 pub struct Pair<'a> {
-    pub timeline: &'a Timeline,
-    pub producer: &'a Side,
-    pub user: &'a Side,
+    pub replay: &'a Replay,
+    pub producer: &'a NodeFacts,
+    pub user: &'a NodeFacts,
 }
 
 impl Pair<'_> {
-    pub fn has_triton(&self) -> bool {
+    fn has_triton(&self) -> bool {
         self.producer.is_triton || self.user.is_triton
     }
 
@@ -106,7 +106,7 @@ impl Pair<'_> {
     }
 
     fn fails(&self, rule: Rule) -> Answer {
-        let (program, producer, user) = (&self.timeline.program, self.producer, self.user);
+        let (program, producer, user) = (&self.replay.program, self.producer, self.user);
         let scattered = || rules::scattered_operand(program, user.node);
         let holds = |opcode| user.body.instructions().any(|member| program.opcode(member) == opcode);
         match rule {
@@ -134,7 +134,7 @@ impl Pair<'_> {
         let shared = user.operands.iter().filter(|operand| producer.operands.contains(operand)).count();
         let operands = user.operands.len() + producer.operands.len() - shared - 1;
         // XLA counts the results of both sides, and a tuple as one more than its parts.
-        let results = |side: &Side| match &self.timeline.program.shape(side.node).kind {
+        let results = |side: &NodeFacts| match &self.replay.program.shape(side.node).kind {
             ShapeKind::Tuple(parts) => parts.len() + 1,
             _ => 1,
         };

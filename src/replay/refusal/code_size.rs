@@ -64,7 +64,7 @@ impl Code {
 }
 
 fn keeps_indices(program: &Program, node: NodeId) -> bool {
-    match (program.instructions[node].kind, program.operands(node)) {
+    match (program.kind(node), program.operands(node)) {
         (Kind::Bitcast, &[operand]) => {
             program.shape(operand).dimensions() == program.shape(node).dimensions()
         }

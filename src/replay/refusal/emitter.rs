@@ -4,7 +4,7 @@
 use super::checks::{Answer, Pair};
 use crate::formats::collective::numbers;
 use crate::program::{NodeId, Program};
-use crate::replay::{Body, Member, Source, Timeline, rules};
+use crate::replay::{Body, Member, Replay, Source, rules};
 
 /// The concatenate emitter takes no more operands.
 const CONCATENATE_OPERANDS: usize = 4;
@@ -28,17 +28,17 @@ pub fn size(program: &Program, node: NodeId, axis: usize) -> u64 {
 }
 
 /// The hero of a fusion that the reduction emitter compiles.
-pub fn reduction(timeline: &Timeline, body: &Body) -> Option<Reduction> {
+pub fn reduction(replay: &Replay, body: &Body) -> Option<Reduction> {
     let &[root] = &body.outputs[..] else { return None };
-    let hero = behind_unary_ops(&timeline.program, body, root);
+    let hero = behind_unary_ops(&replay.program, body, root);
     let Source::Member(index) = hero else { return None };
-    let reduction = Reduction::of(timeline, body.members[index as usize].instruction)?;
+    let reduction = Reduction::of(replay, body.members[index as usize].instruction)?;
     (hero == root || reduction.is_race_free).then_some(reduction)
 }
 
 /// Whether the producer has the reduction emitter, and would have the loop emitter together with the user.
 pub fn falls_to_loop(pair: &Pair) -> Answer {
-    let (program, body) = (&pair.timeline.program, &pair.user.body);
+    let (program, body) = (&pair.replay.program, &pair.user.body);
     let &[root] = &body.outputs[..] else { return Answer::Maybe };
     let has_own_emitter = match behind_unary_ops(program, body, root) {
         // The user is a chain of unary ops, which has no operand but the producer.
@@ -107,8 +107,8 @@ fn sole_hero<'a>(
 }
 
 impl Reduction {
-    fn of(timeline: &Timeline, node: NodeId) -> Option<Self> {
-        let program = &timeline.program;
+    fn of(replay: &Replay, node: NodeId) -> Option<Self> {
+        let program = &replay.program;
         let ("reduce", &[input, ..]) = (program.opcode(node), program.operands(node)) else { return None };
         let mut is_reduced = vec![false; program.shape(input).dimensions().len()];
         for axis in dimension_list(program, node) {
@@ -123,7 +123,7 @@ impl Reduction {
                 (size, _) => runs.push((is_reduced, size)),
             }
         }
-        let stated = timeline.log.device.as_ref().map(|device| u64::from(device.threads_per_warp));
+        let stated = replay.log.device.as_ref().map(|device| u64::from(device.threads_per_warp));
         let warp = stated.filter(|&threads| threads > 0).unwrap_or(32);
         match runs[..] {
             [(true, row)] | [_, (true, row)] => Self::of_rows(1, row, warp),

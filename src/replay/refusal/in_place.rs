@@ -7,8 +7,7 @@ use crate::replay::{Body, Member, Source, rules};
 
 /// Whether an op reads other positions than it writes.
 pub fn moves_elements(program: &Program, node: NodeId) -> bool {
-    !matches!(program.instructions[node].kind, Kind::Bitcast | Kind::Constant)
-        && !rules::is_elementwise(program, node)
+    !matches!(program.kind(node), Kind::Bitcast | Kind::Constant) && !rules::is_elementwise(program, node)
 }
 
 /// The members that compute an output by updating an operand of the fusion, each with its index and that operand.
@@ -40,7 +39,7 @@ pub fn reaches_moving_op(pair: &Pair, except: Option<usize>) -> bool {
         }));
         if is_reached[index]
             && Some(index) != except
-            && moves_elements(&pair.timeline.program, member.instruction)
+            && moves_elements(&pair.replay.program, member.instruction)
         {
             return true;
         }
@@ -49,7 +48,7 @@ pub fn reaches_moving_op(pair: &Pair, except: Option<usize>) -> bool {
 }
 
 pub fn fails(pair: &Pair, case: InPlace) -> Answer {
-    let (program, producer, user) = (&pair.timeline.program, pair.producer, pair.user);
+    let (program, producer, user) = (&pair.replay.program, pair.producer, pair.user);
     let Some((first, buffer)) = updates(program, &user.body).next() else { return Answer::No };
     // A fusion lists each operand once.
     let uses = user.body.members[first]

@@ -1,7 +1,7 @@
 //! Which of XLA's rules a logged reason comes from.
 
 /// A rule by which XLA refuses a producer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
     NoUsers,
     OnlyBitcastUsers,
@@ -29,7 +29,7 @@ pub enum Rule {
 }
 
 /// Why a producer can't join a user that updates a buffer in place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum InPlace {
     /// The user has the buffer as another operand too.
     BufferTwice,

@@ -6,7 +6,7 @@ use super::Rule;
 use super::checks::{Answer, Pair};
 use super::emitter::{dimension_list, size};
 use crate::program::{NodeId, Program, Step};
-use crate::replay::{Body, Timeline};
+use crate::replay::{Body, Replay};
 
 /// The types that every release supports.
 const PLAIN_TYPES: [&str; 9] = ["pred", "s8", "s16", "s32", "s64", "f16", "bf16", "f32", "f64"];
@@ -40,22 +40,22 @@ const CONCATENATE_ALIGNMENT: u64 = 64;
 /// Whether Triton refused a pair of which neither side is known as a Triton fusion.
 ///
 /// An experimental flag lets the pass make Triton fusions of any ops, and the dump shows neither it nor them.
-pub fn has_unknown_fusions(timeline: &Timeline) -> bool {
+pub fn has_unknown_fusions(replay: &Replay) -> bool {
     let mut rules = HashMap::default();
-    timeline.log.steps.iter().zip(1..).any(|(logged, step)| {
-        let (Step::Ineligible { reason, .. }, Some(producer)) = (logged, timeline.effect(step).producer())
+    replay.log.steps.iter().zip(1..).any(|(logged, step)| {
+        let (Step::Ineligible { reason, .. }, Some(producer)) = (logged, replay.effect(step).producer())
         else {
             return false;
         };
-        let rule = *rules.entry(reason).or_insert_with(|| Rule::named_by(&timeline.log.strings[*reason]));
-        let mut sides = [producer].into_iter().chain(timeline.users(producer, step));
-        rule.is_some_and(Rule::is_tritons) && !sides.any(|side| timeline.is_triton(side, step))
+        let rule = *rules.entry(reason).or_insert_with(|| Rule::named_by(&replay.log.strings[*reason]));
+        let mut sides = [producer].into_iter().chain(replay.users(producer, step));
+        rule.is_some_and(Rule::is_tritons) && !sides.any(|side| replay.is_triton(side, step))
     })
 }
 
 /// For each pair of one producer and a user, whether XLA could have given `reason` for it.
 pub fn lack_support(pairs: &[Pair], reason: &str) -> Vec<Answer> {
-    let Some(Pair { timeline, producer, .. }) = pairs.first() else { return Vec::new() };
+    let Some(Pair { replay, producer, .. }) = pairs.first() else { return Vec::new() };
     if !producer.is_triton {
         // What the producer holds is then the cause, and it is the same for every Triton user.
         let is_certain = Rule::named_by(reason).is_some() || producer.lacks_triton_support == Answer::Yes;
@@ -63,7 +63,7 @@ pub fn lack_support(pairs: &[Pair], reason: &str) -> Vec<Answer> {
         return pairs.iter().map(|pair| if pair.user.is_triton { answer } else { Answer::No }).collect();
     }
     // Many reasons end with an opcode or a type. Others have a word that starts like the opcode, such as "padding".
-    let (program, words) = (&timeline.program, reason.to_ascii_lowercase());
+    let (program, words) = (&replay.program, reason.to_ascii_lowercase());
     let last = words.split_whitespace().next_back().unwrap_or_default();
     let is_named = |member| {
         let opcode = program.opcode(member);

@@ -1,80 +1,82 @@
 //! What goes with the graph: the trail to where we are, the legend and the tooltip.
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
-use crate::analysis::compare::Side;
-use crate::analysis::why::Verdict;
-use crate::analysis::{describe, narrate};
 use crate::layout::Point;
-use crate::picture::graph::{Camera, Hit, Key, Look};
-use crate::program::{CompId, Family, file_name};
-use crate::ui::widgets::{button, checkbox, choice, send, swatch};
-use crate::units::bytes;
-use crate::view::{Action, Extent, Move, Pane, Subject};
+use crate::lineage::Side;
+use crate::picture::graph::Camera;
+use crate::program::Role;
+use crate::ui::store::{self, use_store};
+use crate::ui::widgets::{button, checkbox, choice, swatch};
+use crate::view::graph::legend;
+use crate::view::{Action, Extent, Move, Pane, State};
 
-const NO_GRAPH: &str = "The graph is in the part of the dump that is missing. Drop the module before the pass to \
-    replay these steps.";
-/// How many of a fusion's opcodes its tooltip lists.
-const LISTED_OPS: usize = 6;
+const NO_GRAPH: &str = "The graph is in the part of the dump that is missing. Drop the module before the pass to replay these steps.";
 
 #[derive(Properties, PartialEq)]
-pub struct TrailProps {
-    pub subject: Rc<Subject>,
+pub struct Props {
     pub side: Side,
-    pub is_compared: bool,
-    pub pane: Pane,
-    pub act: Callback<Action>,
+}
+
+/// A side's pane without what changes at most steps, and the first step of its computation if XLA is elsewhere.
+fn place(state: &State, side: Side) -> Option<(Pane, Option<u32>)> {
+    let (session, mut pane) = (state.session.as_ref()?, state.view.pane(side));
+    let step = std::mem::take(&mut pane.cursor.step);
+    let replay = pane.stage(session.side(side)).replay();
+    let is_elsewhere = step > 0
+        && replay.and_then(|it| it.visit_of(step)).is_some_and(|it| Some(it.computation) != pane.computation);
+    let own =
+        replay.and_then(|it| it.visits.iter().find(|visit| Some(visit.computation) == pane.computation));
+    let way_back =
+        if is_elsewhere && session.second.is_none() { own.map(|visit| visit.priced) } else { None };
+    Some((Pane { selection: None, centre: None, ..pane }, way_back))
 }
 
 #[function_component]
-pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &TrailProps) -> Html {
-    let timeline = subject.timeline();
-    let has_housekeeping = use_memo(subject.clone(), |_| {
-        timeline.program.instructions.keys().any(|node| describe::is_housekeeping(timeline, node))
-    });
-    let Some(computation) = pane.computation else {
-        return html! { <p class="nothing">{ NO_GRAPH }</p> };
+pub fn Trail(&Props { side }: &Props) -> Html {
+    let (store, state) =
+        use_store(|state| (state.session.clone(), Side::BOTH.map(|side| place(state, side))));
+    let (Some(session), Some((_, way_back))) = (&state.session, place(&state, side)) else {
+        return Html::default();
     };
-    let go = |movement| send(act, Action::Move(side, movement));
+    let (compilation, pane) = (session.side(side), state.view.pane(side));
+    let (timeline, step) = (pane.stage(compilation).timeline(), pane.cursor.step);
+    let Some(computation) = pane.computation else { return html! { <p class="nothing">{ NO_GRAPH }</p> } };
+    let go = |movement| store.on(Action::MoveSide(side, movement));
     let name = timeline.program.computation_name(computation);
-    let caller = timeline.caller(computation);
-    let own_visit = timeline.visits.iter().find(|visit| visit.computation == computation);
-    let is_elsewhere =
-        pane.step > 0 && timeline.visit_of(pane.step).is_some_and(|visit| visit.computation != computation);
-    let file = &subject.document.file;
-    let extent =
-        |label, title, extent| (label, title, pane.extent(subject) == extent, go(Move::SetExtent(extent)));
+    let extent = |label, title, extent| {
+        (label, title, pane.extent(compilation) == extent, go(Move::SetExtent(extent)))
+    };
     let extents = [
         extent("Nearby", "The neighbourhood of the current round or the selection", Extent::Neighbourhood),
         extent("Whole", "The whole computation", Extent::Whole),
     ];
-    let show_housekeeping = act.reform(move |on| Action::Move(side, Move::ShowHousekeeping(on)));
+    let has_housekeeping =
+        timeline.program.annotations.notes.iter().any(|note| note.role == Role::Housekeeping);
+    let show_housekeeping = store.callback(move |on| Action::MoveSide(side, Move::ShowHousekeeping(on)));
+    let separator = || html! { <span class="muted">{ "›" }</span> };
     html! {
         <div class="trail">
             <div class="path">
-                if is_compared {
-                    <span class="side-mark">{ if side == Side::A { "A" } else { "B" } }</span>
-                    <span class="file" title={file.clone()}>{ file_name(file) }</span>
-                    <span class="muted">{ "›" }</span>
+                if let Some(comparison) = session.comparison() {
+                    <span class="side-mark">{ side.label() }</span>
+                    <span class="file" title={compilation.file().to_owned()}>{ &comparison.labels[side] }</span>
+                    { separator() }
                 }
                 if let Some(fusion) = pane.inside {
                     { button("link", name, go(Move::Leave)) }
-                    <span class="muted">{ "›" }</span>
-                    <b>{ "inside " }{ timeline.name(fusion, pane.step) }</b>
+                    { separator() }
+                    <b>{ "inside " }{ timeline.name(fusion, step) }</b>
                 } else {
-                    if let Some(caller) = caller {
-                        { button("link", timeline.name(caller, pane.step), go(Move::Leave)) }
-                        <span class="muted">{ "›" }</span>
+                    if let Some(caller) = timeline.caller(computation) {
+                        { button("link", timeline.name(caller, step), go(Move::Leave)) }
+                        { separator() }
                     }
                     <b>{ name }</b>
                 }
-                if let Some(visit) = own_visit.filter(|_| is_elsewhere && !is_compared) {
-                    { button("link", "go to its steps", go(Move::Seek(visit.priced))) }
-                }
+                { for way_back.map(|step| button("link", "go to its steps", go(Move::Seek(step)))) }
             </div>
-            if *has_housekeeping {
+            if has_housekeeping {
                 { checkbox("Deallocations", "Ops that only free memory", pane.housekeeping, show_housekeeping) }
             }
             if pane.inside.is_none() {
@@ -84,64 +86,38 @@ pub fn Trail(&TrailProps { ref subject, side, is_compared, pane, ref act }: &Tra
     }
 }
 
-#[derive(Properties, PartialEq)]
-pub struct LegendProps {
-    pub subject: Rc<Subject>,
-    pub computation: Option<CompId>,
-    pub look: Look,
-}
-
 #[function_component]
-pub fn Legend(LegendProps { subject, computation, look }: &LegendProps) -> Html {
-    let program = &subject.timeline().program;
-    let nodes = computation.map_or(&[][..], |computation| &program.computations[computation].instructions);
-    let has = |family: &Family| nodes.iter().any(|&node| program.instructions[node].family == *family);
-    let entries = look.legend(&Family::ALL.into_iter().filter(has).collect::<Vec<_>>());
+pub fn Legend(&Props { side }: &Props) -> Html {
+    let (_, state) = use_store(|state| {
+        let places =
+            Side::BOTH.map(|side| (state.view.pane(side).cursor.stage, state.view.pane(side).computation));
+        (state.is_dark, state.view.colouring, state.view.active, places)
+    });
+    let entries = state.session.iter().flat_map(|session| legend(session, &state.view, side));
     html! {
         <ul class="legend" aria-label="Legend">
-            { for entries.into_iter().map(|(label, colour)| html! { <li>{swatch(colour)}{label}</li> }) }
+            { for entries.map(|(label, hue)| html! { <li>{swatch(store::theme(&state).hue(hue))}{label}</li> }) }
         </ul>
     }
 }
 
-pub fn tooltip(subject: &Subject, pane: &Pane, hit: Hit, at: Point, camera: &Camera) -> Html {
-    let (timeline, time) = (subject.timeline(), pane.step);
-    let program = &timeline.program;
-    let (node, time, title, verdict) = match hit {
-        Hit::Card(Key::Member(_), node) => (node, 0, program.name_of(node).to_owned(), None),
-        Hit::Wire(node, _) if pane.inside.is_some() => (node, 0, program.name_of(node).to_owned(), None),
-        Hit::Card(_, node) | Hit::Pill(node) => {
-            (node, time, timeline.name(node, time).to_owned(), Some(Verdict::of_node(timeline, node, time)))
-        }
-        Hit::Wire(producer, consumer) => {
-            let title = format!("{} → {}", timeline.name(producer, time), timeline.name(consumer, time));
-            (producer, time, title, Some(Verdict::of_edge(timeline, producer, consumer, time)))
-        }
-    };
-    let size = program.shape(node).bytes.map(|size| format!(" · {}", bytes(size)));
-    let is_fusion = matches!(hit, Hit::Card(..)) && timeline.is_fusion(node, time);
+/// A title, lines of facts, and last a verdict, which may be empty.
+pub fn tooltip(lines: &[String], at: Point, camera: &Camera) -> Html {
+    let [title, facts @ .., verdict] = lines else { return Html::default() };
     // It opens towards the middle, so that it stays on the canvas.
-    let horizontal = if at.x > camera.width / 2.0 {
-        format!("right:{}px", camera.width - at.x + 12.0)
-    } else {
-        format!("left:{}px", at.x + 14.0)
+    let horizontal = match at.x > camera.width / 2.0 {
+        true => format!("right:{}px", camera.width - at.x + 12.0),
+        false => format!("left:{}px", at.x + 14.0),
     };
-    let vertical = if at.y > camera.height / 2.0 {
-        format!("bottom:{}px", camera.height - at.y + 14.0)
-    } else {
-        format!("top:{}px", at.y + 18.0)
+    let vertical = match at.y > camera.height / 2.0 {
+        true => format!("bottom:{}px", camera.height - at.y + 14.0),
+        false => format!("top:{}px", at.y + 18.0),
     };
     html! {
         <div class="tooltip" style={format!("{horizontal};{vertical}")}>
             <p><b>{ title }</b></p>
-            <p>
-                { timeline.opcode(node, time) }
-                { " " }
-                { program.shape_label(program.instructions[node].shape) }
-                { size }
-            </p>
-            if is_fusion { <p>{ narrate::ops(timeline.ops(node, time), LISTED_OPS) }</p> }
-            { for verdict.map(|verdict| html! { <p class="muted">{verdict.prose(timeline).to_string()}</p> }) }
+            { for facts.iter().map(|line| html! { <p>{ line }</p> }) }
+            <p class="muted">{ verdict }</p>
         </div>
     }
 }

@@ -3,8 +3,8 @@
 use web_sys::{HtmlCanvasElement, PointerEvent};
 
 use crate::layout::{Point, Rect};
-use crate::picture::graph::{Camera, GraphView, Look, Map};
-use crate::picture::{Stroke, Surface};
+use crate::picture::graph::{Camera, GraphView, Map};
+use crate::picture::{Screen, Stroke, Surface, Theme};
 use crate::ui::canvas::{Canvas, pointer};
 
 /// As in the style sheet.
@@ -25,8 +25,9 @@ impl Minimap {
         Self { canvas: Canvas::new(element), map: Map::default(), camera: None }
     }
 
-    pub fn draw(&mut self, view: &GraphView, look: &Look, main: &Camera) {
-        let (bounds, visible) = (view.scene().layout.bounds(), main.visible());
+    pub fn draw(&mut self, view: &GraphView, theme: &'static Theme, now: f64) {
+        let scene = view.scene_at(now);
+        let (bounds, visible) = (scene.bounds(), view.camera(now).visible());
         let is_needed = !visible.holds(bounds);
         if self.canvas.element.hidden() == is_needed {
             self.canvas.element.set_hidden(!is_needed);
@@ -40,11 +41,12 @@ impl Minimap {
             *self.camera.insert(Camera { centre: bounds.center(), zoom, width: SIZE.0, height: SIZE.1 });
         let dense =
             Camera { zoom: zoom * density, width: SIZE.0 * density, height: SIZE.1 * density, ..camera };
-        self.canvas.begin(SIZE, look.theme.canvas);
-        self.canvas.raster(view.paint_map(&mut self.map, look, &dense), 1.0 / f64::from(density));
+        self.canvas.begin(SIZE, theme.canvas);
+        self.canvas
+            .raster(self.map.paint(scene, view.display().step, &dense, theme), 1.0 / f64::from(density));
         let frame = camera.screen_from_world(visible).inflate(1.0);
         let (width, height) = (frame.width.max(SMALLEST_FRAME), frame.height.max(SMALLEST_FRAME));
-        let (frame, theme) = (Rect::centred(frame.center(), width, height), look.theme);
+        let frame = Rect::centred(frame.center(), width, height);
         // The halo sets it off from the specks.
         self.canvas.rect(frame, 2.0, None, Some(Stroke::solid(theme.canvas, 4.0)));
         self.canvas.rect(frame, 2.0, Some(theme.accent.faded(0.08)), Some(Stroke::solid(theme.accent, 1.5)));

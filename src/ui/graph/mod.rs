@@ -1,9 +1,8 @@
-//! A graph's panel: the canvas with its minimap, and the controls that lie over it.
+//! A graph's panel: the canvas with its minimap, and the controls that lie around it.
 
 mod controls;
 mod gesture;
 mod minimap;
-mod steering;
 
 use std::rc::Rc;
 
@@ -12,41 +11,34 @@ use gloo::render::{AnimationFrame, request_animation_frame};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
-use self::controls::{Legend, Trail};
+use self::controls::{Legend, Props, Trail};
 use self::gesture::{Gesture, MOUSE_REACH, Pointers};
 use self::minimap::Minimap;
-pub use self::steering::Steering;
-use self::steering::steer;
 use super::browser::{self, SizeWatch};
 use super::canvas::{Canvas, pointer};
+use super::keys::{self, Steering};
+use super::store::{self, Store, Subscription};
 use super::widgets::{Icon, icon_button};
-use crate::analysis::compare::Side;
 use crate::layout::Point;
-use crate::picture::graph::{Camera, GraphView, Hit, Look, Picture};
-use crate::view::{Action, Move, Pane, Selection, Subject};
+use crate::lineage::Side;
+use crate::picture::graph::{Camera, GraphView, Hit};
+use crate::view::graph::{Display, Transition};
+use crate::view::{Action, Move, State};
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub subject: Rc<Subject>,
-    pub side: Side,
-    pub is_compared: bool,
-    pub is_active: bool,
-    pub pane: Pane,
-    pub look: Look,
-    /// How long the change to this pane may take, in milliseconds.
-    pub time_allowed: f64,
-    pub steering: (u32, Steering),
-    pub act: Callback<Action>,
-}
+const ZOOM_STEP: f32 = 1.5;
+const PAN_STEP: f32 = 160.0;
+/// Further out, a double click zooms in and opens nothing.
+const LEAST_OPENING_ZOOM: f32 = 0.3;
 
 pub enum Input {
+    Changed,
     Frame,
     Resized,
-    Focused,
     Pointer(PointerEvent),
     Wheel(WheelEvent),
     DoubleClick(MouseEvent),
     OnMinimap(PointerEvent),
+    Key(KeyboardEvent),
     Steer(Steering),
 }
 
@@ -55,102 +47,80 @@ struct Mounted {
     canvas: Canvas,
     minimap: Minimap,
     view: GraphView,
-    _watch: (SizeWatch, EventListener),
+    _watch: (SizeWatch, [EventListener; 2]),
 }
 
-#[derive(Default)]
 pub struct GraphPanel {
+    store: Store,
+    /// The state that is on screen.
+    state: Rc<State>,
     elements: [NodeRef; 2],
     mounted: Option<Mounted>,
     pointers: Pointers,
     hover: Option<(Hit, Point)>,
     /// Redraws are gathered into one animation frame.
     next_frame: Option<AnimationFrame>,
+    _subscription: Subscription,
 }
 
 impl Component for GraphPanel {
     type Message = Input;
     type Properties = Props;
 
-    fn create(_: &Context<Self>) -> Self {
-        Self::default()
-    }
-
-    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
-        let props = context.props();
-        let Some(Mounted { view, .. }) = &mut self.mounted else { return true };
-        if props.subject != old.subject {
-            view.enrich(props.subject.clone());
+    fn create(context: &Context<Self>) -> Self {
+        let (store, link) = (Store::of(context), context.link().clone());
+        Self {
+            state: store.state(),
+            _subscription: store.subscribe(move || link.send_message(Input::Changed)),
+            store,
+            elements: Default::default(),
+            mounted: None,
+            pointers: Pointers::default(),
+            hover: None,
+            next_frame: None,
         }
-        if props.pane != old.pane || props.look != old.look {
-            let (start, layouts) = (browser::now(), view.whole_layouts());
-            view.show(props.pane, start, props.time_allowed);
-            if view.whole_layouts() > layouts {
-                browser::measure("fusionscope:layout", start);
-            }
-            self.hover.take_if(|_| {
-                props.pane.step != old.pane.step
-                    || props.pane.focus != old.pane.focus
-                    || props.pane.inside != old.pane.inside
-            });
-        }
-        if props.steering != old.steering && props.is_active {
-            steer(view, props.steering.1);
-        }
-        // Fast play comes from inside an animation frame, so waiting for the next one would halve its rate.
-        if view.is_moving(browser::now()) {
-            self.request_frame(context)
-        } else {
-            self.draw(context)
-        }
-        true
     }
 
     fn update(&mut self, context: &Context<Self>, input: Input) -> bool {
         let Some(Mounted { canvas, minimap, view, .. }) = &mut self.mounted else { return false };
-        let (now, hover) = (browser::now(), self.hover.map(|(hit, _)| hit));
+        let (now, side, hover) = (browser::now(), context.props().side, self.hover.map(|(hit, _)| hit));
         match input {
-            Input::Frame => {
-                self.draw(context);
-                return false;
-            }
-            Input::Resized => {
-                let (width, height) = canvas.size();
-                view.steer(now, |camera, _| Camera { width, height, ..camera });
-                self.draw(context);
-                return false;
-            }
-            Input::Focused => {
-                let Props { side, is_active, act, .. } = context.props();
-                if !is_active {
-                    act.emit(Action::Activate(*side));
+            Input::Changed => return self.follow_state(context),
+            Input::Frame | Input::Resized => {
+                if let Input::Resized = input {
+                    view.resize(canvas.size().0, canvas.size().1);
                 }
+                self.draw(context);
                 return false;
             }
+            Input::Key(event) => match keys::steering(&event) {
+                Some(steering) if side == self.state.view.active => steer(view, steering),
+                _ => return false,
+            },
             Input::Steer(steering) => steer(view, steering),
-            Input::Wheel(event) => self.follow(context, gesture::of_wheel(&event)),
+            Input::Wheel(event) => self.follow(side, gesture::of_wheel(&event)),
             Input::Pointer(event) => {
-                let gesture = self.pointers.take(&event, &canvas.element);
-                if !gesture.is_some_and(|gesture| {
-                    self.follow(context, gesture);
-                    !matches!(gesture, Gesture::Hover(_))
-                }) && hover == self.hover.map(|(hit, _)| hit)
-                {
+                let Some(gesture) = self.pointers.take(&event, &canvas.element) else { return false };
+                self.follow(side, gesture);
+                if matches!(gesture, Gesture::Hover(_)) && hover == self.hover.map(|(hit, _)| hit) {
                     return false;
                 }
             }
             Input::DoubleClick(event) => match view.hit(pointer(&event), MOUSE_REACH, now) {
-                Some(Hit::Card(_, node)) if view.camera(now).zoom > 0.3 => {
-                    context.props().go(Move::Enter(node))
+                Some(Hit::Card(key)) if view.camera(now).zoom > LEAST_OPENING_ZOOM => {
+                    self.store
+                        .send(Action::MoveSide(side, Move::opening(key, self.state.view.pane(side).cursor)));
                 }
-                _ => view.glide(now, browser::motion_allowed(), |_, camera, bounds| {
+                _ => view.steer(now, browser::motion_allowed(), |camera, bounds| {
                     camera.zoomed((1.0 / camera.zoom).max(1.0), pointer(&event), bounds)
                 }),
             },
             Input::OnMinimap(event) => match minimap.pointed_at(&event) {
-                Some(centre) => view.steer(now, |camera, bounds| {
-                    Camera { centre, ..camera }.panned(Point::default(), bounds)
-                }),
+                Some(centre) => {
+                    view.steer(now, 0.0, |camera, bounds| {
+                        Camera { centre, ..camera }.panned(Point::default(), bounds)
+                    });
+                }
                 None => return false,
             },
         }
@@ -159,27 +129,24 @@ impl Component for GraphPanel {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (Props { subject, side, is_compared, is_active, pane, look, act, .. }, link) =
-            (context.props(), context.link());
+        let (side, link) = (context.props().side, context.link());
         let (on_pointer, on_minimap) = (link.callback(Input::Pointer), link.callback(Input::OnMinimap));
         let steer = |steering| link.callback(move |_| Input::Steer(steering));
-        let camera = self.mounted.as_ref().map(|mounted| mounted.view.camera(browser::now()));
-        let tooltip = self
-            .hover
-            .zip(camera)
-            .map(|((hit, at), camera)| controls::tooltip(subject, pane, hit, at, &camera));
+        let tooltip = self.hover.zip(self.mounted.as_ref()).map(|((hit, at), Mounted { view, .. })| {
+            let (key, user) = match hit {
+                Hit::Card(key) | Hit::Pill(key) => (key, None),
+                Hit::Wire(from, to) => (from, Some(to)),
+            };
+            let lines = view.scene().graph.tooltip(key, user, view.display().step);
+            controls::tooltip(&lines, at, &view.camera(browser::now()))
+        });
+        let is_active = side == self.state.view.active;
         html! {
             <section
                 class={classes!("graph", is_active.then_some("active"))}
-                aria-label={if *side == Side::A { "Graph" } else { "Second graph" }}
+                aria-label={if side == Side::A { "Graph" } else { "Second graph" }}
             >
-                <Trail
-                    subject={subject.clone()}
-                    side={*side}
-                    is_compared={*is_compared}
-                    pane={*pane}
-                    act={act.clone()}
-                />
+                <Trail {side} />
                 <div class="stage">
                     <canvas
                         ref={self.elements[0].clone()}
@@ -187,7 +154,7 @@ impl Component for GraphPanel {
                         tabindex="0"
                         role="application"
                         aria-label="Graph. Up and down select nodes; left and right go through the rounds."
-                        onfocus={link.callback(|_| Input::Focused)}
+                        onfocus={(!is_active).then(|| self.store.on(Action::Activate(side)))}
                         onpointerdown={on_pointer.clone()}
                         onpointermove={on_pointer.clone()}
                         onpointerup={on_pointer.clone()}
@@ -205,8 +172,8 @@ impl Component for GraphPanel {
                     // Always one node: Yew pairs siblings from the end, and would replace the canvases.
                     { tooltip.unwrap_or_default() }
                 </div>
-                <div class="under" hidden={pane.computation.is_none()}>
-                    <Legend subject={subject.clone()} computation={pane.computation} look={look.clone()} />
+                <div class="under" hidden={self.state.view.pane(side).computation.is_none()}>
+                    <Legend {side} />
                     { icon_button(Icon::ZoomOut, "Zoom out", steer(Steering::ZoomOut)) }
                     { icon_button(Icon::ZoomIn, "Zoom in", steer(Steering::ZoomIn)) }
                     { icon_button(Icon::Fit, "Fit", steer(Steering::Fit)) }
@@ -216,56 +183,93 @@ impl Component for GraphPanel {
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
-        let Some((main, small)) = self.elements[0].cast().zip(self.elements[1].cast()).filter(|_| is_first)
+        let (true, Some(main), Some(small)) = (is_first, self.elements[0].cast(), self.elements[1].cast())
         else {
             return;
         };
-        let (canvas, props) = (Canvas::new(main), context.props());
-        let (resized, wheeled) = (context.link().clone(), context.link().clone());
-        let wheel = EventListener::new_with_options(
-            &canvas.element,
-            "wheel",
-            EventListenerOptions::enable_prevent_default(),
-            move |event| {
-                event.prevent_default();
-                wheeled.send_message(Input::Wheel(event.clone().unchecked_into()));
-            },
-        );
+        self.state = self.store.state();
+        let Some(session) = &self.state.session else { return };
+        let canvas = Canvas::new(main);
+        let [resized, wheeled, keyed] = [(); 3].map(|()| context.link().clone());
+        let options = EventListenerOptions::enable_prevent_default();
+        let wheel = EventListener::new_with_options(&canvas.element, "wheel", options, move |event| {
+            event.prevent_default();
+            wheeled.send_message(Input::Wheel(event.clone().unchecked_into()));
+        });
+        let keys = EventListener::new(&gloo::utils::document(), "keydown", move |event| {
+            keyed.send_message_batch(Vec::from_iter(event.dyn_ref().cloned().map(Input::Key)));
+        });
         let watch = SizeWatch::new(&canvas.element, move || resized.send_message(Input::Resized));
         let (width, height) = canvas.size();
-        let view = GraphView::new(props.subject.clone(), props.pane, width, height);
-        self.mounted = Some(Mounted { canvas, minimap: Minimap::new(small), view, _watch: (watch, wheel) });
+        let view =
+            GraphView::new(Display::of(session, &self.state.view, context.props().side), width, height);
+        self.mounted =
+            Some(Mounted { canvas, minimap: Minimap::new(small), view, _watch: (watch, [wheel, keys]) });
         self.draw(context);
     }
 }
 
-impl Props {
-    fn go(&self, movement: Move) {
-        self.act.emit(Action::Move(self.side, movement));
-    }
-}
-
 impl GraphPanel {
-    fn follow(&mut self, context: &Context<Self>, gesture: Gesture) {
+    /// Shows the store's latest state, and says whether more than the canvas has to change.
+    fn follow_state(&mut self, context: &Context<Self>) -> bool {
+        let (side, new) = (context.props().side, self.store.state());
+        // Another module gets new components.
+        let (Some(session), Some(Mounted { view, .. }), true) =
+            (&new.session, &mut self.mounted, new.openings == self.state.openings)
+        else {
+            return false;
+        };
+        let old = std::mem::replace(&mut self.state, new.clone());
+        if (&old.session, &old.view, old.moves, old.is_dark)
+            == (&new.session, &new.view, new.moves, new.is_dark)
+        {
+            return false;
+        }
+        let (display, start, layouts) =
+            (Display::of(session, &new.view, side), browser::now(), view.whole_layouts());
+        let had_tooltip = self.hover.is_some();
+        if display.is_same_picture(view.display()) && old.moves == new.moves {
+            view.restyle(display);
+        } else {
+            let transition = Transition::between(session, &new.view, side, &old.view.pane(side));
+            view.show(display, transition, start, new.time_allowed.min(browser::motion_allowed()));
+            self.hover = None;
+        }
+        if view.whole_layouts() > layouts {
+            browser::measure("fusionscope:layout", start);
+        }
+        // Fast play comes from inside an animation frame, so waiting for the next one would halve its rate.
+        if view.is_moving(browser::now()) {
+            self.request_frame(context)
+        } else {
+            self.draw(context)
+        }
+        had_tooltip || old.view.active != new.view.active
+    }
+
+    fn follow(&mut self, side: Side, gesture: Gesture) {
         let Some(Mounted { view, .. }) = &mut self.mounted else { return };
         let now = browser::now();
         self.hover = None;
         match gesture {
+            // Between two stages, the boxes under the pointer are not those of the pane.
+            Gesture::Hover(_) if view.is_moving(now) => {}
             Gesture::Hover(at) => self.hover = at.and_then(|at| Some((view.hit(at, MOUSE_REACH, now)?, at))),
             Gesture::Move { by, zoom, about } => {
-                view.steer(now, |camera, bounds| camera.zoomed(zoom, about, bounds).panned(by, bounds))
+                view.steer(now, 0.0, |camera, bounds| camera.zoomed(zoom, about, bounds).panned(by, bounds));
             }
-            Gesture::Click { at, reach } => context.props().go(match view.hit(at, reach, now) {
-                Some(Hit::Card(_, node)) => Move::Select(Some(Selection::Node(node))),
-                Some(Hit::Pill(node)) => Move::Reveal(node),
-                Some(Hit::Wire(_, consumer)) if view.scene().is_inside() => {
-                    Move::Select(Some(Selection::Node(consumer)))
-                }
-                Some(Hit::Wire(producer, consumer)) => {
-                    Move::Select(Some(Selection::Edge(producer, consumer)))
-                }
-                None => Move::Select(None),
-            }),
+            Gesture::Click { at, reach } => {
+                let cursor = self.state.view.pane(side).cursor;
+                self.store.send(Action::MoveSide(
+                    side,
+                    match view.hit(at, reach, now) {
+                        Some(Hit::Card(key)) => Move::selecting(key, None, cursor),
+                        Some(Hit::Pill(key)) => Move::revealing(key, cursor),
+                        Some(Hit::Wire(from, to)) => Move::selecting(from, Some(to), cursor),
+                        None => Move::Select(None),
+                    },
+                ));
+            }
         }
         view.set_hover(self.hover.map(|(hit, _)| hit));
     }
@@ -279,16 +283,33 @@ impl GraphPanel {
     fn draw(&mut self, context: &Context<Self>) {
         self.next_frame = None;
         let Some(Mounted { canvas, minimap, view, .. }) = &mut self.mounted else { return };
-        let (now, look) = (browser::now(), &context.props().look);
+        let (now, theme) = (browser::now(), store::theme(&self.state));
         let camera = view.camera(now);
-        canvas.begin((camera.width, camera.height), look.theme.canvas);
-        if let Picture::Map(raster) = view.draw(canvas, look, now) {
-            canvas.raster(raster, 1.0);
-            view.draw_over_map(canvas, look, &camera);
-        }
-        minimap.draw(view, look, &camera);
+        canvas.begin((camera.width, camera.height), theme.canvas);
+        view.draw(canvas, theme, now);
+        minimap.draw(view, theme, now);
         if view.is_moving(now) {
             self.request_frame(context);
         }
+    }
+}
+
+fn steer(view: &mut GraphView, steering: Steering) {
+    let (now, time_allowed) = (browser::now(), browser::motion_allowed());
+    let zoom = |factor| {
+        move |camera: Camera, bounds| {
+            camera.zoomed(factor, Point { x: camera.width / 2.0, y: camera.height / 2.0 }, bounds)
+        }
+    };
+    match steering {
+        Steering::Pan(x, y) => {
+            view.steer(now, time_allowed, |camera, bounds| {
+                camera.panned(Point { x: x * PAN_STEP, y: y * PAN_STEP }, bounds)
+            });
+        }
+        Steering::ZoomIn => view.steer(now, time_allowed, zoom(ZOOM_STEP)),
+        Steering::ZoomOut => view.steer(now, time_allowed, zoom(1.0 / ZOOM_STEP)),
+        Steering::Fit => view.fit(now, time_allowed),
+        Steering::LifeSize => view.life_size(now, time_allowed),
     }
 }

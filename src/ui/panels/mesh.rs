@@ -2,8 +2,9 @@
 
 use yew::prelude::*;
 
-use crate::analysis::describe::{Mesh, MeshCell};
-use crate::picture::graph::Look;
+use crate::picture::Theme;
+use crate::report::describe::{Mesh, MeshCell};
+use crate::view::graph::Hue;
 
 /// The side of a device's square, and the distance from one to the next.
 const SIDE: f32 = 26.0;
@@ -11,7 +12,7 @@ const PITCH: f32 = 36.0;
 /// The room above the first row for arrows to arch through.
 const HEADROOM: f32 = 24.0;
 
-pub fn picture(mesh: &Mesh, look: &Look) -> Html {
+pub fn picture(mesh: &Mesh, theme: &Theme) -> Html {
     let (top, pitch) = if mesh.arrows.is_empty() { (1.0, PITCH) } else { (HEADROOM, PITCH + HEADROOM / 2.0) };
     let corner = |index: u32| {
         (
@@ -20,7 +21,8 @@ pub fn picture(mesh: &Mesh, look: &Look) -> Html {
         )
     };
     let cell = |(cell, index): (&MeshCell, u32)| {
-        let ((x, y), colour) = (corner(index), look.group_colour(cell.group.map(|group| group as usize)));
+        let ((x, y), colour) =
+            (corner(index), theme.hue(Hue::of_group(cell.group.map(|group| group as usize))));
         let path = format!("M{x} {y}h{SIDE}v{SIDE}h-{SIDE}z");
         html! {
             <g>

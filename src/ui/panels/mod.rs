@@ -6,81 +6,78 @@ mod source;
 
 use yew::prelude::*;
 
-use super::report::Links;
-use super::widgets::{self, Icon, icon_button};
-use super::workbench::Message;
-use crate::analysis::compare::Side;
-use crate::analysis::overview;
-use crate::analysis::why::{findings, queue};
-use crate::picture::graph::Look;
-use crate::view::{Action, Panel, Session, ViewState};
-
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub session: Session,
-    pub view: ViewState,
-    pub look: Look,
-    pub send: Callback<Message>,
-    pub act: Callback<Action>,
-}
+use super::focus;
+use super::sections::sections;
+use super::store::{self, use_reading};
+use super::widgets::{Icon, icon_button};
+use crate::report::{compare, findings, overview, queue};
+use crate::view::{Action, Event, Panel};
 
 #[function_component]
-pub fn Panels(Props { session, view, look, send, act }: &Props) -> Html {
-    let (subject, pane) = (session.subject(view.active), view.pane(view.active));
-    let (timeline, links) = (subject.timeline(), Links { act, side: view.active });
-    let tabs = [
-        (Panel::Inspect, "Inspect", true),
-        (Panel::Queue, "Queue", !timeline.visits.is_empty()),
-        (Panel::Findings, "Findings", pane.computation.is_some()),
-        (Panel::Source, "Source", pane.computation.is_some()),
-        (Panel::Compare, "Compare", session.second.is_some()),
-    ];
-    let panel = tabs.iter().find(|tab| tab.0 == view.panel && tab.2).map_or(Panel::Inspect, |tab| tab.0);
-    let tab = |(tab, label, _): (Panel, &'static str, bool)| {
-        html! {
-            <button
-                aria-pressed={(tab == panel).to_string()}
-                onclick={widgets::send(act, Action::ShowPanel(tab))}
-            >
-                { label }
-            </button>
-        }
-    };
-    // These don't change with the step, and take a moment on a large dump.
-    let fixed_side = if panel == Panel::Compare { Side::A } else { view.active };
-    let has_selection = panel == Panel::Inspect && pane.selection.is_some();
-    let fixed = use_memo((session.clone(), fixed_side, panel, has_selection), |_| {
-        match (panel, session.comparison()) {
-            (Panel::Findings, _) => links.sections(findings::sections(timeline)),
-            (Panel::Compare, Some(comparison)) => {
-                let sections =
-                    comparison.sections(session.first.timeline(), session.subject(Side::B).timeline());
-                Links { act, side: Side::A }.sections(sections)
-            }
-            (Panel::Inspect, _) if !has_selection => {
-                links.sections(overview::sections(timeline, &subject.document.companions))
-            }
-            _ => Html::default(),
-        }
+pub fn Panels() -> Html {
+    let (store, state) = use_reading(|state| {
+        let (view, pane) = (&state.view, state.view.active_pane());
+        let follows_steps =
+            view.panel == Panel::Queue || view.panel == Panel::Inspect && pane.selection.is_some();
+        let place =
+            (pane.cursor.stage, follows_steps.then_some(pane.cursor.step), pane.selection, pane.inside);
+        (state.session.clone(), state.is_dark, view.active, view.panel, view.colouring, view.group, place)
     });
-    let content = match (panel, pane.selection) {
-        (Panel::Inspect, Some(selection)) => inspector::selection(subject, &pane, selection, look, links),
-        (Panel::Queue, _) => links.sections(queue::sections(timeline, pane.step)),
-        (Panel::Source, _) => source::panel(subject, session.second.is_some(), view, look, act),
+    use_effect(focus::restore);
+    let (view, pane) = (&state.view, state.view.active_pane());
+    let tabs = state.session.as_ref().map(|session| {
+        let compilation = session.side(view.active);
+        [
+            (Panel::Inspect, "Inspect", true),
+            (Panel::Queue, "Queue", compilation.replay().is_some_and(|replay| !replay.visits.is_empty())),
+            (Panel::Findings, "Findings", compilation.has_graph()),
+            (Panel::Source, "Source", compilation.has_graph()),
+            (Panel::Compare, "Compare", session.second.is_some()),
+        ]
+    });
+    let tabs: Vec<_> = tabs.into_iter().flatten().filter(|tab| tab.2).collect();
+    let panel = if tabs.iter().any(|tab| tab.0 == view.panel) { view.panel } else { Panel::Inspect };
+    let has_selection = panel == Panel::Inspect && pane.selection.is_some();
+    // These don't change with the step, and take a moment on a large dump.
+    let side = (panel != Panel::Compare).then_some(view.active);
+    let fixed = use_memo((state.session.clone(), side, panel, has_selection), |(session, ..)| {
+        let Some(session) = session else { return Html::default() };
+        let report = match (panel, session.comparison()) {
+            (Panel::Findings, _) => findings::sections(session.side(view.active)),
+            (Panel::Compare, Some(comparison)) => compare::sections(comparison, session.both()),
+            (Panel::Inspect, _) if !has_selection => overview::sections(session.side(view.active)),
+            _ => Vec::new(),
+        };
+        sections(&store, report)
+    });
+    // A screen reader hears this, but not at each step, when the caption speaks.
+    let spoken = use_memo((panel, pane.selection), |_| {
+        let explanation =
+            state.session.as_ref().and_then(|session| pane.explanation(session.side(view.active)));
+        format!(
+            "{panel:?} panel. {}",
+            explanation.map_or("Nothing is selected.".to_owned(), |it| it.announcement())
+        )
+    });
+    let Some(session) = &state.session else { return Html::default() };
+    let (compilation, theme) = (session.side(view.active), store::theme(&state));
+    let content = match (panel, pane.explanation(compilation)) {
+        (Panel::Inspect, Some(explanation)) => inspector::selection(&store, &explanation, &pane, theme),
+        (Panel::Queue, _) => sections(&store, queue::sections(compilation, pane.cursor)),
+        (Panel::Source, _) => source::panel(&store, session, view, theme),
         _ => Html::clone(&fixed),
     };
-    // Not at each step, when the caption speaks.
-    let spoken = use_memo((panel, pane.selection), |_| {
-        format!("{panel:?} panel. {}", inspector::announcement(timeline, &pane))
-    });
-    // Another subject starts at the top, with its tables folded.
-    let key = format!("{panel:?} {:?}", pane.selection.filter(|_| has_selection));
+    let tab = |(tab, label, _): (Panel, &'static str, bool)| {
+        html! { <button aria-pressed={(tab == panel).to_string()} onclick={store.on(Action::ShowPanel(tab))}>{ label }</button> }
+    };
+    // Another selection starts at the top, with its tables folded.
+    let key = format!("{panel:?} {:?}", if has_selection { pane.selection } else { None });
     html! {
         <>
             <div class="tabs">
-                { for tabs.into_iter().filter(|tab| tab.2).map(tab) }
+                { for tabs.into_iter().map(tab) }
                 <span class="gap" />
-                { icon_button(Icon::Widen, "Wider or narrower panel", widgets::send(send, Message::ToggleWide)) }
+                { icon_button(Icon::Widen, "Wider or narrower panel", store.on(Event::ToggleWide)) }
             </div>
             <><div {key} class="panel" role="region" aria-label="Details" tabindex="0">{ content }</div></>
             <p class="unseen" role="status">{ spoken.as_str() }</p>

@@ -2,23 +2,19 @@
 
 use yew::prelude::*;
 
-use crate::picture::graph::{Look, Tints};
-use crate::ui::widgets::{choice, send, swatch};
+use crate::picture::Theme;
+use crate::ui::store::Store;
+use crate::ui::widgets::{choice, swatch};
 use crate::units::{bytes, count, plural};
-use crate::view::{Action, Colouring, Subject, ViewState};
+use crate::view::graph::Hue;
+use crate::view::{Action, Colouring, Session, ViewState};
 
 /// The groups are ranked, so the rest are the smallest.
 const MOST_GROUPS: usize = 400;
 
-pub fn panel(
-    subject: &Subject,
-    is_compared: bool,
-    view: &ViewState,
-    look: &Look,
-    act: &Callback<Action>,
-) -> Html {
+pub fn panel(store: &Store, session: &Session, view: &ViewState, theme: &Theme) -> Html {
     let option = |label, title, colouring| {
-        (label, title, view.colouring == colouring, send(act, Action::Colour(colouring, None)))
+        (label, title, view.colouring == colouring, store.on(Action::Colour(colouring, None)))
     };
     html! {
         <section>
@@ -28,32 +24,30 @@ pub fn panel(
                 option("Name scope", "Colour by the scopes in op_name", Colouring::Scope),
                 option("Source line", "Colour by the innermost frame", Colouring::SourceLine),
             ]) }
-            if is_compared {
+            if session.second.is_some() {
                 { choice([option("Change", "Colour by how the two runs differ", Colouring::Change)]) }
             }
-            { groups(subject, view, look, act) }
+            { groups(store, session, view, theme) }
         </section>
     }
 }
 
-fn groups(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Action>) -> Html {
-    let Tints::Groups(grouping, picked) = &look.tints else {
+fn groups(store: &Store, session: &Session, view: &ViewState, theme: &Theme) -> Html {
+    let Some(by) = view.colouring.grouping() else {
         return html! {
             <p class="muted">
                 { "Choose a name scope or a source line to see where the kernels come from." }
             </p>
         };
     };
-    let all = grouping.groups();
+    let compilation = session.side(view.active);
+    let all = view.active_pane().stage(compilation).grouping(by).groups();
     // The last group holds what has no source.
     let last = all.len() - 1;
     let row = |index: usize| {
-        let (group, is_picked) = (&all[index], *picked == Some(index));
-        let line = group
-            .position
-            .as_ref()
-            .and_then(|(file, line)| subject.document.companions.source_line(file, *line));
-        let onclick = send(act, Action::Colour(view.colouring, (!is_picked).then_some(index)));
+        let (group, is_picked) = (&all[index], view.group == Some(index));
+        let line = group.position.as_ref().and_then(|(file, line)| compilation.source_line(file, *line));
+        let onclick = store.on(Action::Colour(view.colouring, (!is_picked).then_some(index)));
         html! {
             <tr>
                 <td class="number">{ bytes(group.bytes_after) }</td>
@@ -61,7 +55,7 @@ fn groups(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Actio
                 <td class="number">{ count(group.instructions) }</td>
                 <td>
                     <button class="link group" aria-pressed={is_picked.to_string()} {onclick}>
-                        { swatch(look.group_colour((index < last).then_some(index))) }
+                        { swatch(theme.hue(Hue::of_group((index < last).then_some(index)))) }
                         { &group.label }
                     </button>
                     { for line.map(|line| html! { <div><code>{line.trim()}</code></div> }) }
@@ -75,7 +69,7 @@ fn groups(subject: &Subject, view: &ViewState, look: &Look, act: &Callback<Actio
             <p class="muted">
                 { match last {
                 0 => "Nothing here has a source. A dump holds none itself: drop the module before the pass, or the whole dump folder.",
-                _ => "At the end of the pass. A kernel counts where most of it comes from. Click a row to pick it out in the graph.",
+                _ => "A kernel counts where most of it comes from. Click a row to pick it out in the graph.",
             } }
             </p>
             <table>

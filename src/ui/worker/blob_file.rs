@@ -3,6 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 
 use js_sys::Uint8Array;
+use wasm_bindgen::JsCast;
 use web_sys::{Blob, FileReaderSync};
 
 use crate::input::{File, Stream};
@@ -45,7 +46,10 @@ impl Slices<'_> {
         let end = self.position + (last_length * 16).clamp(SMALLEST_SLICE, LARGEST_SLICE);
         let part = self.file.blob.slice_with_f64_and_f64(self.position as f64, end as f64);
         let buffer = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
-        let buffer = buffer.map_err(|_| io::Error::other("it was changed or moved after it was chosen"))?;
+        let buffer = buffer.map_err(|error| match error.is_instance_of::<js_sys::RangeError>() {
+            true => io::ErrorKind::OutOfMemory.into(),
+            false => io::Error::other("it was changed or moved after it was chosen"),
+        })?;
         self.slice = Uint8Array::new(&buffer);
         self.held = self.position..self.position + u64::from(self.slice.length());
         Ok(())

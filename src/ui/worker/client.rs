@@ -10,10 +10,11 @@ use js_sys::{Array, Uint8Array, WebAssembly};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Url};
 
-use super::{BUILD, Reply, Task, decode, encode};
-use crate::document::Document;
+use super::{BUILD, decode, encode};
+use crate::compilation::{Reply, Task};
 use crate::export::page::Part;
-use crate::ui::files::Files;
+use crate::report::files::{OUT_OF_MEMORY, UNAVAILABLE};
+use crate::ui::choose::Files;
 use crate::ui::{assets, browser};
 
 /// Starts the module that the first message brings. Its `main` then takes over the messages. One that can't be
@@ -21,10 +22,6 @@ use crate::ui::{assets, browser};
 const BOOT: &[u8] = b"
 onmessage = event => wasm_bindgen.initSync({ module: event.data });
 onmessageerror = reportError;";
-const UNAVAILABLE: &str =
-    "The page could not load its reader, or the site has been updated. Reload the page.";
-const CRASHED: &str = "The reader stopped, most likely because the browser ran out of memory. \
-                       Close other tabs and try again, or use the command line.";
 
 thread_local! {
     /// The worker's script as an address, and its compiled module. Workers share the code, and what the browser
@@ -84,16 +81,25 @@ impl Worker {
         (greeting == BUILD).then_some(worker)
     }
 
-    pub fn ask(&self, task: &Task, files: &Files, document: Option<&Document>) {
-        let names: Vec<_> = files.iter().map(|(name, _)| name.clone()).collect();
+    /// Has a task done, and passes on each reply up to the last.
+    pub async fn ask(
+        &mut self,
+        task: &Task,
+        files: &Files,
+        answer: &dyn Fn(Reply),
+    ) -> Result<(), &'static str> {
+        let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
         let blobs: Array = files.iter().map(|(_, blob)| blob).collect();
-        let document = document.map_or(JsValue::NULL, |document| encode(document, 0).into());
-        let request = Array::of4(&encode(task, 0), &encode(&names, 0), &blobs, &document);
+        let request = Array::of3(&encode(task, 0), &encode(&names, 0), &blobs);
         self.worker.post_message(&request).expect("bytes and files can be posted");
-    }
-
-    pub async fn reply(&mut self) -> Result<Reply, String> {
-        self.messages.next().await.flatten().map(decode).ok_or_else(|| CRASHED.to_owned())
+        loop {
+            let reply: Reply = self.messages.next().await.flatten().and_then(decode).ok_or(OUT_OF_MEMORY)?;
+            let is_last = matches!(reply, Reply::Scanned(_) | Reply::Done(_));
+            answer(reply);
+            if is_last {
+                return Ok(());
+            }
+        }
     }
 }
 

@@ -6,39 +6,13 @@ mod blob_file;
 mod client;
 mod server;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use self::client::{Starting, Worker};
 pub use self::server::serve;
-use crate::analysis::compare::Comparison;
-use crate::document::{Catalog, Document, Progress};
 
 /// A hash of the sources. A worker's first message is its own, so a page never works with another build's.
 pub const BUILD: &str = env!("FUSIONSCOPE_BUILD");
-
-/// A request is posted as an array: this task, the files' names, the files, and for some tasks a document.
-#[derive(Serialize, Deserialize)]
-pub enum Task {
-    /// Answered by `Scanned`.
-    Scan,
-    /// Answered by `Opened`, then `Joined` if there are companions, then `Done`.
-    Open(Catalog, usize),
-    /// Tries the files as companions of the document. Answered by `Joined` if any is, then `Done`.
-    JoinLater(Catalog),
-    /// Opens a module and compares the document with it. Answered by `Compared`, then `Done`.
-    Compare(Catalog, usize),
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Reply {
-    Progress(Progress),
-    Scanned(Catalog),
-    Opened(Box<Document>),
-    Joined(Box<Document>),
-    Compared(Box<Document>, Box<Comparison>),
-    /// With any messages for the user.
-    Done(Vec<String>),
-}
 
 /// The allocator would otherwise ask for memory in a thousand small steps. Pages that stay untouched are free.
 pub fn reserve_heap() {
@@ -56,6 +30,13 @@ fn encode(value: &impl Serialize, room: usize) -> js_sys::Uint8Array {
     postcard::to_extend(value, buffer(room)).expect("messages hold only plain data").as_slice().into()
 }
 
-fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> T {
-    postcard::from_bytes(&js_sys::Uint8Array::from(bytes).to_vec()).expect("page and worker are of one build")
+/// `None` if there is no memory for the value. Finding that out later would end the page.
+fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> Option<T> {
+    /// A value takes up to this many times the bytes of its message, while it is made and first shown.
+    const GROWTH: usize = 8;
+    let bytes = js_sys::Uint8Array::from(bytes);
+    let mut room = Vec::<u8>::new();
+    room.try_reserve((bytes.length() as usize).saturating_mul(GROWTH)).ok()?;
+    drop(std::hint::black_box(room));
+    Some(postcard::from_bytes(&bytes.to_vec()).expect("page and worker are of one build"))
 }

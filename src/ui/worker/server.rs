@@ -7,9 +7,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob_file::BlobFile;
-use super::{BUILD, Reply, Task, decode, encode, reserve_heap};
-use crate::analysis::compare::Comparison;
-use crate::document::{Catalog, Document, Progress};
+use super::{BUILD, decode, encode, reserve_heap};
+use crate::compilation::{Reply, Task};
 use crate::input::File;
 
 /// The page draws each report, and shares the processor with us.
@@ -35,8 +34,13 @@ fn send(reply: &Reply) {
     scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
 }
 
+/// A request is an array: the task, the files' names, and the files.
 fn answer(request: Array) {
-    let (names, blobs): (Vec<String>, Array) = (decode(request.get(1)), request.get(2).unchecked_into());
+    let (Some(task), Some(names)) = (decode::<Task>(request.get(0)), decode::<Vec<String>>(request.get(1)))
+    else {
+        wasm_bindgen::throw_str("out of memory");
+    };
+    let blobs: Array = request.get(2).unchecked_into();
     let files: Vec<_> = names
         .into_iter()
         .zip(blobs)
@@ -44,58 +48,11 @@ fn answer(request: Array) {
         .collect();
     let files: Vec<&dyn File> = files.iter().map(|file| file as _).collect();
     let last_report = Cell::new(Date::now());
-    let progress = |progress: Progress| {
-        if Date::now() - last_report.get() >= PROGRESS_INTERVAL_MS {
-            last_report.set(Date::now());
-            send(&Reply::Progress(progress));
+    task.run(&files, &|reply| {
+        if matches!(reply, Reply::Progress(_)) && Date::now() - last_report.get() < PROGRESS_INTERVAL_MS {
+            return;
         }
-    };
-    let open_document = || decode::<Document>(request.get(3));
-    send(&match decode(request.get(0)) {
-        Task::Scan => Reply::Scanned(Catalog::scan(&files, &progress)),
-        Task::Open(catalog, module) => Reply::Done(open(&catalog, &files, module, None, &progress)),
-        Task::Compare(catalog, module) => {
-            Reply::Done(open(&catalog, &files, module, Some(open_document()), &progress))
-        }
-        Task::JoinLater(catalog) => {
-            let mut document = open_document();
-            let problems = catalog.join_later(&files, &mut document, &progress);
-            if problems.is_some() {
-                send(&Reply::Joined(document.into()));
-            }
-            Reply::Done(problems.unwrap_or_default())
-        }
+        send(reply);
+        last_report.set(Date::now());
     });
-}
-
-/// Sends a module, alone or compared with `first`, and gives the problems.
-fn open(
-    catalog: &Catalog,
-    files: &[&dyn File],
-    module: usize,
-    first: Option<Document>,
-    progress: &dyn Fn(Progress),
-) -> Vec<String> {
-    let mut document = match catalog.open(files, module, progress) {
-        Ok(document) => Box::new(document),
-        Err(failure) => return vec![failure.to_string()],
-    };
-    if first.is_none() {
-        // The first picture doesn't wait for the companions.
-        let reply = Reply::Opened(document);
-        send(&reply);
-        match reply {
-            Reply::Opened(sent) if catalog.has_companions(module) => document = sent,
-            _ => return Vec::new(),
-        }
-    }
-    let problems = catalog.join(files, module, &mut document, progress);
-    send(&match first {
-        Some(first) => {
-            let comparison = Comparison::new(&first.timeline, &document.timeline);
-            Reply::Compared(document, comparison.into())
-        }
-        None => Reply::Joined(document),
-    });
-    problems
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use fusionscope::program::{Kind, NodeId, Program};
-use fusionscope::replay::Stage;
+use fusionscope::program::Program;
 
 use super::differences;
 use crate::support::drops::{Dropped, Named, folder, named, run_on, unzipped};
@@ -35,10 +34,10 @@ fn origins(program: &Program) -> BTreeMap<String, usize> {
 #[ignore = "needs the corpus"]
 fn every_case_has_xlas_origins_and_matches_its_output() {
     for case in cases() {
-        let document = Dropped::new(&folder(&case)).clean(0);
-        assert_eq!(differences(&document), [""; 0], "{}", case.display());
+        let compilation = Dropped::new(&folder(&case)).clean(0);
+        assert_eq!(differences(&compilation), [""; 0], "{}", case.display());
         let before = timeline(&file_of(&case, "before")).program;
-        assert!(origins(&document.timeline.program) == origins(&before), "{}", case.display());
+        assert!(origins(compilation.first().program()) == origins(&before), "{}", case.display());
         let run = run_on(&["summary"], &case);
         assert!(run.status == Some(0) && run.output.contains("matches XLA's output"), "{run:?}");
     }
@@ -52,13 +51,13 @@ fn no_case_matches_a_tampered_module() {
         let after = String::from_utf8(file(case, "after").1).unwrap();
         // The first computations are live; XLA prints dead ones last.
         let tampered = opcode.replace(&after, " atan2(").into_owned();
-        let mut document = Dropped::new(&[file(case, "dump")]).clean(0);
+        let mut compilation = Dropped::new(&[file(case, "dump")]).clean(0);
         assert!(
-            Dropped::new(&[named("after.hlo", tampered)]).join_later(&mut document),
+            Dropped::new(&[named("after.hlo", tampered)]).join_later(&mut compilation).is_ok(),
             "{}",
             case.display()
         );
-        assert!(differences(&document).concat().contains("atan2"), "{}", case.display());
+        assert!(differences(&compilation).concat().contains("atan2"), "{}", case.display());
     }
 }
 
@@ -68,15 +67,10 @@ fn every_dump_replays_without_its_module() {
     for case in cases() {
         let mut dump = file(&case, "dump");
         dump.1.truncate(dump.1.len() - 20);
-        let (document, messages) =
+        let (compilation, messages) =
             Dropped::new(&[file(&case, "before"), file(&case, "after"), dump]).open(0).unwrap();
-        assert_eq!(
-            (document.timeline.stage, messages.len()),
-            (Stage::Replayed, 1),
-            "{}: {messages:?}",
-            case.display()
-        );
-        assert_eq!(differences(&document), [""; 0], "{}", case.display());
+        assert_eq!((compilation.has_graph(), messages.len()), (true, 1), "{}: {messages:?}", case.display());
+        assert_eq!(differences(&compilation), [""; 0], "{}", case.display());
     }
 }
 
@@ -87,48 +81,12 @@ fn another_compilation_under_the_same_name_is_not_joined() {
     let cases =
         ["", "-a100", "-silu", "-jax0.4.38", "-jax0.8.2"].map(|it| corpus.join(format!("transformer-2{it}")));
     for case in &cases {
-        let mut document = Dropped::new(&[file(case, "dump")]).clean(0);
+        let mut compilation = Dropped::new(&[file(case, "dump")]).clean(0);
         for other in cases.iter().filter(|&other| other != case) {
             for stem in ["before", "after"] {
-                let is_joined = Dropped::new(&[file(other, stem)]).join_later(&mut document);
+                let is_joined = Dropped::new(&[file(other, stem)]).join_later(&mut compilation).is_ok();
                 assert!(!is_joined, "{stem} of {} joined {}", other.display(), case.display());
             }
         }
     }
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn the_kernels_of_a_real_folder_account_for_all_fusions() {
-    let dropped = Dropped::new(&folder(&shared().join("corpus/whole-dump-dir")));
-    let mut merged = 0;
-    for module in 0..3 {
-        let document = dropped.clean(module);
-        let (ours, companions, end) = (&document.timeline, &document.companions, document.timeline.end());
-        let last = timeline(&shared().join("corpus/whole-dump-dir").join(companions.last.as_ref().unwrap()));
-        for name in companions.kernel_names() {
-            let kernel = companions.find_kernel(&name.replace('.', "_")).unwrap();
-            assert!(kernel.name == name && !kernel.ambiguous, "{kernel:?}");
-            // Merging shares members and adds none.
-            let opcodes: BTreeMap<_, _> =
-                kernel.fusions.iter().flat_map(|&node| ours.ops(node, end)).collect();
-            let theirs = last.ops(last.find(name).unwrap(), 0);
-            let is_work = |opcode: &&&str| !["bitcast", "copy"].contains(opcode);
-            assert_eq!(
-                Vec::from_iter(opcodes.keys().filter(is_work)),
-                Vec::from_iter(theirs.keys().filter(is_work)),
-                "{name}"
-            );
-            merged += usize::from(kernel.fusions.len() > 1);
-        }
-        let is_fusion = |&node: &NodeId| {
-            ours.exists(node, end)
-                && ours.is_fusion(node, end)
-                && ours.program.instructions[node].kind != Kind::Constant
-        };
-        for node in ours.program.instructions.keys().filter(is_fusion) {
-            assert!(!companions.kernels_of(node).is_empty(), "{} has no kernel", ours.name(node, end));
-        }
-    }
-    assert!(merged > 0);
 }

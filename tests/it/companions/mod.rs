@@ -2,11 +2,12 @@
 
 mod corpus;
 mod examples;
+mod kernels;
 
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
 
 /// The differences from XLA's output, which must have been joined.
 #[track_caller]
-fn differences(document: &Document) -> &[String] {
-    &document.companions.verification.as_ref().expect("the module after the pass is joined").differences
+fn differences(compilation: &Compilation) -> &[String] {
+    &compilation.check.as_ref().expect("the module after the pass is joined").1.differences
 }

@@ -1,16 +1,13 @@
 //! `fusionscope diff`.
 
-use std::fs;
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use super::modules::chain_text;
+use crate::support::drops::{folder_of, named, run_in};
 
 /// Runs the command among some modules, and gives its exit status, output and complaints.
 fn diff(arguments: &str) -> (i32, String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    for (path, name, kernels) in [
+    let modules = [
         ("old/1.hlo", "train", "abs+log tanh sine cosine"),
         ("old/2.hlo", "eval", "abs+log"),
         ("new/1.hlo", "eval", "abs+log"),
@@ -20,15 +17,10 @@ fn diff(arguments: &str) -> (i32, String, String) {
         ("twins/module_0002.jit_f.txt", "jit_f", "abs"),
         ("padded/module_0003.jit_f.txt", "jit_f", "abs log tanh sine"),
         ("padded/module_0004.jit_f.txt", "jit_f", "abs+log+tanh+sine+cosine+abs+log+tanh"),
-    ] {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, chain_text(kernels).replace("chain", name)).unwrap();
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fusionscope"));
-    let output = command.current_dir(&folder).arg("diff").args(arguments.split(' ')).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    ];
+    let files = modules.map(|(path, name, kernels)| named(path, chain_text(kernels).replace("chain", name)));
+    let run = run_in(&folder_of(&files), &format!("diff {arguments}"));
+    (run.status.unwrap(), run.output, run.errors)
 }
 
 #[test]
@@ -52,7 +44,7 @@ fn check_fails_only_on_growth_past_the_threshold() {
     ] {
         assert_eq!(diff(arguments).0, expected, "{arguments}");
     }
-    assert!(diff("--check old/1.hlo new/2.hlo").2.contains("train: kernels grew from 4 to 5"));
+    assert!(diff("--check old/1.hlo new/2.hlo").2.contains("new/2.hlo: train: kernels grew from 4 to 5"));
 }
 
 #[test]

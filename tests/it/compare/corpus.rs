@@ -1,19 +1,17 @@
 //! Real pairs of compilations.
 
-use fusionscope::analysis::compare::{Change, Comparison, Side};
-use fusionscope::program::{Family, NodeId, Origin};
+use fusionscope::analysis::compare::Change;
+use fusionscope::compilation::Compilation;
+use fusionscope::lineage::Side;
+use fusionscope::program::{Family, Origin};
 use fusionscope::replay::Timeline;
 
 use super::disguise::disguised;
-use super::{assert_no_difference, report};
-use crate::support::{file_of, shared, timeline};
+use super::{assert_no_difference, compare, report};
+use crate::support::{compilation, file_of, shared};
 
-fn file(case: &str, stem: &str) -> Timeline {
-    timeline(&file_of(&shared().join("corpus").join(case), stem))
-}
-
-fn op_name(timeline: &Timeline, node: NodeId) -> &str {
-    &timeline.program.strings[timeline.program.instructions[node].origin.op_name]
+fn file(case: &str, stem: &str) -> Compilation {
+    compilation(&file_of(&shared().join("corpus").join(case), stem))
 }
 
 #[test]
@@ -51,26 +49,26 @@ fn ops_are_matched_within_their_layer_and_block_across_gpus_and_versions() {
             .map(|part| op_name.contains(part))
     };
     let hidden = |timeline: &Timeline| {
-        let mut timeline = timeline.clone();
-        timeline.program.instructions.iter_mut().for_each(|it| it.origin = Origin::default());
-        timeline
+        let mut program = timeline.program.clone();
+        program.instructions.iter_mut().for_each(|it| it.origin = Origin::default());
+        Compilation::of_module("hidden", program)
     };
-    let a = file("transformer-2", "before");
+    let a = file("transformer-2", "before").first().timeline().clone();
     for variant in ["a100", "silu", "jax0.8.2", "jax0.4.38"] {
-        let b = file(&format!("transformer-2-{variant}"), "before");
-        let comparison = Comparison::new(&hidden(&a), &hidden(&b));
+        let b = file(&format!("transformer-2-{variant}"), "before").first().timeline().clone();
+        let comparison = compare(&hidden(&a), &hidden(&b));
         let nodes = a.nodes(a.program.entry.unwrap(), 0).filter(|&node| {
             let is_work =
                 matches!(a.family(node, 0), Family::Elementwise | Family::Reduction | Family::Library);
-            is_work && a.opcode(node, 0) != "convert" && !op_name(&a, node).is_empty()
+            is_work && a.opcode(node, 0) != "convert" && !a.program.op_name(node).is_empty()
         });
         let (mut all, mut right, mut wrong) = (0, 0, Vec::new());
         for node in nodes {
             all += 1;
-            match comparison.partner(Side::A, node).map(|partner| op_name(&b, partner)) {
+            match comparison.partner(Side::A, node).map(|partner| b.program.op_name(partner)) {
                 None | Some("") => {}
-                Some(other) if place(other) == place(op_name(&a, node)) => right += 1,
-                Some(other) => wrong.push((a.name(node, 0), op_name(&a, node), other)),
+                Some(other) if place(other) == place(a.program.op_name(node)) => right += 1,
+                Some(other) => wrong.push((a.name(node, 0), a.program.op_name(node), other)),
             }
         }
         println!("{variant}: {right} right and {} wrong of {all}", wrong.len());
@@ -106,13 +104,10 @@ fn other_models_are_unrelated_and_more_layers_are_not() {
     let transformer = file("transformer-2", "dump");
     for case in ["rng", "scatter-gather-sort", "scan-while-cond", "gemma3-1b-flax", "maxtext-1n1g", "trivial"]
     {
-        assert!(!Comparison::new(&transformer, &file(case, "dump")).is_related(), "{case}");
+        assert!(!compare(&transformer, &file(case, "dump")).is_related(), "{case}");
     }
-    assert!(
-        !Comparison::new(&file("triton-multi-output", "dump"), &file("cudnn-norm-forward", "dump"))
-            .is_related()
-    );
-    let deeper = Comparison::new(&transformer, &file("transformer-12", "dump"));
+    assert!(!compare(&file("triton-multi-output", "dump"), &file("cudnn-norm-forward", "dump")).is_related());
+    let deeper = compare(&transformer, &file("transformer-12", "dump"));
     assert!(deeper.is_related() && deeper.count(Change::Same) > 200 && deeper.count(Change::OnlyB) > 900);
 }
 
@@ -130,7 +125,7 @@ fn library_calls_read_as_merged() {
         ("ttnn/groupnorm_decomposed.ttnn", "ttnn/groupnorm_fused.ttnn", "group_norm"),
         ("cpu/block.default.hlo", "cpu/block.onednn.hlo", "__onednn$layernorm"),
     ] {
-        let [a, b] = [a, b].map(|path| timeline(&shared().join("formats").join(path)));
+        let [a, b] = [a, b].map(|path| compilation(&shared().join("formats").join(path)));
         let report = report(&a, &b);
         let mut differences = report["differences"].as_array().unwrap().iter();
         assert_eq!(report["related"], true);
@@ -143,6 +138,6 @@ fn library_calls_read_as_merged() {
 #[ignore = "needs the corpus"]
 fn another_scratch_size_and_calls_around_kernels_change_no_matmul() {
     let [a, b] = ["block.onednn_2024_05.hlo", "block.onednn.hlo"]
-        .map(|it| timeline(&shared().join("formats/cpu").join(it)));
+        .map(|it| compilation(&shared().join("formats/cpu").join(it)));
     assert_eq!(super::counts(&a, &b), [14, 0, 0, 2, 0, 0]);
 }

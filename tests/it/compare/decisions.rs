@@ -1,11 +1,11 @@
 //! The first decision that differs.
 
-use fusionscope::analysis::compare::Comparison;
-use fusionscope::analysis::{Block, Piece};
+use fusionscope::lineage::Side;
+use fusionscope::report::{Block, Piece, Target};
 use serde_json::json;
 
-use super::{assert_no_difference, report};
-use crate::support::scripted::{dump, dump_text, node, read};
+use super::{assert_no_difference, report, sections};
+use crate::support::scripted::{dump, dump_text, first_node, read};
 
 const MODULE: &str = "ENTRY main {
   x = f32[256] parameter(0)
@@ -44,10 +44,14 @@ fn the_earliest_of_two_is_shown_with_its_reason_and_links_to_each_side() {
     assert_eq!(report["first_decision"]["a"]["reason"], "too small");
     assert_eq!(report["differing_decisions"], 2);
 
-    let sections = Comparison::new(&a, &b).sections(&a, &b);
+    let sections = sections(&a, &b);
     let Block::Fields(sides) = &sections[1].blocks[1] else { panic!("no sides in {:?}", sections[1]) };
-    assert_eq!(sides[0].1.0[0], Piece::Node("a".into(), node(&a, "a")));
-    assert_eq!(sides[1].1.0[0], Piece::OtherNode("a".into(), node(&b, "a")));
+    for ((_, story), (compilation, side)) in sides.iter().zip([(&a, Side::A), (&b, Side::B)]) {
+        let Piece::Link(name, Target::Node(_, node), _) = &story.0[0] else { panic!("no link in {story}") };
+        assert_eq!((name.as_str(), *node), ("a", first_node(compilation, "a")));
+        assert!(story.0.iter().any(|piece| matches!(piece, Piece::Link(_, Target::Step(_), _))), "{story}");
+        assert!(story.0.iter().all(|piece| !matches!(piece, Piece::Link(_, _, on) if *on != Some(side))));
+    }
 }
 
 #[test]

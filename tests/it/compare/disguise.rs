@@ -1,19 +1,20 @@
 //! A dump is the same as itself, however its instructions are numbered and ordered.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use fusionscope::analysis::compare::{Comparison, Side};
-use fusionscope::program::{Kind, NodeId};
-use fusionscope::replay::Timeline;
+use fusionscope::analysis::compare::Comparison;
+use fusionscope::compilation::{Compilation, Stage};
+use fusionscope::lineage::Side;
+use fusionscope::program::{Kind, Log, NodeId, Program};
+use fusionscope::replay::Replay;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use regex_lite::{Captures, Regex};
 
-use super::assert_no_difference;
+use super::{assert_no_difference, compare};
+use crate::support::drops::unzipped;
 use crate::support::scripted::read;
-use crate::support::{in_repository, timeline};
+use crate::support::{compilation, in_repository};
 
 fn shuffle<T>(items: &mut [T], random: &mut TestRng) {
     for last in (1..items.len()).rev() {
@@ -21,14 +22,24 @@ fn shuffle<T>(items: &mut [T], random: &mut TestRng) {
     }
 }
 
+fn parts(dump: &Compilation) -> (Program, Log) {
+    (dump.first().program().clone(), dump.replay().unwrap().log.clone())
+}
+
+fn replayed(program: Program, log: Log) -> Compilation {
+    let replay = Replay::new(program, log).unwrap();
+    assert_eq!(replay.contradictions, []);
+    Compilation::new(Stage::of_pass("disguised", replay))
+}
+
 /// The dump with other suffixes, each batch of re-pricing steps shuffled, and its instructions in another order.
-pub fn disguised(path: &Path, original: &Timeline) -> Timeline {
+pub fn disguised(path: &Path, original: &Compilation) -> Compilation {
+    let original = original.replay().unwrap();
     let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let mut text = String::new();
-    flate2::read::GzDecoder::new(File::open(path).unwrap()).read_to_string(&mut text).unwrap();
+    let text = String::from_utf8(unzipped(path)).unwrap();
     let suffix = Regex::new(r"([A-Za-z_][\w-]*)\.(\d+)").unwrap();
     let renumber = |name: &Captures| format!("{}.{}", &name[1], 9_999_999 - name[2].parse::<u32>().unwrap());
-    let Timeline { mut program, mut log, .. } = read(&suffix.replace_all(&text, renumber));
+    let (mut program, mut log) = parts(&read(&suffix.replace_all(&text, renumber)));
 
     let first_prices = original.visits.iter().map(|visit| (visit.start, visit.priced));
     for (start, end) in original.rounds.iter().map(|round| (round.fused, round.end)).chain(first_prices) {
@@ -42,10 +53,8 @@ pub fn disguised(path: &Path, original: &Timeline) -> Timeline {
     for computation in &mut program.computations {
         computation.instructions.sort_by_key(|&node| depths[usize::from(node)]);
     }
-    let disguised = Timeline::replay(program, log).unwrap();
-    assert_eq!(disguised.contradictions, []);
-    assert_ne!(disguised.program.strings, original.program.strings);
-    disguised
+    assert_ne!(program.strings, original.program.strings);
+    replayed(program, log)
 }
 
 #[test]
@@ -53,10 +62,10 @@ fn examples_equal_themselves_their_disguises_and_xlas_end_states() {
     for name in ["attention", "layer-norm", "loop", "transformer"] {
         let example = in_repository("static/examples").join(name);
         let path = example.join("dump.txt.gz");
-        let dump = timeline(&path);
+        let dump = compilation(&path);
         assert_no_difference(&dump, &dump);
         assert_no_difference(&dump, &disguised(&path, &dump));
-        assert_no_difference(&timeline(&example.join("after.hlo.gz")), &dump);
+        assert_no_difference(&compilation(&example.join("after.hlo.gz")), &dump);
     }
 }
 
@@ -64,8 +73,8 @@ fn examples_equal_themselves_their_disguises_and_xlas_end_states() {
 #[test]
 fn repeated_layers_are_told_apart_without_names_numbers_or_equal_histories() {
     let path = in_repository("static/examples/transformer/dump.txt.gz");
-    let original = timeline(&path);
-    let Timeline { mut program, log, .. } = disguised(&path, &original);
+    let original = compilation(&path);
+    let (mut program, log) = parts(&disguised(&path, &original));
     let entry = program.entry.unwrap();
     let is_parameter = |node: &NodeId| matches!(program.instructions[*node].kind, Kind::Parameter(_));
     let parameters: Vec<_> =
@@ -73,11 +82,15 @@ fn repeated_layers_are_told_apart_without_names_numbers_or_equal_histories() {
     let mut extra = program.instructions[parameters[0]].clone();
     extra.kind = Kind::Parameter(parameters.len() as u32);
     program.push(extra);
-    let mut other = Timeline::replay(program, log).unwrap();
-    parameters.iter().for_each(|&node| other.program.instructions[node].name = Default::default());
+    // The steps name no parameter.
+    for (number, &node) in parameters.iter().enumerate() {
+        program.instructions[node].name = program.strings.intern(&format!("unnamed.{number}"));
+    }
+    let other = replayed(program, log);
 
     assert_no_difference(&original, &other);
-    let comparison = Comparison::new(&original, &other);
+    let comparison = compare(&original, &other);
+    let original = original.first().timeline();
     for &node in &original.program.computations[entry].instructions {
         // Equal bitcasts of one value are one op.
         if !original.user_links(node).is_empty() && original.opcode(node, 0) != "bitcast" {
@@ -89,10 +102,11 @@ fn repeated_layers_are_told_apart_without_names_numbers_or_equal_histories() {
 #[test]
 fn loop_bodies_find_their_partners() {
     let path = in_repository("static/examples/loop/dump.txt.gz");
-    let original = timeline(&path);
-    let comparison = Comparison::new(&original, &disguised(&path, &original));
-    assert!(original.visits.len() > 2);
-    for visit in &original.visits {
+    let original = compilation(&path);
+    let comparison = compare(&original, &disguised(&path, &original));
+    let visits = &original.replay().unwrap().visits;
+    assert!(visits.len() > 2);
+    for visit in visits {
         assert_eq!(comparison.partner_computation(Side::B, visit.computation), Some(visit.computation));
     }
 }
@@ -100,8 +114,8 @@ fn loop_bodies_find_their_partners() {
 #[test]
 fn a_comparison_survives_the_trip_from_the_worker() {
     let [a, b] = ["before.hlo.gz", "dump.txt.gz"]
-        .map(|file| timeline(&in_repository("static/examples/loop").join(file)));
-    let comparison = Comparison::new(&a, &b);
+        .map(|file| compilation(&in_repository("static/examples/loop").join(file)));
+    let comparison = compare(&a, &b);
     assert!(!comparison.is_same());
     assert_eq!(
         postcard::from_bytes::<Comparison>(&postcard::to_allocvec(&comparison).unwrap()).unwrap(),

@@ -1,12 +1,13 @@
 //! Small modules, each with one known difference.
 
-use fusionscope::analysis::compare::{Change, Comparison, Side};
-use fusionscope::replay::Timeline;
+use fusionscope::analysis::compare::Change;
+use fusionscope::compilation::Compilation;
+use fusionscope::lineage::Side;
 use serde_json::json;
 
-use super::{assert_no_difference, counts, report};
-use crate::support::scripted::{node, read};
-use crate::support::{in_repository, timeline};
+use super::{assert_no_difference, compare, counts, report, sections};
+use crate::support::scripted::{first_node, read};
+use crate::support::{compilation, in_repository};
 
 /// A chain of kernels over `f32[256]`. Each word is one: an opcode, or opcodes joined by `+` for a fusion.
 pub fn chain_text(kernels: &str) -> String {
@@ -25,7 +26,7 @@ pub fn chain_text(kernels: &str) -> String {
     format!("HloModule chain\n{bodies}ENTRY main {{\n{entry}}}\n")
 }
 
-fn chain(kernels: &str) -> Timeline {
+fn chain(kernels: &str) -> Compilation {
     read(&chain_text(kernels))
 }
 
@@ -61,12 +62,12 @@ fn repeats_fold_and_the_largest_change_comes_first() {
     assert_eq!(rows, [(json!(3 * 2048), 3), (json!(2 * 2048), 1)]);
     assert_eq!(report["bytes"], json!({"a": 4 * 2048, "b": 9 * 2048}));
 
-    let comparison = Comparison::new(&a, &b);
-    assert_eq!(comparison.focus(), Some((Side::A, node(&a, "k2"))));
-    assert_eq!(comparison.partner(Side::B, node(&b, "k6")), Some(node(&a, "k3")));
-    assert_eq!(comparison.partner(Side::A, node(&a, "k3")), Some(node(&b, "k7")));
-    assert_eq!(comparison.change(Side::B, node(&b, "k6")), Some(Change::Split));
-    assert_eq!(comparison.change(Side::B, node(&b, "k0")), None);
+    let comparison = compare(&a, &b);
+    assert_eq!(comparison.top_difference(), Some((Side::A, first_node(&a, "k2"))));
+    assert_eq!(comparison.partner(Side::B, first_node(&b, "k6")), Some(first_node(&a, "k3")));
+    assert_eq!(comparison.partner(Side::A, first_node(&a, "k3")), Some(first_node(&b, "k7")));
+    assert_eq!(comparison.change(Side::B, b.first().id(), first_node(&b, "k6")), Some(Change::Split));
+    assert_eq!(comparison.change(Side::B, b.first().id(), first_node(&b, "k0")), None);
 }
 
 #[test]
@@ -124,13 +125,14 @@ fn a_call_around_a_kernel_is_no_difference() {
 #[test]
 fn unrelated_modules_are_called_unrelated() {
     let examples = ["attention", "layer-norm", "loop"];
-    let mut all =
-        Vec::from(examples.map(|it| timeline(&in_repository(&format!("static/examples/{it}/dump.txt.gz")))));
+    let mut all = Vec::from(
+        examples.map(|it| compilation(&in_repository(&format!("static/examples/{it}/dump.txt.gz")))),
+    );
     all.extend([chain("abs log"), chain("sine cosine tanh")]);
     for (first, a) in all.iter().enumerate() {
         for (second, b) in all.iter().enumerate() {
-            let comparison = Comparison::new(a, b);
-            let text = format!("{:?}", comparison.sections(a, b));
+            let comparison = compare(a, b);
+            let text = format!("{:?}", sections(a, b));
             assert_eq!(
                 [comparison.is_related(), !text.contains("unrelated")],
                 [first == second; 2],

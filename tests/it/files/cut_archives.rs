@@ -72,7 +72,7 @@ fn every_command_exits_with_2_for_a_tar_that_is_cut_between_two_entries() {
     let path = |name| folder.path().join(name).to_str().unwrap().to_owned();
     let (baseline, table) = (path("baseline.tar"), path("steps.csv"));
     std::fs::write(&baseline, tar(&first)).unwrap();
-    let module = Dropped::new(&first).clean(0).timeline.program.name;
+    let module = Dropped::new(&first).clean(0).name().to_owned();
     let commands: [&[&str]; 6] = [
         &["summary"],
         &["findings"],

@@ -1,9 +1,13 @@
 //! Files that are cut off, damaged or picked by mistake.
 
-use fusionscope::replay::{Stage, Timeline};
+use fusionscope::export::{Consent, page};
+use fusionscope::replay::Timeline;
+use fusionscope::view::{Session, ViewState};
 
 use super::assert_refused;
-use crate::support::drops::{Dropped, example, example_files, gzip, named, run, run_on, tar, zip, zstd};
+use crate::support::drops::{
+    Dropped, example, example_files, gzip, matches_xla, named, run, run_on, tar, zip, zstd,
+};
 use crate::support::scripted::{dump_text, read};
 
 #[test]
@@ -18,11 +22,11 @@ fn a_cut_off_dump_shows_its_steps_and_says_what_to_add() {
         (&large, named("later.zst", half(zstd(large.as_bytes())))),
     ] {
         let (name, files) = (cut.0.clone(), [cut]);
-        let (document, messages) = Dropped::new(&files).open(0).unwrap();
-        let whole = Dropped::new(&[named("dump.txt", &**dump)]).clean(0).timeline.log.steps;
-        let steps = &document.timeline.log.steps;
+        let (compilation, messages) = Dropped::new(&files).open(0).unwrap();
+        let whole = read(dump).replay().unwrap().log.steps.clone();
+        let steps = &compilation.replay().unwrap().log.steps;
         assert!(steps.len() > whole.len() / 4 && whole.starts_with(steps), "{name}");
-        assert_eq!(document.timeline.stage, Stage::LogOnly);
+        assert!(!compilation.has_graph());
         assert!(messages[0].contains("cut off at line") && messages[0].contains("before_priority-fusion"));
         let run = run(&["summary"], &files);
         assert!(run.status == Some(2) && run.errors.contains(&messages[0]), "{run:?}");
@@ -35,7 +39,7 @@ fn a_cut_off_dump_shows_its_steps_and_says_what_to_add() {
 #[test]
 fn a_dump_that_is_cut_after_any_step_replays_as_the_start_of_the_whole() {
     let (dump, before) = (example("layer-norm", "dump.txt"), example("layer-norm", "before.hlo"));
-    let whole = Dropped::new(&[named("dump.txt", &*dump)]).clean(0).timeline;
+    let whole = Dropped::new(&[named("dump.txt", &*dump)]).clean(0);
     let state = |timeline: &Timeline, time| {
         let nodes = timeline.nodes(timeline.program.entry.unwrap(), time);
         Vec::from_iter(nodes.map(|node| (node, Vec::from_iter(timeline.operands(node, time)))))
@@ -46,8 +50,12 @@ fn a_dump_that_is_cut_after_any_step_replays_as_the_start_of_the_whole() {
     for (dump, before, whole) in [(&*dump, &*before, &whole), (&forked, shared, &read(&forked))] {
         for (time, (at, _)) in (0..).zip(dump.match_indices("fusion_steps")).skip(1) {
             let files = [named("dump.txt", &dump[..at]), named("before.hlo", before)];
-            let timeline = Dropped::new(&files).open(0).unwrap().0.timeline;
-            assert_eq!(state(&timeline, time), state(whole, time), "after step {time}");
+            let cut = Dropped::new(&files).open(0).unwrap().0;
+            assert_eq!(
+                state(cut.first().timeline(), time),
+                state(whole.first().timeline(), time),
+                "after step {time}"
+            );
         }
     }
 }
@@ -69,25 +77,27 @@ fn a_cut_off_dump_replays_on_the_module_before_the_pass() {
     let whole = Dropped::new(&files).clean(0);
     let length = files[2].1.len();
     files[2].1.truncate(length - 500);
-    let (document, messages) = Dropped::new(&files).open(0).unwrap();
-    assert_eq!(document.timeline.rounds.len(), whole.timeline.rounds.len());
-    assert!(document.companions.verification.unwrap().matches());
+    let (compilation, messages) = Dropped::new(&files).open(0).unwrap();
+    assert_eq!(compilation.replay().unwrap().rounds.len(), whole.replay().unwrap().rounds.len());
+    assert_eq!(matches_xla(&compilation), Some(true));
     assert!(messages.len() == 1 && messages[0].contains("All its steps are there"), "{messages:?}");
     assert_eq!(run(&["summary"], &files).status, Some(0));
 
     files[2].1.truncate(length / 2);
-    let (document, messages) = Dropped::new(&files).open(0).unwrap();
-    assert_eq!((document.timeline.stage, document.companions.verification), (Stage::Replayed, None));
+    let (compilation, messages) = Dropped::new(&files).open(0).unwrap();
+    assert_eq!((compilation.has_graph(), matches_xla(&compilation)), (true, None));
     assert!(messages.len() == 1 && messages[0].contains("XLA may have taken more"), "{messages:?}");
 
-    let (mut document, _) = Dropped::new(&files[2..]).open(0).unwrap();
-    let fingerprint = document.fingerprint();
+    let (mut compilation, _) = Dropped::new(&files[2..]).open(0).unwrap();
+    let id = compilation.id;
     assert!(
-        !Dropped::new(&[named("before.hlo", example("attention", "before.hlo"))]).join_later(&mut document)
+        Dropped::new(&[named("before.hlo", example("attention", "before.hlo"))])
+            .join_later(&mut compilation)
+            .is_err()
     );
-    assert!(!Dropped::new(&files[..1]).join_later(&mut document));
-    assert!(Dropped::new(&files[1..2]).join_later(&mut document));
-    assert_eq!((document.timeline.stage, document.fingerprint()), (Stage::Replayed, fingerprint));
+    assert!(Dropped::new(&files[..1]).join_later(&mut compilation).is_err());
+    assert!(Dropped::new(&files[1..2]).join_later(&mut compilation).is_ok());
+    assert_eq!((compilation.has_graph(), compilation.id), (true, id));
 }
 
 #[test]
@@ -143,7 +153,7 @@ fn a_cut_off_archive_still_gives_its_first_files() {
         gzip(&tar(&[example_files("attention", "a/"), example_files("transformer", "b/")].concat()));
     let dropped = Dropped::new(&[named("a.tar.gz", &archive[..archive.len() / 4])]);
     assert!(dropped.catalog.problems[0].starts_with("a.tar.gz: "), "{:?}", dropped.catalog.problems);
-    assert!(dropped.open(0).unwrap().0.companions.verification.unwrap().matches());
+    assert_eq!(matches_xla(&dropped.open(0).unwrap().0), Some(true));
 }
 
 #[test]
@@ -177,7 +187,45 @@ fn one_bad_file_does_not_stop_the_rest() {
     );
 
     files[1].1.truncate(5000);
-    let (document, messages) = Dropped::new(&files[..3]).open(0).unwrap();
+    let (compilation, messages) = Dropped::new(&files[..3]).open(0).unwrap();
     assert!(messages.len() == 1 && messages[0].starts_with("good/before.hlo: "), "{messages:?}");
-    assert!(document.companions.verification.unwrap().matches());
+    assert_eq!(matches_xla(&compilation), Some(true));
+}
+
+#[test]
+fn a_damaged_dump_does_not_stop_its_folder_from_opening() {
+    // The damaged one has the most steps, so it is the first choice.
+    let damaged = example("transformer", "dump.txt").replace(" tanh(", " tanh(%missing, ");
+    let files = [example_files("loop", "good/"), vec![named("bad/dump.txt", damaged)]].concat();
+    assert_eq!(Dropped::new(&files).labels(), ["jit_train_step", "jit_recurrent"]);
+    let findings = run(&["findings", "--json"], &files);
+    assert!(findings.output.starts_with(r#"{"module":"jit_recurrent""#), "{findings:?}");
+    assert!(
+        findings.errors.contains("bad/dump.txt: ") && findings.errors.contains("`missing`"),
+        "{findings:?}"
+    );
+    assert_eq!(findings.status, Some(2));
+    let named = run(&["findings", "--module", "jit_train_step"], &files);
+    assert_eq!((named.status, named.output.as_str()), (Some(2), ""));
+}
+
+#[test]
+fn many_unrelated_files_give_one_message() {
+    let files =
+        Vec::from_iter((1..=9).map(|number| named(&format!("notes{number}.txt"), format!("day {number}"))));
+    let problems = Dropped::new(&files).catalog.problems;
+    let about_files = Vec::from_iter(problems.iter().filter(|problem| problem.contains("notes")));
+    assert!(problems.len() <= 2 && about_files.len() == 1, "{problems:?}");
+    assert!(about_files[0].starts_with("9 files (notes1.txt, notes2.txt, notes3.txt, …): "), "{problems:?}");
+    assert_eq!(run(&["summary"], &files).errors.matches("notes1.txt").count(), 1);
+}
+
+#[test]
+fn a_saved_page_is_called_that() {
+    let session = Session::new(read(&example("attention", "dump.txt")));
+    let saved = page::encode(&session, &ViewState::opening(&session), Consent::default());
+    let text = page::Viewer::default().page(Some(&saved));
+    for name in ["attention.html", "renamed"] {
+        assert_refused(&[named(name, &*text)], &["saved", "page", "browser"]);
+    }
 }

@@ -1,22 +1,21 @@
 //! Folders and archives of many files: what is listed, and how much is read.
 
-use crate::support;
 use std::cell::{Cell, RefCell};
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
-use fusionscope::document::{Catalog, Phase};
+use fusionscope::compilation::{Catalog, Phase};
 use fusionscope::formats::HEAD_BYTES;
 use fusionscope::input::{File, Stream};
 use fusionscope::limits;
-use fusionscope::replay::Stage;
 
 use super::assert_refused;
+use crate::support;
 use crate::support::drops::{
     Dropped, Named, example, example_files, folder, gzip, named, run, run_on, tar, zip,
 };
 
 /// An example's files as XLA names them, with others of the same compilation.
-pub fn compilation(name: &str, prefix: &str) -> Vec<Named> {
+pub fn as_xla_names(name: &str, prefix: &str) -> Vec<Named> {
     [
         ("0000.fusion.after_sort-iota-fusion.before_priority-fusion.txt", example(name, "before.hlo")),
         ("0001.fusion.after_priority-fusion.before_cse.txt", example(name, "after.hlo")),
@@ -30,9 +29,9 @@ pub fn compilation(name: &str, prefix: &str) -> Vec<Named> {
 
 fn dump_folder() -> Vec<Named> {
     [
-        compilation("layer-norm", "module_0001.jit_norm_gelu"),
-        compilation("loop", "1700000000.module_0002.jit_recurrent"),
-        compilation("layer-norm", "module_0003.jit_norm_gelu"),
+        as_xla_names("layer-norm", "module_0001.jit_norm_gelu"),
+        as_xla_names("loop", "1700000000.module_0002.jit_recurrent"),
+        as_xla_names("layer-norm", "module_0003.jit_norm_gelu"),
     ]
     .concat()
 }
@@ -47,12 +46,12 @@ fn modules_are_listed_with_most_work_first() {
             ["jit_recurrent", "jit_norm_gelu (module_0001)", "jit_norm_gelu (module_0003)"]
         );
         for (index, module) in dropped.catalog.modules.iter().enumerate() {
-            let document = dropped.clean(index);
-            assert_eq!(module.steps, Some(document.timeline.log.steps.len()));
-            assert_eq!(module.name, document.timeline.program.name);
-            let prefix = document.file.strip_suffix("priority_fusion_dump.txt").unwrap();
-            assert!(document.companions.before.unwrap().starts_with(prefix));
-            assert!(document.companions.verification.unwrap().file.starts_with(prefix));
+            let compilation = dropped.clean(index);
+            assert_eq!(module.steps, Some(compilation.replay().unwrap().log.steps.len()));
+            assert_eq!(module.name, compilation.name());
+            let prefix = compilation.file().strip_suffix("priority_fusion_dump.txt").unwrap();
+            assert!(compilation.before_file.as_ref().unwrap().starts_with(prefix));
+            assert!(compilation.check.as_ref().unwrap().0.starts_with(prefix));
         }
         let run = run(&["summary", "--json"], &files);
         assert_eq!((run.status, run.output.matches("\"matches_xla\":true").count()), (Some(0), 3), "{run:?}");
@@ -72,7 +71,7 @@ fn the_program_picks_a_module_by_name_or_says_which_it_took() {
     for files in [files, vec![named("dump.txt", example("loop", "dump.txt"))]] {
         assert_eq!(run(&["findings", "--module", "jit_recurrent"], &files).status, Some(0));
         let wrong = run(&["findings", "--module", "jit_f"], &files);
-        assert!(wrong.status == Some(2) && wrong.errors.contains("It has: jit_recurrent"), "{wrong:?}");
+        assert!(wrong.status == Some(2) && wrong.errors.contains("They have: jit_recurrent"), "{wrong:?}");
     }
 }
 
@@ -81,14 +80,14 @@ fn renamed_files_of_several_modules_in_one_folder_find_each_other() {
     let dropped = Dropped::new(&[example_files("attention", "a-"), example_files("loop", "b-")].concat());
     assert_eq!(dropped.labels(), ["jit_recurrent", "jit_causal_attention"]);
     assert_eq!(
-        [0, 1].map(|index| dropped.clean(index).companions.before.unwrap()),
+        [0, 1].map(|index| dropped.clean(index).before_file.unwrap()),
         ["b-before.hlo", "a-before.hlo"]
     );
 }
 
 #[test]
 fn the_module_before_the_pass_is_found_among_those_of_all_passes() {
-    let mut files = compilation("loop", "module_0001.jit_recurrent");
+    let mut files = as_xla_names("loop", "module_0001.jit_recurrent");
     let before = "module_0001.jit_recurrent.0040.simplify.after_algsimp.before_dce.txt";
     files[0].0 = before.to_owned();
     files[1].0 = files[1].0.replace(".0001.", ".0041.");
@@ -98,7 +97,7 @@ fn the_module_before_the_pass_is_found_among_those_of_all_passes() {
             "HloModule jit_recurrent, unread",
         ));
     }
-    assert_eq!(Dropped::new(&files).clean(0).companions.before.unwrap(), before);
+    assert_eq!(Dropped::new(&files).clean(0).before_file.unwrap(), before);
 }
 
 #[test]
@@ -107,16 +106,14 @@ fn modules_without_a_dump_are_offered() {
         [named("a.hlo", example("attention", "before.hlo")), named("b.hlo", example("loop", "after.hlo"))];
     let dropped = Dropped::new(&unrelated);
     assert_eq!(dropped.labels(), ["jit_recurrent", "jit_causal_attention"]);
-    assert_eq!(dropped.clean(0).timeline.stage, Stage::Still);
+    assert!(!dropped.clean(0).has_pass());
 
     let mut pair = example_files("attention", "")[..2].to_vec();
     let dropped = Dropped::new(&pair);
-    assert_eq!((dropped.labels().len(), dropped.clean(0).timeline.stage), (1, Stage::Matched));
+    assert_eq!((dropped.labels().len(), dropped.clean(0).has_pass()), (1, true));
     pair[0].1 = example("attention", "after.hlo").replace("[8,", "[9,").into();
-    let (document, messages) = Dropped::new(&pair).open(0).unwrap();
-    assert!(
-        document.timeline.stage == Stage::Still && messages[0].starts_with("after.hlo: it is not joined")
-    );
+    let (compilation, messages) = Dropped::new(&pair).open(0).unwrap();
+    assert!(!compilation.has_pass() && messages[0].starts_with("after.hlo: it is not joined"));
 }
 
 #[test]
@@ -170,7 +167,9 @@ fn a_lone_dump_is_sniffed_and_then_read_once() {
         let (file, reports) = (Counted(file, Cell::new(0)), RefCell::new(Vec::new()));
         let catalog = Catalog::scan(&[&file], &|_| {});
         assert!(catalog.modules[0].steps.is_none() && file.1.take() < size / 8);
-        catalog.open(&[&file], 0, &|progress| reports.borrow_mut().push(progress)).unwrap();
+        catalog
+            .open(&[&file], None, &|progress| reports.borrow_mut().push(progress), &mut Vec::new())
+            .unwrap();
         assert!((size..size + 4096).contains(&file.1.get()));
         let phases =
             Vec::from_iter(reports.borrow().iter().map(|it| (it.phase, it.done >> 20, it.total as usize)));
@@ -224,10 +223,8 @@ fn dumps_that_share_a_companion_are_each_read_once() {
     let catalog = Catalog::scan(&files, &|_| {});
     counted.iter().for_each(|file| file.1.set(0));
     let checked =
-        catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().filter(|(document, problems)| {
-            document.companions.before.is_some()
-                && document.companions.verification.is_some()
-                && problems.is_empty()
+        catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().filter(|(compilation, problems)| {
+            compilation.before_file.is_some() && compilation.check.is_some() && problems.is_empty()
         });
     assert_eq!(checked.count(), 20);
     for file in &counted {
@@ -240,8 +237,11 @@ fn many_renamed_runs_of_one_module_each_get_their_own_companions() {
     let files = Vec::from_iter((0..25).flat_map(|run| example_files("attention", &format!("run{run}-"))));
     let dropped = Dropped::new(&files);
     assert_eq!(dropped.labels().len(), 25);
-    for document in (0..25).map(|index| dropped.clean(index)) {
-        assert_eq!(document.companions.before.unwrap(), document.file.replace("dump.txt", "before.hlo"));
+    for compilation in (0..25).map(|index| dropped.clean(index)) {
+        assert_eq!(
+            compilation.before_file.clone().unwrap(),
+            compilation.file().replace("dump.txt", "before.hlo")
+        );
     }
 }
 
@@ -257,14 +257,14 @@ fn real_folders_list_their_modules() {
     let dump = |case: &str| named(case, std::fs::read(support::file_of(&corpus.join(case), "dump")).unwrap());
     let both = Dropped::new(&[dump("mlp-adam"), dump("mlp-adam-pb")]);
     for (index, module) in both.catalog.modules.iter().enumerate() {
-        let timeline = both.clean(index).timeline;
-        assert_eq!((module.steps, &module.name), (Some(timeline.log.steps.len()), &timeline.program.name));
+        let replay = both.clean(index).replay().unwrap().clone();
+        assert_eq!((module.steps, &module.name), (Some(replay.log.steps.len()), &replay.program.name));
     }
     for case in support::entries(&support::shared().join("formats/cpu/passes")) {
         let dropped = Dropped::new(&folder(&case));
-        let document = dropped.clean(0);
-        assert_eq!((dropped.labels().len(), document.timeline.stage), (1, Stage::Matched));
-        assert!(document.companions.kernel_names().count() > 0, "{}", case.display());
+        let compilation = dropped.clean(0);
+        assert_eq!((dropped.labels().len(), compilation.stages().count()), (1, 3));
+        assert!(!compilation.final_stage().unwrap().kernels().is_empty(), "{}", case.display());
     }
 }
 
@@ -274,7 +274,7 @@ fn what_jax_handed_to_xla_is_no_second_module() {
     let own =
         named("module_0001.jit_f.cpu_after_optimizations.txt", "HloModule jit_f\ne { a = f32[] iota() }");
     assert_eq!(Dropped::new(&[input.clone(), own]).labels(), ["jit_f"]);
-    assert_eq!(Dropped::new(&[input]).clean(0).timeline.program.instructions.len(), 1);
+    assert_eq!(Dropped::new(&[input]).clean(0).first().program().instructions.len(), 1);
 }
 
 #[test]
@@ -285,5 +285,5 @@ fn files_that_only_resemble_ours_are_passed_over_beside_a_dump() {
         [named("models.py", source), named("config.json", r#"{"x_shape": [8]}"#), named("dump.log", "")];
     let dropped = Dropped::new(&[example_files("attention", ""), others.into()].concat());
     assert_eq!(dropped.labels(), ["jit_causal_attention"]);
-    assert_eq!(dropped.clean(0).companions.source_line("models.py", 21), Some("statement()"));
+    assert_eq!(dropped.clean(0).source_line("models.py", 21), Some("statement()"));
 }

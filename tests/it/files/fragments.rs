@@ -1,9 +1,8 @@
 //! Parts of modules, as bug reports quote them.
 
-use fusionscope::analysis::summary::Summary;
-use fusionscope::analysis::traffic::{Traffic, kernels};
+use fusionscope::compilation::{Compilation, Kernel};
 use fusionscope::program::Role;
-use fusionscope::replay::Timeline;
+use fusionscope::report::summary::Summary;
 
 use super::assert_refused;
 use crate::support::drops::{Dropped, example, example_files, named, run};
@@ -14,19 +13,19 @@ const BODY: &str = "body {\n  p = f32[8] parameter(0)\n  ROOT e = f32[8] exponen
 
 /// A text that opens as one graph, which is labelled as partial.
 #[track_caller]
-fn fragment(text: &str) -> Timeline {
+fn fragment(text: &str) -> Compilation {
     let dropped = Dropped::new(&[named("pasted text", text)]);
     assert_eq!((dropped.labels().len(), &dropped.catalog.problems[..]), (1, &[][..]), "{text}");
-    let (document, messages) = dropped.open(0).unwrap();
+    let (compilation, messages) = dropped.open(0).unwrap();
     assert!(messages.len() == 1 && messages[0].contains("partial"), "{text}");
-    assert!(Summary::of(&document.timeline).problems[0].contains("partial"));
-    check_valid(&document.timeline);
-    document.timeline
+    assert!(Summary::of(&compilation).problems[0].contains("partial"));
+    check_valid(&compilation);
+    compilation
 }
 
 /// The entry as `name(operands)` with `>callee`, and with `?` before each stand-in.
-fn outline(timeline: &Timeline) -> String {
-    let program = &timeline.program;
+fn outline(compilation: &Compilation) -> String {
+    let program = compilation.first().program();
     let mark = |node| if program.annotations.role(node) == Role::StandIn { "?" } else { "" };
     let mut words = Vec::new();
     for &node in &program.computations[program.entry.unwrap()].instructions {
@@ -81,12 +80,13 @@ fn a_fragment_opens_as_the_graph_that_is_there() {
 
 #[test]
 fn stand_ins_are_no_kernels_and_values_without_a_user_still_are() {
-    let timeline = fragment(&format!(
+    let compilation = fragment(&format!(
         "a = f32[8] fusion(x), calls=body\nb = bf16[4] fusion(s8[3] y, a), calls=gone\nc = f32[2] iota()\n{BODY}"
     ));
-    let traffic = |node| Traffic::of(&timeline, node, 0);
-    let found =
-        kernels(&timeline, 0).map(|it| (timeline.name(it, 0), traffic(it).read(), traffic(it).written));
+    let stage = compilation.first();
+    let row =
+        |Kernel { node, traffic }: &Kernel| (stage.program().name_of(*node), traffic.read(), traffic.written);
+    let found = stage.kernels().iter().map(row);
     assert_eq!(Vec::from_iter(found), [("a", 32, 32), ("b", 35, 8), ("c", 0, 8)]);
 }
 
@@ -121,8 +121,8 @@ fn a_file_of_xlas_is_cut_off_wherever_it_ends() {
 fn a_fragment_is_no_companion_and_the_program_calls_it_partial() {
     let mut files = example_files("loop", "");
     files[0].1 = example("loop", "after.hlo").replacen("\n  ROOT", "\n  ...\n  ROOT", 1).into();
-    let (document, messages) = Dropped::new(&files).open(0).unwrap();
-    assert!(document.companions.verification.is_none() && messages[0].contains("only a part of a module"));
+    let (compilation, messages) = Dropped::new(&files).open(0).unwrap();
+    assert!(compilation.check.is_none() && messages[0].contains("only a part of a module"));
     let run = run(&["summary", "--json"], &files[..1]);
     assert!(
         run.status == Some(0) && run.errors.contains("partial") && run.output.contains("partial"),

@@ -227,7 +227,10 @@ fn a_chain_of_half_a_million_nodes_opens_and_joins() {
         named("final.hlo", format!("HloModule m, is_scheduled=true {fused}")),
     ];
     let run = run(&["summary"], &files);
-    assert!(run.output.contains("matches XLA's output") && run.output.contains("1 of 1 kernel"), "{run:?}");
+    assert!(
+        run.output.contains("matches XLA's output") && run.output.contains("1 of 1 final kernel"),
+        "{run:?}"
+    );
 }
 
 /// Each of these is a few hundred kilobytes, and asks for gigabytes if its one large part is copied at each use.

@@ -7,6 +7,7 @@ mod fragments;
 mod limits;
 mod missing;
 mod output;
+mod partial;
 mod pasted;
 mod terminal;
 mod variants;

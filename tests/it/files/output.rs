@@ -6,18 +6,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
-use tempfile::TempDir;
-
-use crate::support::drops::{Named, example, example_files, named, run_on, tar};
+use crate::support::drops::{example, example_files, folder_of, named, run_on, tar};
 use crate::support::entries;
-
-fn folder_of(files: &[Named]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in files {
-        fs::write(folder.path().join(name), bytes).unwrap();
-    }
-    folder
-}
 
 #[track_caller]
 fn assert_kept(input: &Path, options: &[&str], output: &Path) {

@@ -120,7 +120,7 @@ fn wrapped(text: &str, wrapping: Wrapping) -> String {
 fn programs(text: &str) -> Vec<Program> {
     let dropped = Dropped::new(&[named("pasted text", text)]);
     assert_eq!(dropped.catalog.problems, [""; 0]);
-    (0..dropped.labels().len()).map(|module| dropped.clean(module).timeline.program).collect()
+    (0..dropped.labels().len()).map(|module| dropped.clean(module).first().program().clone()).collect()
 }
 
 fn samples() -> Vec<String> {

@@ -1,6 +1,7 @@
 //! A file's text stays text in whatever the program prints or writes.
 
-use crate::support::drops::{example, named, run_on};
+use crate::support::drops::{example, folder_of, named, run_in, run_on};
+use crate::support::scripted::dump_text;
 
 /// As protobuf text: a change of title, colour and direction, and a line that could pass for ours.
 const HOSTILE: &str = r"\033]0;title\007\033[31m\302\233\342\200\256\342\200\217\r\nForged";
@@ -41,4 +42,27 @@ fn escapes_and_line_ends_in_names_reasons_and_paths_are_made_visible() {
         assert_eq!(run_on(&["export", path, "-o"], &file).status, Some(0));
         assert_harmless(name, &std::fs::read_to_string(file).unwrap());
     }
+}
+
+#[test]
+fn columns_line_up_under_wide_and_combining_characters() {
+    let module = "ENTRY e {
+        x = f32[4] parameter(0)
+        p = f32[4] negate(x)
+        a = f32[4] add(p, x)
+        b = f32[4] add(p, x)
+        c = f32[4] add(p, x)
+        ROOT all = (f32[4], f32[4], f32[4]) tuple(a, b, c)
+    }";
+    let steps = ["fuse p a 注意力层", "fuse p b ACCENTtage", "fuse p c plain"];
+    let folder = folder_of(&[named("dump.txt", dump_text(module, &steps).replace("ACCENT", "e\u{301}"))]);
+    let output = run_in(&folder, "explain dump.txt x").output;
+    // Each of the four Chinese characters takes two columns, and the accent takes none.
+    let expected = [
+        "  User               Edge",
+        "  注意力层 (fusion)  never a candidate",
+        "  e\u{301}tage (fusion)     never a candidate",
+        "  plain (fusion)     never a candidate",
+    ];
+    assert!(output.contains(&expected.join("\n")), "{output}");
 }

@@ -1,30 +1,40 @@
 //! Forms of a file that must give the clean file's result.
 
-use fusionscope::analysis::summary::Summary;
+use fusionscope::compilation::Compilation;
 use fusionscope::program::Step;
+use fusionscope::report::summary::Summary;
 use regex_lite::Regex;
+use serde_json::{Value, json};
 
 use crate::support::drops::{Dropped, Named, example, example_files, gzip, named, run, tar, zip, zstd};
+
+/// A summary without the file's name, which is all that may differ.
+fn unnamed(mut summary: Value) -> Value {
+    summary.as_object_mut().unwrap().remove("file").unwrap();
+    summary
+}
 
 #[track_caller]
 fn assert_alike(clean: &[Named], variants: impl IntoIterator<Item = Named>) {
     let (expected, printed) = (Dropped::new(clean).clean(0), run(&["summary", "--json"], clean).output);
     assert!(printed.starts_with("{\"module\":\"jit_"));
+    let parsed = |output: &str| unnamed(serde_json::from_str(output).unwrap());
+    let summary = |compilation: &Compilation| unnamed(json!(Summary::of(compilation)));
     for variant in variants {
         let (name, files) = (variant.0.clone(), [variant]);
         assert!(!clean.contains(&files[0]), "{name} is no variant");
         let dropped = Dropped::new(&files);
-        let document = dropped.clean(0);
+        let compilation = dropped.clean(0);
         assert_eq!(dropped.catalog.modules.len(), 1, "{name}");
+        assert_eq!(summary(&compilation), summary(&expected), "{name}");
+        assert!(compilation.first().program() == expected.first().program(), "{name}");
+        assert_eq!(compilation.id, expected.id, "{name}");
+        let run = run(&["summary", "--json"], &files);
         assert_eq!(
-            serde_json::json!(Summary::of(&document.timeline)),
-            serde_json::json!(Summary::of(&expected.timeline)),
+            (run.status, parsed(&run.output), run.errors.as_str()),
+            (Some(0), parsed(&printed), ""),
             "{name}"
         );
-        assert!(document.timeline.program == expected.timeline.program, "{name}");
-        assert_eq!(document.fingerprint(), expected.fingerprint(), "{name}");
-        let run = run(&["summary", "--json"], &files);
-        assert_eq!((run.status, &run.output, run.errors.as_str()), (Some(0), &printed, ""), "{name}");
     }
 }
 
@@ -134,12 +144,12 @@ fn opcodes_types_reasons_and_costs_from_a_newer_xla() {
         "dump.txt",
         Regex::new("us_unfused: .*").unwrap().replace(&dump, "us_unfused: nan").into_owned(),
     )];
-    let timeline = Dropped::new(&files).clean(0).timeline;
-    assert!(timeline.log.steps.iter().any(|step| {
+    let replay = Dropped::new(&files).clean(0).replay().unwrap().clone();
+    assert!(replay.log.steps.iter().any(|step| {
         matches!(step, Step::Update { us_fused, us_unfused, .. } if us_fused.is_infinite() && us_unfused.is_nan())
     }));
-    assert!(timeline.program.instructions.keys().any(|node| {
-        timeline.program.shape_label(timeline.program.instructions[node].shape).starts_with("f3e1m1")
+    assert!(replay.program.instructions.keys().any(|node| {
+        replay.program.shape_label(replay.program.instructions[node].shape).starts_with("f3e1m1")
     }));
     let run = run(&["summary", "--json"], &files);
     assert!(
@@ -149,11 +159,11 @@ fn opcodes_types_reasons_and_costs_from_a_newer_xla() {
 }
 
 #[test]
-fn different_dumps_have_different_fingerprints() {
-    let fingerprint = |text: String| Dropped::new(&[named("dump.txt", text)]).clean(0).fingerprint();
+fn different_dumps_have_different_ids() {
+    let id = |text: String| Dropped::new(&[named("dump.txt", text)]).clean(0).id;
     let dump = example("attention", "dump.txt");
-    let clean = fingerprint(dump.clone());
-    assert_eq!(clean, Dropped::new(&example_files("attention", "")).clean(0).fingerprint());
-    assert_ne!(clean, fingerprint(dump.replacen("us_fused: ", "us_fused: 1", 1)));
-    assert_ne!(clean, fingerprint(example("loop", "dump.txt")));
+    let clean = id(dump.clone());
+    assert_eq!(clean, Dropped::new(&example_files("attention", "")).clean(0).id);
+    assert_ne!(clean, id(dump.replacen("us_fused: ", "us_fused: 1", 1)));
+    assert_ne!(clean, id(example("loop", "dump.txt")));
 }

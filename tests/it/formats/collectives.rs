@@ -1,8 +1,8 @@
 //! XLA's and StableHLO's collectives, and their pictures.
 
-use fusionscope::analysis::describe::{Mesh, edge_note, mesh, module_sections, node_sections};
 use fusionscope::formats::collective::{Collective, Groups, Pattern};
 use fusionscope::replay::Timeline;
+use fusionscope::report::describe::{Mesh, edge_note, mesh, module_sections, node_sections};
 
 use super::{assert_shows, node, one};
 use crate::support::{cases, file_of, in_repository, timeline};

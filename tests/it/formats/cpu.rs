@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fusionscope::analysis::describe::{edge_label, edge_note, headline, module_sections, node_sections};
 use fusionscope::formats::backend_config::{self, Config, onednn};
 use fusionscope::program::NodeId;
 use fusionscope::replay::{Source, Timeline};
+use fusionscope::report::describe::{edge_label, edge_note, headline, module_sections, node_sections};
 use serde_json::{Value, json};
 
 use super::{assert_shows, expected, items, lines, node, one, operand_names, own, samples_ending, text};

@@ -1,12 +1,13 @@
 //! A damaged file gives an error or a valid program, and never a panic.
 
-use fusionscope::replay::{Timeline, match_pass};
+use fusionscope::compilation::Compilation;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 
-use super::{open, own, own_bytes};
-use crate::support::exercise::check_valid;
+use super::{compilations, own_bytes};
+use crate::support::drops::{Dropped, named};
+use crate::support::exercise::{check_valid, look_at};
 use crate::support::seeded;
 
 const CASES: u32 = 300;
@@ -77,13 +78,22 @@ fn any_edit() -> BoxedStrategy<Edit> {
 }
 
 /// Damages a sample in many ways, and calls `then` with whatever still opens.
-fn check(sample: &str, edit: BoxedStrategy<Edit>, then: impl Fn(&Timeline)) {
+fn check(sample: &str, edit: BoxedStrategy<Edit>, then: impl Fn(&Compilation)) {
+    check_opened(sample, edit, |bytes| compilations(bytes).unwrap_or_default(), then);
+}
+
+fn check_opened(
+    sample: &str,
+    edit: BoxedStrategy<Edit>,
+    open: impl Fn(Vec<u8>) -> Vec<Compilation>,
+    then: impl Fn(&Compilation),
+) {
     let bytes = own_bytes(sample);
     let opened = std::cell::Cell::new(0);
     let outcome =
         TestRunner::new(seeded(CASES)).run(&prop::collection::vec((any::<Index>(), edit), 1..4), |edits| {
-            for timeline in open(damaged(bytes.clone(), &edits)).unwrap_or_default() {
-                then(&timeline);
+            for compilation in open(damaged(bytes.clone(), &edits)) {
+                then(&compilation);
                 opened.set(opened.get() + 1);
             }
             Ok(())
@@ -131,8 +141,14 @@ fn cpu_modules() {
 
 #[test]
 fn a_pass_with_a_damaged_end() {
-    let before = own("cpu/before.hlo").program;
-    check("cpu/after.hlo", any_edit(), |after| {
-        check_valid(&match_pass(before.clone(), &after.program).unwrap())
+    let before = named("before.hlo", own_bytes("cpu/before.hlo"));
+    let pair = |after| {
+        let opened = Dropped::new(&[before.clone(), named("after.hlo", after)]).open(0);
+        opened.into_iter().map(|(compilation, _)| compilation).filter(Compilation::has_pass).collect()
+    };
+    let seed = std::cell::Cell::new(0);
+    check_opened("cpu/after.hlo", any_edit(), pair, |pair| {
+        let pair = pair.clone().into();
+        look_at(&pair, &pair, seed.replace(seed.get() + 1));
     });
 }

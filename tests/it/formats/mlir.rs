@@ -1,12 +1,24 @@
 //! MLIR text: its graph, its globals, and its faults.
 
-use fusionscope::analysis::describe::{
-    EdgeKind, edge_kind, edge_label, headline, instruction_text, module_sections, node_sections, problems,
-};
-use fusionscope::program::{Family, Kind};
+use fusionscope::compilation::Compilation;
+use fusionscope::program::{Family, Kind, NodeId};
 use fusionscope::replay::Timeline;
+use fusionscope::report::describe::{
+    edge_label, headline, instruction_text, module_sections, node_sections, problems,
+};
+use fusionscope::view::graph::{Display, EdgeKind, Key};
+use fusionscope::view::{Session, ViewState};
 
 use super::{assert_shows, node, one, open, operand_names, own, own_bytes};
+
+/// How the graph of the entry draws an edge.
+fn edge_kind(timeline: &Timeline, producer: NodeId, consumer: NodeId) -> EdgeKind {
+    let session = Session::new(Compilation::of_module("file", timeline.program.clone()));
+    let view = ViewState::opening(&session);
+    let edges =
+        Display::of(&session, &view, view.active).graphs[0].operands(Key::Node(timeline.stage, consumer), 0);
+    edges.iter().find(|edge| edge.from.node() == Some(producer)).unwrap().kind
+}
 
 /// Every instruction's opcode, shape, literal and operands' opcodes. Names differ between the two forms.
 fn outline(timeline: &Timeline) -> Vec<String> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use fusionscope::analysis::describe::problems;
 use fusionscope::program::{Global, Kind, NodeId, Program, Role};
+use fusionscope::report::describe::problems;
 use serde_json::{Value, json};
 
 use super::{expected, items, open, samples_ending, text};

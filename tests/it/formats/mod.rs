@@ -10,17 +10,17 @@ mod passes;
 mod samples;
 mod ttnn;
 
-use crate::support;
-use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::support::scripted::node;
-use fusionscope::analysis::{Block, Section};
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
 use fusionscope::program::NodeId;
 use fusionscope::replay::Timeline;
+use fusionscope::report::Section;
 use serde_json::Value;
+
+use crate::support::drops::unzipped;
+use crate::support::scripted::node;
+use crate::support::{self, lines_of};
 
 /// A folder or file among the shared samples.
 fn samples(path: &str) -> PathBuf {
@@ -38,10 +38,7 @@ fn samples_ending(folder: &str, end: &str) -> Vec<PathBuf> {
 /// The unpacked bytes of a sample in the repository: an example such as `cpu/after.hlo`, or a bare name.
 fn own_bytes(name: &str) -> Vec<u8> {
     let folder = if name.contains('/') { "static/examples" } else { "tests/it/formats/samples" };
-    let file = fs::File::open(support::in_repository(&format!("{folder}/{name}.gz"))).unwrap();
-    let mut bytes = Vec::new();
-    flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
-    bytes
+    unzipped(&support::in_repository(&format!("{folder}/{name}.gz")))
 }
 
 fn own(name: &str) -> Timeline {
@@ -49,9 +46,12 @@ fn own(name: &str) -> Timeline {
 }
 
 /// The modules in a file's content, or the message for it.
+fn compilations(content: impl AsRef<[u8]>) -> Result<Vec<Compilation>, String> {
+    Compilation::read("file", &mut content.as_ref()).map_err(|failure| failure.to_string())
+}
+
 fn open(content: impl AsRef<[u8]>) -> Result<Vec<Timeline>, String> {
-    let documents = Document::read("file", &mut content.as_ref()).map_err(|failure| failure.to_string())?;
-    Ok(documents.into_iter().map(|document| document.timeline).collect())
+    Ok(compilations(content)?.iter().map(|compilation| compilation.first().timeline().clone()).collect())
 }
 
 fn one(content: impl AsRef<[u8]>) -> Timeline {
@@ -63,29 +63,9 @@ fn operand_names(timeline: &Timeline, node: NodeId) -> Vec<&str> {
     timeline.program.operands(node).iter().map(|&operand| timeline.program.name_of(operand)).collect()
 }
 
-/// Sections as lines: titles, paragraphs, `label: value`, and rows with ` | ` between their cells.
+/// Sections as lines, each after its title.
 fn lines(sections: &[Section]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for section in sections {
-        lines.push(section.title.clone());
-        for block in &section.blocks {
-            match block {
-                Block::Paragraph(prose) => lines.push(prose.to_string()),
-                Block::Code(text) => lines.push(text.clone()),
-                Block::List(items) => lines.extend(items.iter().map(ToString::to_string)),
-                Block::Fields(fields) => {
-                    lines.extend(fields.iter().map(|(label, value)| format!("{label}: {value}")))
-                }
-                Block::Table(table) => lines.extend(
-                    table
-                        .rows
-                        .iter()
-                        .map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | ")),
-                ),
-            }
-        }
-    }
-    lines
+    sections.iter().flat_map(|section| [vec![section.title.clone()], lines_of(section)].concat()).collect()
 }
 
 #[track_caller]

@@ -1,8 +1,8 @@
 //! cuDNN norm calls and their descriptors.
 
-use fusionscope::analysis::describe::{edge_label, edge_note, headline, node_sections};
 use fusionscope::formats::norm::{Norm, Place};
 use fusionscope::replay::Timeline;
+use fusionscope::report::describe::{edge_label, edge_note, headline, node_sections};
 use serde_json::json;
 
 use super::{assert_shows, items, node, one, open, own, own_bytes, samples, text};

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{open, samples};
+use super::{compilations, samples};
 use crate::support::entries;
 use crate::support::exercise::check_valid;
 
@@ -20,8 +20,8 @@ fn every_sample_opens_through_summary() {
     paths.retain(|path| path.is_file() && !is_reference(&path.to_string_lossy()));
     assert!(paths.len() > 60, "{}", paths.len());
     for path in paths {
-        let modules =
-            open(std::fs::read(&path).unwrap()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let modules = compilations(std::fs::read(&path).unwrap())
+            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         modules.iter().for_each(check_valid);
         let output = Command::new(env!("CARGO_BIN_EXE_fusionscope"))
             .args(["summary", "--json"])
@@ -33,7 +33,8 @@ fn every_sample_opens_through_summary() {
         let counts = printed
             .lines()
             .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["instructions"].clone());
-        let expected: Vec<_> = modules.iter().map(|module| module.program.instructions.len()).collect();
+        let expected: Vec<_> =
+            modules.iter().map(|module| module.first().program().instructions.len()).collect();
         assert_eq!(Vec::from_iter(counts), expected, "{}", path.display());
     }
 }

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use fusionscope::analysis::describe::{
-    is_housekeeping, is_idle, mesh, module_sections, node_sections, problems,
-};
-use fusionscope::program::{Family, Kind, NodeId, Program};
+use fusionscope::program::{Family, Kind, NodeId, Program, Role};
 use fusionscope::replay::Timeline;
+use fusionscope::report::describe::{mesh, module_sections, node_sections, problems};
 use serde_json::{Value, json};
 
 use super::mlir_corpus::is_written;
@@ -43,7 +41,12 @@ fn all_three_root_layouts_open() {
         );
         assert_shows(&module_sections(&timeline), &["Device mesh: 1 × 4", "Programs: 1"]);
         assert_eq!(
-            timeline.program.instructions.keys().filter(|&node| is_housekeeping(&timeline, node)).count(),
+            timeline
+                .program
+                .instructions
+                .keys()
+                .filter(|&node| timeline.program.annotations.role(node) == Role::Housekeeping)
+                .count(),
             3
         );
     }
@@ -75,7 +78,11 @@ fn collectives_show_their_fields_and_their_mesh() {
 fn devices_and_deallocations_are_no_work() {
     let timeline = own(EXAMPLE);
     let program = &timeline.program;
-    let idle = program.instructions.keys().filter(|&node| is_idle(&timeline, node));
+    let idle = program
+        .instructions
+        .keys()
+        .filter(|&node| matches!(program.annotations.role(node), Role::Idle | Role::Housekeeping));
+    assert!(idle.clone().all(|node| !timeline.does_work(node, 0)));
     assert_eq!(
         Vec::from_iter(idle.map(|node| program.name_of(node))),
         ["get_device.0", "deallocate", "deallocate_2", "deallocate_3"]

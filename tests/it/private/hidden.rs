@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE};
-use fusionscope::document::Document;
 use fusionscope::export::{Consent, Rule};
 use fusionscope::program::SourceText;
 use fusionscope::view::Session;
@@ -15,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{WITH_DIRECTORIES, everything_exported, quoted, session};
 use crate::support::drops::{Dropped, example, named};
 use crate::support::scripted::dump_text;
-use crate::support::{document, in_repository, seeded};
+use crate::support::{compilation, in_repository, seeded};
 
 #[test]
 fn the_reported_leaks_are_closed() {
@@ -25,8 +24,8 @@ fn the_reported_leaks_are_closed() {
         ("paths-and-weights.mlir", &["someone", "nameloc", "0.100444", "0.139444", "0.100555", "0.139555"]),
         ("long-constants.mlir", &["31337.25", "51337.25", "12.00001"]),
     ] {
-        let session = Session::new(document(&in_repository(&format!("tests/it/data/private/{file}.gz"))));
-        let original = postcard::to_allocvec(&session.first.document).unwrap();
+        let session = Session::new(compilation(&in_repository(&format!("tests/it/data/private/{file}.gz"))));
+        let original = postcard::to_allocvec(&session.first).unwrap();
         let exported = everything_exported(&session, Consent::default());
         for secret in secrets {
             assert!(String::from_utf8_lossy(&original).contains(secret), "{file} has no {secret}");
@@ -37,18 +36,20 @@ fn the_reported_leaks_are_closed() {
 
 #[test]
 fn the_folder_of_the_input_is_left_out_of_names_and_messages() {
+    let dump = example("layer-norm", "dump.txt");
     for folder in ["secret", "secret plan/run (2)", "secret=0.1,b=2", "/srv/secret.tar/x", "../secret"] {
-        let files = [
-            named(&format!("{folder}/before"), example("layer-norm", "before.hlo")),
-            named(&format!("{folder}/after.hlo"), example("layer-norm", "after.hlo").replace("f32[", "f64[")),
-        ];
-        let mut files = Vec::from(files);
-        for name in ["before", "before.hlo"] {
-            files[0].0 = format!("{folder}/{name}");
+        for name in ["dump", "dump.txt"] {
+            // The dump is cut off, so that a message names it.
+            let files = [
+                named(&format!("{folder}/{name}"), &dump[..dump.len() - 20]),
+                named(&format!("{folder}/before.hlo"), example("layer-norm", "before.hlo")),
+                named(&format!("{folder}/after.hlo"), example("layer-norm", "after.hlo")),
+            ];
             let session = Session::new(Dropped::new(&files).open(0).unwrap().0);
+            assert!(session.first.before_file.is_some() && session.first.check.is_some());
             let exported = everything_exported(&session, Consent::default());
             assert!(!exported.contains("secret"), "{folder}");
-            assert!(exported.contains("after.hlo: it is not joined, because its module"), "{folder}");
+            assert!(exported.contains(&format!("{name}: it is cut off at line")), "{folder}");
             assert!(everything_exported(&session, WITH_DIRECTORIES).contains(&files[0].0));
         }
     }
@@ -167,8 +168,8 @@ fn wrapped(text: &str, wrapper: usize) -> String {
     }
 }
 
-/// A document that has the text in one place.
-fn placed(text: &str, place: usize) -> Document {
+/// A session that has the text in one place.
+fn placed(text: &str, place: usize) -> Session {
     let hlo = |attribute: String| {
         format!("HloModule m\nENTRY e {{ a = f32[9] iota(), {attribute}\n b = f32[9] abs(a) }}")
     };
@@ -182,7 +183,7 @@ fn placed(text: &str, place: usize) -> Document {
         _ => dump_text("m { a = f32[] iota()  b = f32[] abs(a) }", &["refuse a REASON"])
             .replace("\"REASON\"", &quoted(text)),
     };
-    session(&file).first.document.clone()
+    session(&file)
 }
 
 proptest! {
@@ -195,14 +196,14 @@ proptest! {
         place in 0..6_usize,
     ) {
         let text = wrappers.iter().fold(secret.text.clone(), |text, &wrapper| wrapped(&text, wrapper));
-        let session = Session::new(placed(&text, place));
+        let session = placed(&text, place);
         // Escapes multiply with the quotes around them, so parts are looked for without their backslashes.
         let found_in = |text: &str| {
             let text = String::from_iter(text.split('\\').map(|piece| piece.trim_start_matches("5C")));
             secret.parts.iter().find(|&part| text.contains(part)).cloned()
         };
-        let original = postcard::to_allocvec(&session.first.document).unwrap();
-        prop_assert!(found_in(&String::from_utf8_lossy(&original)).is_some(), "not in the document: {text}");
+        let original = postcard::to_allocvec(&session.first).unwrap();
+        prop_assert!(found_in(&String::from_utf8_lossy(&original)).is_some(), "not in the session: {text}");
         prop_assert_eq!(found_in(&everything_exported(&session, Consent::default())), None, "{}", text);
         let with_directories = found_in(&everything_exported(&session, WITH_DIRECTORIES));
         prop_assert_eq!(with_directories.is_some(), secret.is_path, "{}", text);

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
 use fusionscope::export::{Consent, Rule, page, shareable};
 use fusionscope::formats::backend_config::{self, Config};
 use fusionscope::program::{NodeId, SourceText};
-use fusionscope::replay::Timeline;
 use fusionscope::view::{Link, Session, ViewState};
 
 use super::{quoted, session};
-use crate::support::drops::documents;
+use crate::support::drops::compilations;
 use crate::support::scripted::dump_text;
 use crate::support::{self, entries, in_repository};
 
@@ -18,18 +17,17 @@ fn module(instruction: &str) -> String {
     format!("HloModule m\nENTRY e {{ p = {instruction} }}")
 }
 
-fn strings(timeline: &Timeline) -> impl Iterator<Item = &str> {
-    timeline.program.strings.iter().chain(timeline.log.strings.iter()).map(|(_, text)| text)
+fn strings(session: &Session) -> impl Iterator<Item = &str> {
+    let programs = session.first.stages().map(|stage| &stage.program().strings);
+    let log = session.first.replay().map(|replay| &replay.log.strings);
+    programs.chain(log).flat_map(|strings| strings.iter()).map(|(_, text)| text)
 }
 
 #[track_caller]
 fn assert_unchanged(text: &str) {
     let session = session(text);
     let shared = shareable(&session, Consent::default());
-    assert_eq!(
-        Vec::from_iter(strings(shared.first.timeline())),
-        Vec::from_iter(strings(session.first.timeline()))
-    );
+    assert_eq!(Vec::from_iter(strings(&shared)), Vec::from_iter(strings(&session)));
 }
 
 fn joined(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -87,7 +85,7 @@ fn a_config_can_still_be_decoded_without_its_private_parts() {
     for spelling in [quoted(&config), config] {
         let session = session(&module(&format!("f32[] iota(), backend_config={spelling}")));
         let shared = shareable(&session, Consent::default());
-        let decoded = backend_config::decode(&shared.first.timeline().program, NodeId(0));
+        let decoded = backend_config::decode(shared.first.first().program(), NodeId(0));
         let Some(Config::Message { mut fields, .. }) = decoded else { panic!("{decoded:?}") };
         fields.sort();
         let field = |(key, value): &(String, String)| format!("{key}: {}", value.split(" #").next().unwrap());
@@ -125,32 +123,38 @@ fn names_that_the_rule_changes_stay_apart_and_stay_selected() {
 /// A saved page replays its steps again, on the strings that the rule has left.
 #[track_caller]
 fn assert_same_replay(original: &Session, restored: &Session) {
-    let (original, mut restored) = (original.first.timeline(), restored.first.timeline().clone());
-    assert_eq!(restored.log.strings.count(), original.log.strings.count());
-    restored.program.name.clone_from(&original.program.name);
-    restored.program.strings = original.program.strings.clone();
-    restored.log.strings = original.log.strings.clone();
-    // A page keeps no digests of users.
-    restored.log.steps.clone_from(&original.log.steps);
-    assert!(restored == *original, "{} replays differently", original.program.name);
+    assert_eq!(strings(restored).count(), strings(original).count());
+    assert_eq!(restored.first.stages().count(), original.first.stages().count());
+    for (original, restored) in original.first.stages().zip(restored.first.stages()) {
+        let (expected, mut timeline) = (original.timeline(), restored.timeline().clone());
+        timeline.program.name.clone_from(&expected.program.name);
+        timeline.program.strings = expected.program.strings.clone();
+        assert!(timeline == *expected, "{} replays differently", expected.program.name);
+    }
+    let decisions = |session: &Session| {
+        let replay = session.first.replay()?;
+        let effects = Vec::from_iter((1..=replay.end()).map(|step| replay.effect(step)));
+        Some((effects, replay.rounds.clone(), replay.visits.clone(), replay.contradictions.clone()))
+    };
+    assert!(decisions(restored) == decisions(original), "{} has other decisions", original.first.name());
 }
 
 /// Gives the strings that the rule has changed, apart from source files that have only lost their directories.
-fn changes(document: Document) -> Vec<String> {
-    let session = Session::new(document);
+fn changes(compilation: Compilation) -> Vec<String> {
+    let session = Session::new(compilation);
     let saved = page::encode(&session, &ViewState::opening(&session), Consent::default());
     let restored = page::decode(&saved).unwrap().0;
     assert_same_replay(&session, &restored);
     let is_kept = |old: &str, new: &str| {
         old == new || old.ends_with(".py") && new.starts_with(old.rsplit('/').next().unwrap())
     };
-    let pairs = strings(session.first.timeline()).zip(strings(restored.first.timeline()));
+    let pairs = strings(&session).zip(strings(&restored));
     pairs.filter(|(old, new)| !is_kept(old, new)).map(|(old, _)| old.to_owned()).collect()
 }
 
 #[track_caller]
 fn assert_only_directories_go(folder: &Path) {
-    let all = documents(folder);
+    let all = compilations(folder);
     assert!(!all.is_empty(), "{}", folder.display());
     assert_eq!(Vec::from_iter(all.into_iter().flat_map(changes)), [""; 0], "{}", folder.display());
 }
@@ -177,8 +181,8 @@ fn the_corpus_and_the_samples_of_formats_lose_only_directories() {
     for path in ["cpu", "mlir", "norm", "ttnn"].iter().flat_map(|it| entries(&formats.join(it))) {
         if path.extension().is_some_and(|it| ["hlo", "mlir", "ttnn", "txt"].iter().any(|known| it == *known))
         {
-            for document in Document::read("file", &mut std::fs::File::open(&path).unwrap()).unwrap() {
-                assert_eq!(changes(document), [""; 0], "{}", path.display());
+            for compilation in Compilation::read("file", &mut std::fs::File::open(&path).unwrap()).unwrap() {
+                assert_eq!(changes(compilation), [""; 0], "{}", path.display());
                 count += 1;
             }
         }

@@ -8,18 +8,16 @@ use std::io::Read;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use fusionscope::analysis::compare::Side;
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
 use fusionscope::export::svg::Figure;
 use fusionscope::export::{self, Consent, Data, page};
 use fusionscope::picture::Theme;
-use fusionscope::picture::graph::Look;
 use fusionscope::view::{Session, ViewState};
 
 const WITH_DIRECTORIES: Consent = Consent { source_text: false, directories: true };
 
 fn session(text: &str) -> Session {
-    Session::new(Document::read("file", &mut text.as_bytes()).unwrap().remove(0))
+    Session::new(Compilation::read("file", &mut text.as_bytes()).unwrap().remove(0))
 }
 
 /// The text in double quotes, as HLO and MLIR spell it.
@@ -35,9 +33,9 @@ fn everything_exported(session: &Session, consent: Consent) -> String {
     flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut saved).unwrap();
     let shared = export::shareable(session, consent);
     let mut texts = vec![String::from_utf8_lossy(&saved).into_owned(), export::summary(&shared)];
-    texts.push(Figure::graph(&shared.first, view.pane(Side::A)).svg(&Look::plain(&Theme::LIGHT)));
+    texts.push(Figure::graph(&shared, &view).svg(&Theme::LIGHT));
     for data in [Data::Steps, Data::Findings] {
-        texts.extend([data.csv(shared.first.timeline()), data.json(shared.first.timeline())]);
+        texts.extend([data.csv(&shared.first), data.json(&shared.first)]);
     }
     texts.concat()
 }

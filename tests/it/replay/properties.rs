@@ -87,7 +87,7 @@ proptest! {
         picks in prop::collection::vec(any::<(Index, bool)>(), 0..20),
     ) {
         let (module, steps, states) = run(&operands, &picks);
-        let timeline = scripted::dump(&module, &steps.iter().map(String::as_str).collect::<Vec<_>>());
+        let timeline = scripted::replay(&module, &steps.iter().map(String::as_str).collect::<Vec<_>>());
         for (time, expected) in states.iter().enumerate().rev() {
             let graph = sought(&timeline, time as u32);
             prop_assert_eq!(&graph, expected);

@@ -1,11 +1,11 @@
 //! One test for each rule in `docs/replay.md`.
 
-use fusionscope::analysis::summary::Summary;
-use fusionscope::document::Document;
-use fusionscope::replay::{RoundKind, Source, Timeline};
+use fusionscope::compilation::Compilation;
+use fusionscope::replay::{Replay, RoundKind, Source, Timeline};
+use fusionscope::report::summary::Summary;
 
-use crate::support::scripted::{dump, dump_text, node};
-use crate::support::{file_of, in_repository, timeline};
+use crate::support::in_repository;
+use crate::support::scripted::{dump, dump_text, node, replay};
 
 /// `a` feeds `b` and `c`, which meet in `d`.
 const DIAMOND: &str = "ENTRY main {
@@ -31,13 +31,13 @@ fn state(timeline: &Timeline, time: u32) -> Vec<String> {
     timeline.nodes(timeline.program.entry.unwrap(), time).map(describe).collect()
 }
 
-fn kinds(timeline: &Timeline) -> Vec<RoundKind> {
-    timeline.rounds.iter().map(|round| round.kind).collect()
+fn kinds(replay: &Replay) -> Vec<RoundKind> {
+    replay.rounds.iter().map(|round| round.kind).collect()
 }
 
-fn open(module: &str, steps: &[&str]) -> Result<Timeline, String> {
-    let documents = Document::read("test", &mut dump_text(module, steps).as_bytes());
-    documents.map(|mut documents| documents.remove(0).timeline).map_err(|failure| failure.to_string())
+fn open(module: &str, steps: &[&str]) -> Result<Replay, String> {
+    let opened = Compilation::read("test", &mut dump_text(module, steps).as_bytes());
+    opened.map(|opened| opened[0].replay().unwrap().clone()).map_err(|failure| failure.to_string())
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_producer_is_copied_into_each_user_and_goes_with_the_last() {
         "fuse f1 d f3",
         "fuse f2 f3 f3",
     ];
-    let timeline = dump(DIAMOND, &steps);
+    let timeline = replay(DIAMOND, &steps);
     assert_eq!(state(&timeline, 2), ["x()", "a(x)", "f1(x){exponential negate}", "c(a)", "d(f1 c)"]);
     assert_eq!(
         state(&timeline, 3),
@@ -89,7 +89,7 @@ fn an_update_is_a_change_only_for_a_queued_operand_of_the_last_fusion() {
         "price a 3 -1 f c",
         "price c 2 4 f",
     ];
-    let timeline = dump(DIAMOND, &steps);
+    let timeline = replay(DIAMOND, &steps);
     let totals = |step| timeline.price(step).map(|it| (it.us_fused, it.us_unfused, it.incremental));
     assert_eq!(totals(5), Some((7.0, 4.0, true)));
     assert_eq!(totals(6), Some((2.0, 4.0, false)), "c had left the queue");
@@ -100,11 +100,11 @@ fn an_update_is_a_change_only_for_a_queued_operand_of_the_last_fusion() {
 #[test]
 fn a_pick_below_the_top_is_unexplained_and_a_tie_is_not() {
     let kind = |priority| {
-        kinds(&dump(DIAMOND, &["price b 0 1000 d", &format!("price c 0 {priority} d"), "fuse c d f"]))[0]
+        kinds(&replay(DIAMOND, &["price b 0 1000 d", &format!("price c 0 {priority} d"), "fuse c d f"]))[0]
     };
     assert_eq!([kind("999.99"), kind("999.9")], [RoundKind::TopOfQueue, RoundKind::Unexplained]);
     assert_eq!(
-        kinds(&dump(DIAMOND, &["price c 0 1 d", "refuse c no", "fuse c d f"])),
+        kinds(&replay(DIAMOND, &["price c 0 1 d", "refuse c no", "fuse c d f"])),
         [RoundKind::Unexplained]
     );
 }
@@ -112,7 +112,7 @@ fn a_pick_below_the_top_is_unexplained_and_a_tie_is_not() {
 #[test]
 fn a_bitcast_user_keeps_its_producer() {
     let module = DIAMOND.replace("abs(a)", "bitcast(a)");
-    let timeline = dump(&module, &["price a 1 2 b c", "fuse a b f1", "fuse c d f2"]);
+    let timeline = replay(&module, &["price a 1 2 b c", "fuse a b f1", "fuse c d f2"]);
     assert_eq!(state(&timeline, 3), ["x()", "a(x)", "f1(x){exponential negate}", "f2(f1 a){add bitcast}"]);
     assert_eq!(kinds(&timeline), [RoundKind::TopOfQueue, RoundKind::Bitcast]);
     assert_eq!(timeline.queue(3).count(), 0);
@@ -120,7 +120,7 @@ fn a_bitcast_user_keeps_its_producer() {
 
 #[test]
 fn a_producer_that_keeps_other_users_becomes_an_extra_output() {
-    let timeline = dump(DIAMOND, &["fuse a c f"]);
+    let timeline = replay(DIAMOND, &["fuse a c f"]);
     assert_eq!(state(&timeline, 1), ["x()", "b(f)", "f(x){abs exponential}", "d(b f)"]);
     assert_eq!(kinds(&timeline), [RoundKind::MultiOutput]);
     assert_eq!(timeline.body(node(&timeline, "f"), 1).outputs, [Source::Member(1), Source::Member(0)]);
@@ -134,7 +134,8 @@ fn scalar_constants_go_last_into_fusible_users_only() {
           wide = f32[2] broadcast(k)  both = f32[2] add(wide, big)  call = f32[] custom-call(k)
           ROOT put = f32[] scatter(k, i, call), to_apply=sum
         }";
-    let timeline = dump(module, &["refuse call the producer is not fusible"]);
+    let compilation = dump(module, &["refuse call the producer is not fusible"]);
+    let timeline = compilation.first().timeline();
     assert!(timeline.program.instructions.keys().all(|node| !timeline.is_fusion(node, 0)));
     let expected = [
         "k()",
@@ -144,8 +145,8 @@ fn scalar_constants_go_last_into_fusible_users_only() {
         "call(k)",
         "put(k call){constant scatter}",
     ];
-    assert_eq!(state(&timeline, 1), expected);
-    let summary = Summary::of(&timeline);
+    assert_eq!(state(timeline, 1), expected);
+    let summary = Summary::of(&compilation);
     let names: Vec<_> =
         summary.computations.iter().flat_map(|it| &it.fusions).map(|it| it.name.as_str()).collect();
     assert_eq!(names, ["fusion of wide", "fusion of put"], "the reducer is left alone");
@@ -195,7 +196,7 @@ fn a_chain_of_half_a_million_nodes_fuses_without_recursion() {
     const LENGTH: usize = 500_000;
     let chain: String = (1..=LENGTH).map(|index| format!("n{index} = f32[] abs(n{})\n", index - 1)).collect();
     let steps: Vec<_> = (1..LENGTH).map(|index| format!("fuse n{index} n{0} n{0}", index + 1)).collect();
-    let timeline = dump(
+    let timeline = replay(
         &format!("main {{ n0 = f32[] parameter(0)\n{chain}}}"),
         &steps.iter().map(String::as_str).collect::<Vec<_>>(),
     );
@@ -206,14 +207,15 @@ fn a_chain_of_half_a_million_nodes_fuses_without_recursion() {
 #[test]
 fn the_examples_keep_their_summaries() {
     for example in ["layer-norm", "attention", "loop"] {
-        let timeline = timeline(&file_of(&in_repository(&format!("static/examples/{example}")), "dump"));
-        insta::assert_snapshot!(example, serde_json::to_string_pretty(&Summary::of(&timeline)).unwrap());
+        let file = std::fs::File::open(in_repository(&format!("static/examples/{example}/dump.txt.gz")));
+        let opened = Compilation::read("dump.txt.gz", &mut file.unwrap()).unwrap();
+        insta::assert_snapshot!(example, serde_json::to_string_pretty(&Summary::of(&opened[0])).unwrap());
     }
 }
 
 #[test]
 fn a_constant_that_is_inherited_and_fused_in_one_step_has_a_holder() {
     let module = "m { k = f32[] constant(1)  b = f32[4] broadcast(k)  c = f32[4] abs(b) }";
-    let timeline = dump(module, &["fuse b c f"]);
+    let timeline = replay(module, &["fuse b c f"]);
     assert_eq!(timeline.holder(node(&timeline, "k"), 1), node(&timeline, "f"));
 }

@@ -4,8 +4,10 @@ use std::io::{Cursor, Read, Write};
 use std::path::Path;
 use std::process::Command;
 
-use fusionscope::document::{Catalog, Document};
+use fusionscope::compilation::{Catalog, Compilation, Update};
 use fusionscope::input::{File, MemoryFile};
+use fusionscope::report::files::caveats;
+use tempfile::TempDir;
 
 /// A path and its bytes.
 pub type Named = (String, Vec<u8>);
@@ -98,31 +100,48 @@ impl Dropped {
     }
 
     /// A module with its companions, and all messages about it.
-    pub fn open(&self, module: usize) -> Result<(Document, Vec<String>), String> {
+    pub fn open(&self, module: usize) -> Result<(Compilation, Vec<String>), String> {
         if self.catalog.modules.is_empty() {
             return Err(self.catalog.problems.join("\n"));
         }
-        let mut document = self.catalog.open(&self.files(), module, &|_| {}).map_err(|it| it.to_string())?;
-        let mut messages = self.catalog.join(&self.files(), module, &mut document, &|_| {});
-        messages.extend(document.notices());
-        Ok((through_postcard(&document), messages))
+        let mut messages = Vec::new();
+        let Some((_, opened)) = self.catalog.open(&self.files(), Some(module), &|_| {}, &mut messages) else {
+            return Err(messages.join("\n"));
+        };
+        let update = self.catalog.join(&self.files(), module, &opened, &|_| {}, &mut messages);
+        let mut compilation = through_postcard(&opened);
+        compilation.apply(through_postcard(&update));
+        messages.extend(caveats(&compilation));
+        Ok((compilation, messages))
     }
 
     /// A module that opens without any message.
     #[track_caller]
-    pub fn clean(&self, module: usize) -> Document {
-        let (document, messages) = self.open(module).unwrap();
+    pub fn clean(&self, module: usize) -> Compilation {
+        let (compilation, messages) = self.open(module).unwrap();
         assert_eq!([&self.catalog.problems[..], &messages].concat(), [""; 0]);
-        document
+        compilation
     }
 
-    pub fn join_later(&self, document: &mut Document) -> bool {
-        self.catalog.join_later(&self.files(), document, &|_| {}).is_some()
+    /// Tries the files as companions of what is open. The error has the messages if none of them joins.
+    pub fn join_later(&self, compilation: &mut Compilation) -> Result<(), Vec<String>> {
+        let (catalog, mut messages) = (Catalog::default().with_later(&self.catalog), Vec::new());
+        let update = catalog.join_latest(&self.files(), compilation, &|_| {}, &mut messages);
+        if update == Update::default() {
+            return Err(messages);
+        }
+        compilation.apply(through_postcard(&update));
+        Ok(())
     }
 }
 
+/// Whether the replay ends in XLA's module after the pass, if that is joined.
+pub fn matches_xla(compilation: &Compilation) -> Option<bool> {
+    compilation.check.as_ref().map(|(_, check)| check.differences.is_empty())
+}
+
 /// Every module of a folder, with its companions.
-pub fn documents(path: &Path) -> Vec<Document> {
+pub fn compilations(path: &Path) -> Vec<Compilation> {
     let dropped = Dropped::new(&folder(path));
     (0..dropped.catalog.modules.len()).map(|module| dropped.open(module).unwrap().0).collect()
 }
@@ -140,22 +159,46 @@ pub struct Run {
     pub errors: String,
 }
 
-/// Runs the program on a path, with at most 2 GB of memory and a minute of processor time.
-pub fn run_on(arguments: &[&str], path: &Path) -> Run {
-    let capped =
-        ["-c", r#"ulimit -v 2000000; ulimit -t 60; exec "$@""#, "sh", env!("CARGO_BIN_EXE_fusionscope")];
-    let output = Command::new("sh").args(capped).args(arguments).arg(path).output().unwrap();
+/// The program, with at most 2 GB of memory and a minute of processor time.
+pub fn capped_program() -> Command {
+    let mut command = Command::new("sh");
+    command.args([
+        "-c",
+        r#"ulimit -v 2000000; ulimit -t 60; exec "$@""#,
+        "sh",
+        env!("CARGO_BIN_EXE_fusionscope"),
+    ]);
+    command
+}
+
+pub fn finish(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code(), output: text(output.stdout), errors: text(output.stderr) }
 }
 
-/// Runs the program on a lone file, or on a folder of several.
-pub fn run(arguments: &[&str], files: &[Named]) -> Run {
+pub fn run_on(arguments: &[&str], path: &Path) -> Run {
+    finish(capped_program().args(arguments).arg(path))
+}
+
+/// A temporary folder that holds the files.
+pub fn folder_of(files: &[Named]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
+    folder
+}
+
+/// Runs the program on a lone file, or on a folder of several.
+pub fn run(arguments: &[&str], files: &[Named]) -> Run {
+    let folder = folder_of(files);
     run_on(arguments, &folder.path().join(if let [(name, _)] = files { name.as_str() } else { "" }))
+}
+
+/// Runs the program in a folder, with arguments that are separated by spaces.
+pub fn run_in(folder: &TempDir, arguments: &str) -> Run {
+    finish(capped_program().current_dir(folder).args(arguments.split(' ')))
 }

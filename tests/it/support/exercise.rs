@@ -4,23 +4,26 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::rc::Rc;
 
-use fusionscope::analysis::compare::{Comparison, Side};
-use fusionscope::analysis::narrate::Caption;
-use fusionscope::analysis::summary::Summary;
-use fusionscope::analysis::why::explanation::Explanation;
-use fusionscope::analysis::why::{findings, queue};
-use fusionscope::analysis::{describe, overview};
-use fusionscope::document::{Catalog, Document};
+use fusionscope::analysis::progress::Curves;
+use fusionscope::analysis::search::{search, suggestions};
+use fusionscope::compilation::{Catalog, Compilation, Cursor};
 use fusionscope::export::svg::Figure;
-use fusionscope::export::{Consent, shareable};
+use fusionscope::export::{self, Consent, Data, page, shareable};
 use fusionscope::formats::{Format, dump, norm};
 use fusionscope::input::{File, MemoryFile};
+use fusionscope::lineage::Side;
 use fusionscope::picture::Theme;
-use fusionscope::picture::graph::Look;
 use fusionscope::program::NodeId;
 use fusionscope::replay::Timeline;
-use fusionscope::view::{Action, Extent, Link, Move, Pane, Session, Subject, ViewState, Walk};
+use fusionscope::report::compare::ComparisonJson;
+use fusionscope::report::explanation::Explanation;
+use fusionscope::report::rows::RowLabel;
+use fusionscope::report::steps::Caption;
+use fusionscope::report::summary::Summary;
+use fusionscope::report::{self, describe, overview, queue};
+use fusionscope::view::{Action, Extent, Link, Move, Session, ViewState, Walk};
 
 /// Gives the number of modules that opened.
 pub type Target = fn(&[u8]) -> usize;
@@ -105,26 +108,25 @@ fn files(bytes: &[u8]) -> usize {
     let catalog = Catalog::scan(&files, &|_| {});
     assert!(!catalog.modules.is_empty() || !catalog.problems.is_empty(), "a drop gave nothing at all");
     let open = |module| {
-        let mut document = catalog.open(&files, module, &|_| {}).ok()?;
-        catalog.join(&files, module, &mut document, &|_| {});
-        Some(shareable(&Session::new(document), Consent::default()).first)
+        let (_, mut compilation) = catalog.open(&files, Some(module), &|_| {}, &mut Vec::new())?;
+        compilation.apply(catalog.join(&files, module, &compilation, &|_| {}, &mut Vec::new()));
+        Some(shareable(&Session::new(compilation), Consent::default()).first)
     };
-    let subjects: Vec<_> = (0..catalog.modules.len().min(MOST)).filter_map(open).collect();
-    for (index, subject) in subjects.iter().enumerate() {
-        look_at(subject, subjects[index.saturating_sub(1)].timeline(), bytes.len());
+    let opened: Vec<_> = (0..catalog.modules.len().min(MOST)).filter_map(open).collect();
+    for (index, compilation) in opened.iter().enumerate() {
+        look_at(compilation, &opened[index.saturating_sub(1)], bytes.len());
     }
-    subjects.len()
+    opened.len()
 }
 
 /// A URL fragment, followed in a comparison of two examples. After a line end, each byte is a key press.
 fn link(bytes: &[u8]) -> usize {
     thread_local! {
         static SESSION: Session = {
-            let read = |mut bytes: &[u8]| Subject::new(Document::read("example", &mut bytes).unwrap().remove(0));
+            let read = |mut bytes: &[u8]| Rc::new(Compilation::read("example", &mut bytes).unwrap().remove(0));
             let first = read(include_bytes!("../../../static/examples/loop/dump.txt.gz"));
             let second = read(include_bytes!("../../../static/examples/loop/after.hlo.gz"));
-            let comparison = Comparison::new(first.timeline(), second.timeline());
-            Session { first, second: Some((second, comparison.into())) }
+            Session::comparing(first, second)
         };
     }
     let (session, (fragment, keys)) = (SESSION.with(Session::clone), first_line(bytes));
@@ -135,13 +137,14 @@ fn link(bytes: &[u8]) -> usize {
         let enter = view.pane(side).selection.map_or(Move::Leave, |it| Move::Enter(it.node()));
         let others = [Move::ByRounds(1), Move::ByRounds(-1), Move::BySteps(1), Move::Leave, enter];
         let moves = [&walks[..], &others].concat();
-        view.apply(&session, Action::Move(side, moves[usize::from(key) % moves.len()]));
+        view.apply(&session, Action::MoveSide(side, moves[usize::from(key) % moves.len()]));
     }
     view.write(&session, &mut Link::default());
     for &side in session.sides() {
-        Figure::graph(session.subject(side), view.pane(side)).svg(&Look::plain(&Theme::LIGHT));
+        view.apply(&session, Action::Activate(side));
+        Figure::graph(&session, &view).svg(&Theme::LIGHT);
     }
-    Figure::chart(&session, view.active, &view).svg(&Look::plain(&Theme::LIGHT));
+    Figure::chart(&session, &view).svg(&Theme::LIGHT);
     session.sides().len()
 }
 
@@ -154,34 +157,88 @@ fn open(mut bytes: &[u8], is_wanted: fn(Format) -> bool) -> usize {
     if !is_wanted(Format::of(bytes).unwrap_or(Format::Text)) {
         return 0;
     }
-    let documents = Document::read("fuzzed", &mut bytes).unwrap_or_default();
-    let look = |subject: &std::rc::Rc<Subject>| look_at(subject, subject.timeline(), length);
-    documents.into_iter().map(Subject::new).inspect(look).count()
-}
-
-/// Asks a sample of questions, which `seed` varies.
-fn look_at(subject: &Subject, other: &Timeline, seed: usize) {
-    let timeline = subject.timeline();
-    check_valid(timeline);
-    let time = (seed % (timeline.end() as usize + 1)) as u32;
-    overview::sections(timeline, &subject.document.companions);
-    findings::sections(timeline);
-    queue::sections(timeline, time);
-    Caption::at(timeline, time);
-    Comparison::new(timeline, other).sections(timeline, other);
-    let Some(node) = seed.checked_rem(timeline.program.instructions.len()).map(NodeId::from) else { return };
-    for time in [time, timeline.end()] {
-        Explanation { timeline, node, user: None, time, source_line: &|_, _| None }.sections();
+    let opened = Vec::from_iter(Compilation::read("fuzzed", &mut bytes).into_iter().flatten().map(Rc::new));
+    for compilation in &opened {
+        look_at(compilation, compilation, length);
     }
-    let mut pane = Pane::opening(subject);
-    pane.apply(subject, Move::Seek(time));
-    let moves = [Move::Reveal(node), Move::SetExtent(Extent::Neighbourhood), Move::Enter(node)];
-    pane.apply(subject, moves[seed / 7 % moves.len()]);
-    Figure::graph(subject, pane).svg(&Look::plain(&Theme::LIGHT));
+    opened.len()
 }
 
-/// Holds a program to what the rest of the product assumes, and asks all that `describe` can be asked.
-pub fn check_valid(timeline: &Timeline) {
+/// Asks a sample of questions, which `seed` varies, and makes every picture and export.
+pub fn look_at(compilation: &Rc<Compilation>, other: &Rc<Compilation>, seed: usize) {
+    check_valid(compilation);
+    let positions = compilation.position(compilation.end()) as usize + 1;
+    let cursor = compilation.cursor_at((seed % positions) as u32);
+    overview::sections(compilation);
+    queue::sections(compilation, cursor);
+    Caption::at(compilation, cursor);
+    if let Some(replay) = compilation.replay() {
+        Curves::of(replay);
+        RowLabel::of_stop(replay, replay.stops[seed % replay.stops.len()], false);
+        RowLabel::of_step(replay, cursor.step, true);
+    }
+    let session = Session::new(compilation.clone());
+    let mut view = ViewState::opening(&session);
+    view.apply(&session, Action::Move(Move::BySteps(compilation.position(cursor) as i32)));
+    for stage in compilation.stages() {
+        overview::computation_choices(stage, None);
+        let Some(node) = seed.checked_rem(stage.program().instructions.len()).map(NodeId::from) else {
+            continue;
+        };
+        let end = compilation.end_of(stage.id());
+        ask_about(compilation, end, node);
+        if stage.id() == cursor.stage {
+            ask_about(compilation, cursor, node);
+            let moves =
+                [Move::Reveal(cursor, node), Move::SetExtent(Extent::Neighbourhood), Move::Enter(node)];
+            view.apply(&session, Action::Move(moves[seed / 7 % moves.len()]));
+        }
+    }
+    export_all(&session, &view);
+    for data in [Data::Steps, Data::Updates, Data::Findings] {
+        data.csv(compilation);
+        data.json(compilation);
+    }
+    let compared = Session::comparing(compilation.clone(), other.clone());
+    ComparisonJson::new(compared.comparison().unwrap(), compared.both());
+    export_all(&compared, &ViewState::opening(&compared));
+}
+
+fn ask_about(compilation: &Compilation, cursor: Cursor, node: NodeId) {
+    let timeline = compilation.stage(cursor.stage).timeline();
+    for user in [None, timeline.users(node, 0).next()] {
+        let explanation = Explanation { compilation, cursor, node, user };
+        explanation.sections();
+        explanation.inner_graph();
+        explanation.json();
+        explanation.tooltip(true);
+        explanation.announcement();
+    }
+    let name = timeline.name(node, cursor.step);
+    suggestions(compilation, name);
+    for hit in search(compilation, name, 3).unwrap_or_default().hits {
+        report::search::describe(compilation, &hit);
+    }
+}
+
+fn export_all(session: &Session, view: &ViewState) {
+    Figure::graph(session, view).svg(&Theme::LIGHT);
+    Figure::chart(session, view).svg(&Theme::LIGHT);
+    export::summary(session);
+    let (saved, link) =
+        page::decode(&page::encode(session, view, Consent::default())).expect("a saved page opens");
+    ViewState::read(&saved, &link);
+}
+
+/// Holds each stage to what the rest of the product assumes, and asks all that `describe` can be asked.
+pub fn check_valid(compilation: &Compilation) {
+    for stage in compilation.stages() {
+        check_timeline(stage.timeline());
+    }
+    Summary::of(compilation);
+}
+
+fn check_timeline(timeline: &Timeline) {
     let program = &timeline.program;
     assert_eq!(program.entry.is_some(), !program.computations.is_empty());
     for (id, computation) in program.computations.iter_enumerated() {
@@ -190,7 +247,6 @@ pub fn check_valid(timeline: &Timeline) {
             assert_eq!(program.instructions[node].computation, id);
             for &operand in program.operands(node) {
                 assert!(earlier.contains(&operand), "{} is not above its user", program.name_of(operand));
-                describe::edge_kind(timeline, operand, node);
                 describe::edge_label(timeline, operand, node);
                 describe::edge_note(timeline, operand, node);
             }
@@ -214,5 +270,4 @@ pub fn check_valid(timeline: &Timeline) {
         assert!(holder == timeline.holder(node, timeline.end()) && timeline.exists(holder, timeline.end()));
     }
     describe::module_sections(timeline);
-    Summary::of(timeline);
 }

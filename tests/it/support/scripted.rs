@@ -1,14 +1,16 @@
 //! Small modules and dumps, written out in a test.
 
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
 use fusionscope::program::NodeId;
-use fusionscope::replay::Timeline;
+use fusionscope::replay::{Replay, Timeline};
 
-/// The timeline of a module or a dump, given as text.
-pub fn read(text: &str) -> Timeline {
-    let timeline = Document::read("test", &mut text.as_bytes()).unwrap().remove(0).timeline;
-    assert_eq!(timeline.contradictions, []);
-    timeline
+/// A module or a dump, given as text.
+pub fn read(text: &str) -> Compilation {
+    let compilation = Compilation::read("test", &mut text.as_bytes()).unwrap().remove(0);
+    if let Some(replay) = compilation.replay() {
+        assert_eq!(replay.contradictions, []);
+    }
+    compilation
 }
 
 /// A dump's text. Each step is `fuse PRODUCER CONSUMER FUSION`, `price PRODUCER FUSED UNFUSED USER…` or
@@ -35,10 +37,24 @@ pub fn dump_text(module: &str, steps: &[&str]) -> String {
     format!("{steps}gpu_device_info {{ memory_bandwidth: 1000000 }}\nhlo_module_before_fusion: {module:?}\n")
 }
 
-pub fn dump(module: &str, steps: &[&str]) -> Timeline {
+pub fn dump(module: &str, steps: &[&str]) -> Compilation {
     read(&dump_text(module, steps))
+}
+
+pub fn replay(module: &str, steps: &[&str]) -> Replay {
+    dump(module, steps).replay().unwrap().clone()
+}
+
+/// The dump, cut off after its steps.
+pub fn dump_without_module(steps: &[&str]) -> Compilation {
+    read(dump_text("", steps).split("hlo_module_before_fusion").next().unwrap())
 }
 
 pub fn node(timeline: &Timeline, name: &str) -> NodeId {
     timeline.find(name).unwrap_or_else(|| panic!("no node is called {name}"))
+}
+
+/// The node of the first stage that has or ever had this name.
+pub fn first_node(compilation: &Compilation, name: &str) -> NodeId {
+    node(compilation.first().timeline(), name)
 }

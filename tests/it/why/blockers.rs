@@ -1,18 +1,23 @@
 //! Who blocks a producer, and how that is said.
 
-use fusionscope::analysis::why::Verdict;
-use fusionscope::replay::{Refusal, Timeline};
+use fusionscope::analysis::verdict::Verdict;
+use fusionscope::compilation::Compilation;
+use fusionscope::replay::Refusal;
 
 use super::{dump, node, xla, xla_case};
-use crate::support::{entries, json, timeline};
+use crate::support::{compilation, entries, json, replay};
 
-fn verdict(timeline: &Timeline, name: &str) -> Verdict {
-    Verdict::of_node(timeline, node(timeline, name), timeline.end())
+fn verdict<'a>(compilation: &'a Compilation, name: &str) -> Verdict<'a> {
+    Verdict::of_node(compilation, compilation.end_of_pass(), node(compilation, name))
 }
 
-fn blockers(timeline: &Timeline, name: &str) -> Vec<String> {
-    let blockers = verdict(timeline, name).blockers(timeline);
-    blockers.into_iter().map(|user| timeline.name(user, timeline.end()).to_owned()).collect()
+fn blockers(compilation: &Compilation, name: &str) -> Vec<String> {
+    let verdict = verdict(compilation, name);
+    verdict
+        .blockers()
+        .into_iter()
+        .map(|user| verdict.timeline().name(user, verdict.cursor.step).to_owned())
+        .collect()
 }
 
 /// The blockers of `p` in a module's entry, if `reason` is the only step.
@@ -36,14 +41,11 @@ fn the_user_at_which_xla_stopped_is_always_named() {
     let cases = entries(&xla("blockers"));
     assert!(cases.len() >= 7);
     for case in cases {
-        let timeline = timeline(&case.join("dump.txt.gz"));
+        let replay = replay(&case.join("dump.txt.gz"));
         for (step, stopped_at) in json(&case.join("blockers.json")).as_object().unwrap() {
-            let refusal = Refusal::at(&timeline, step.parse().unwrap()).unwrap();
-            let names: Vec<_> = refusal
-                .blockers(&timeline)
-                .into_iter()
-                .map(|user| timeline.name(user, refusal.time()))
-                .collect();
+            let refusal = Refusal::at(&replay, step.parse().unwrap()).unwrap();
+            let names: Vec<_> =
+                refusal.blockers(&replay).into_iter().map(|user| replay.name(user, refusal.time())).collect();
             assert!(
                 names.contains(&stopped_at.as_str().unwrap()),
                 "{}: {refusal:?} {names:?}",
@@ -62,18 +64,18 @@ fn users_that_pass_the_rule_are_not_named() {
         ("masked_softmax", "fusion.66", "fusion.65"),
     ];
     for (case, producer, blocker) in cases {
-        let timeline = xla_case(case);
-        assert_eq!(blockers(&timeline, producer), [blocker], "{case}");
-        assert!(verdict(&timeline, producer).meaning(&timeline).is_some(), "{case}");
+        let compilation = xla_case(case);
+        assert_eq!(blockers(&compilation, producer), [blocker], "{case}");
+        assert!(verdict(&compilation, producer).meaning().is_some(), "{case}");
     }
 }
 
 #[test]
 fn each_reason_in_xlas_source_has_its_meaning_and_blames_a_sole_user() {
-    let timeline = timeline(&xla("unknown-reasons.txt.gz"));
+    let compilation = compilation(&xla("unknown-reasons.txt.gz"));
     for number in 0..27 {
         let (producer, user) = (format!("p{number}"), format!("p{}", number + 1));
-        assert_eq!(blockers(&timeline, &producer), [if number == 26 { "y" } else { &user }]);
+        assert_eq!(blockers(&compilation, &producer), [if number == 26 { "y" } else { &user }]);
         let topic = match number {
             0 => "shared memory",
             1 => "8 reductions",
@@ -81,7 +83,7 @@ fn each_reason_in_xlas_source_has_its_meaning_and_blames_a_sole_user() {
             8 => "tiling",
             _ => "doesn't give to Triton",
         };
-        assert!(verdict(&timeline, &producer).meaning(&timeline).unwrap().contains(topic), "{producer}");
+        assert!(verdict(&compilation, &producer).meaning().unwrap().contains(topic), "{producer}");
     }
 }
 
@@ -96,7 +98,7 @@ fn a_sole_user_is_the_blocker_whatever_the_reason() {
 #[test]
 fn an_in_place_refusal_says_whether_the_producer_is_the_buffer() {
     let rolled = xla_case("rolled_cache");
-    let meaning = verdict(&rolled, "fusion").meaning(&rolled).unwrap();
+    let meaning = verdict(&rolled, "fusion").meaning().unwrap();
     assert!(
         meaning.starts_with("The producer is the buffer") && meaning.contains("two or more ops"),
         "{meaning}"
@@ -106,17 +108,17 @@ fn an_in_place_refusal_says_whether_the_producer_is_the_buffer() {
         p = f32[8,64] slice(x), slice={[0:8], [0:64]}
         elsewhere = f32[64,64] dynamic-update-slice(y, p, i, i)
         ROOT same = f32[64,64] dynamic-update-slice(x, p, i, i)";
-    let timeline = dump(&module(entry), &["refuse p DUS and slice index mismatch"]);
-    assert_eq!(blockers(&timeline, "p"), ["same"]);
-    assert!(verdict(&timeline, "p").meaning(&timeline).unwrap().starts_with("The producer reads a buffer"));
+    let compilation = dump(&module(entry), &["refuse p DUS and slice index mismatch"]);
+    assert_eq!(blockers(&compilation, "p"), ["same"]);
+    assert!(verdict(&compilation, "p").meaning().unwrap().starts_with("The producer reads a buffer"));
 }
 
 #[test]
 fn a_bitcast_from_pred_changes_the_width() {
-    let timeline = timeline(&xla("pred-bitcast.txt"));
-    let bytes = verdict(&timeline, "bytes");
-    assert_eq!((bytes.key(), bytes.step(&timeline)), ("refused", Some(2)));
-    assert_eq!(blockers(&timeline, "less"), ["bytes"]);
+    let compilation = compilation(&xla("pred-bitcast.txt"));
+    let bytes = verdict(&compilation, "bytes");
+    assert_eq!((bytes.key(), bytes.step()), ("refused", Some(2)));
+    assert_eq!(blockers(&compilation, "less"), ["bytes"]);
 }
 
 #[test]
@@ -151,9 +153,9 @@ fn triton_is_recognised_by_the_graph_whatever_its_words() {
         other = f32[64,64] fusion(p), {TRITON}
         ROOT flipped = f32[64,64] reverse(p), dimensions={{0}}"
     );
-    let timeline = dump(&module(&entry), &["refuse p a reason from the future"]);
-    assert_eq!(blockers(&timeline, "p"), ["flipped"]);
-    assert_eq!(verdict(&timeline, "p").brief(&timeline), "op not in Triton");
+    let compilation = dump(&module(&entry), &["refuse p a reason from the future"]);
+    assert_eq!(blockers(&compilation, "p"), ["flipped"]);
+    assert_eq!(verdict(&compilation, "p").brief(), "op not in Triton");
 }
 
 #[test]
@@ -210,10 +212,10 @@ fn a_tuple_is_told_as_where_it_leads() {
         ("last", "it is a result", "It is a result (inferred).", "tuple.4"),
     ];
     for (name, brief, sentence, blocker) in cases {
-        let timeline = dump(module, &[&format!("refuse {name} the consumer is not fusible")]);
-        let prose = verdict(&timeline, name).prose(&timeline).to_string();
+        let compilation = dump(module, &[&format!("refuse {name} the consumer is not fusible")]);
+        let prose = verdict(&compilation, name).prose().to_string();
         assert!(prose.contains(sentence) && !prose.contains("tuple"), "{prose}");
-        assert_eq!(verdict(&timeline, name).brief(&timeline), brief);
-        assert_eq!(blockers(&timeline, name), [blocker]);
+        assert_eq!(verdict(&compilation, name).brief(), brief);
+        assert_eq!(blockers(&compilation, name), [blocker]);
     }
 }

@@ -1,10 +1,12 @@
-use fusionscope::analysis::summary::Summary;
-use fusionscope::analysis::why::scopes::{By, Grouping, NO_SOURCE, scope_of};
-use fusionscope::analysis::why::{findings, story};
-use fusionscope::analysis::{Block, Cell, Prose};
-use fusionscope::replay::Timeline;
+use fusionscope::compilation::{Compilation, GroupBy, NO_SOURCE};
+use fusionscope::program::Scope;
+use fusionscope::report::explanation::Explanation;
+use fusionscope::report::summary::Summary;
+use fusionscope::report::{Block, Cell, Prose, findings};
 
 use super::{dump, lines, node, read};
+use crate::support::drops::{Dropped, named};
+use crate::support::scripted::dump_without_module;
 
 /// Two equal layers. In each, `scale` is copied into two users, and `act` reaches a library call through a bitcast.
 pub fn layers() -> String {
@@ -44,7 +46,7 @@ pub fn layer_steps() -> Vec<String> {
     ["0", "1"].iter().flat_map(|layer| steps.map(|step| step.replace('N', layer))).collect()
 }
 
-pub fn fused_layers() -> Timeline {
+pub fn fused_layers() -> Compilation {
     dump(&layers(), &layer_steps().iter().map(String::as_str).collect::<Vec<_>>())
 }
 
@@ -72,7 +74,7 @@ fn findings_fold_equal_layers() {
 
 #[test]
 fn a_value_is_traced_through_tuples_and_barriers() {
-    let timeline = read(
+    let compilation = read(
         "ENTRY main {
           x = f32[256] parameter(0)
           small = f32[1] slice(x), slice={[0:1]}
@@ -83,7 +85,7 @@ fn a_value_is_traced_through_tuples_and_barriers() {
           ROOT out = f32[256] sine(part)
         }",
     );
-    let sections = findings::sections(&timeline);
+    let sections = findings::sections(&compilation);
     assert_eq!(lines(&sections, "Still in memory")[1..], ["2 KiB | 1 | large f32[256]"]);
     assert_eq!(
         sections.iter().map(|it| it.title.as_str()).collect::<Vec<_>>(),
@@ -93,10 +95,15 @@ fn a_value_is_traced_through_tuples_and_barriers() {
 
 #[test]
 fn a_story_tells_growth_copies_and_source() {
-    let timeline = fused_layers();
-    let source =
-        |file: &str, line| (file == "/src/model.py" && line == 7).then(|| "  y = tanh(x)".to_owned());
-    let story = story::sections(&timeline, node(&timeline, "fusion.10"), timeline.end(), &source);
+    let mut compilation = fused_layers();
+    Dropped::new(&[named("model.py", "\n".repeat(6) + "  y = tanh(x)")])
+        .join_later(&mut compilation)
+        .unwrap();
+    let sections = |name| {
+        let (cursor, node) = (compilation.end(), node(&compilation, name));
+        Explanation { compilation: &compilation, cursor, node, user: None }.sections()
+    };
+    let story = sections("fusion.10");
     assert_eq!(lines(&story, "Memory"), ["Reads 1 KiB and writes 1 KiB (inferred)."]);
     assert_eq!(
         lines(&story, "How it grew"),
@@ -108,7 +115,7 @@ fn a_story_tells_growth_copies_and_source() {
         ["1 | model.py:3", "1 | model.py:7: y = tanh(x)"]
     );
     assert_eq!(lines(&story, "Source")[0], "op_name: jit(step)/jvp(layer_0)/mlp/op");
-    let gone = story::sections(&timeline, node(&timeline, "scale.0"), timeline.end(), &source);
+    let gone = sections("scale.0");
     let steps =
         ["– | step 5: fused into fusion.20", "– | step 4: fused into fusion.10", "3 µs | step 1: queued"];
     assert_eq!(lines(&gone, "Its steps as a producer"), steps);
@@ -131,24 +138,25 @@ fn scopes_leave_out_what_jax_adds() {
         ("", None),
     ];
     for (op_name, scope) in cases {
-        assert_eq!(scope_of(op_name).as_deref(), scope, "{op_name}");
+        assert_eq!(Scope::parse(op_name).label().as_deref(), scope, "{op_name}");
     }
 }
 
 #[test]
 fn groups_total_and_filter() {
-    let timeline = fused_layers();
-    let (grouping, end) = (Grouping::new(&timeline, By::Scope), timeline.end());
+    let compilation = fused_layers();
+    let (grouping, timeline) = (compilation.first().grouping(GroupBy::Scope), compilation.first().timeline());
+    let end = timeline.end();
     let groups = grouping.groups().iter().map(|it| (it.label.as_str(), it.instructions, it.kernels_after));
     let groups: Vec<_> = groups.collect();
     assert_eq!(
         (groups[0], groups[2], groups[4]),
         (("layer_0/mlp", 3, 3), ("layer_0/norm", 1, 0), (NO_SOURCE, 5, 2))
     );
-    let (fusion, gemm) = (node(&timeline, "fusion.10"), node(&timeline, "gemm.0"));
-    assert_eq!((grouping.group_at(&timeline, fusion, end), grouping.group_of(gemm)), (Some(0), None));
+    let (fusion, gemm) = (node(&compilation, "fusion.10"), node(&compilation, "gemm.0"));
+    assert_eq!((grouping.group_at(timeline, fusion, end), grouping.group_of(gemm)), (Some(0), None));
     let matched =
-        |node, time| (0..5).filter(|&it| grouping.matches(&timeline, node, time, it)).collect::<Vec<_>>();
+        |node, time| (0..5).filter(|&it| grouping.matches(timeline, node, time, it)).collect::<Vec<_>>();
     assert_eq!(
         [matched(fusion, 0), matched(fusion, end), matched(gemm, end)],
         [vec![0], vec![0, 2], vec![4]]
@@ -157,16 +165,17 @@ fn groups_total_and_filter() {
 
 #[test]
 fn a_dump_without_its_module_still_has_refusals() {
-    let sections = findings::sections(&Timeline::without_module(fused_layers().log));
+    let sections =
+        findings::sections(&dump_without_module(&Vec::from_iter(layer_steps().iter().map(String::as_str))));
     assert_eq!(sections.len(), 1);
-    assert_eq!(lines(&sections, "Refusals")[1], "– | 4 | not fusing because there are only bitcast users");
+    assert_eq!(lines(&sections, "Refusals")[1], "4 | not fusing because there are only bitcast users");
 }
 
 #[test]
 fn reasons_that_differ_only_in_the_instruction_that_they_quote_share_a_row() {
     let steps = ["refuse a No tile for HLO %a = f32[] iota()", "refuse a No tile for HLO %b = f32[] abs(%a)"];
-    let timeline = super::dump("m { a = f32[] iota()  b = f32[] abs(a) }", &steps);
-    let summary = Summary::of(&timeline);
+    let compilation = super::dump("m { a = f32[] iota()  b = f32[] abs(a) }", &steps);
+    let summary = Summary::of(&compilation);
     let Some(Block::Table(table)) = summary.refusals() else { panic!("there is no table") };
     assert_eq!(table.rows, [[Cell::Count(2), Cell::Text(Prose::new("No tile …"))]]);
     assert_eq!(summary.reasons.len(), 2);

@@ -1,6 +1,7 @@
 //! Verdicts, the queue, stories, findings, scopes and search, and the two commands that print them.
 
 mod blockers;
+mod captions;
 mod commands;
 mod corpus;
 mod findings;
@@ -10,12 +11,12 @@ mod verdicts;
 
 use std::path::PathBuf;
 
-use fusionscope::analysis::{Block, Section};
-use fusionscope::replay::Timeline;
+use fusionscope::compilation::Compilation;
+use fusionscope::report::Section;
 
-use crate::support::drops::{Dropped, folder};
-use crate::support::in_repository;
-use crate::support::scripted::{dump, node, read};
+use crate::support::drops::{Dropped, folder, matches_xla};
+use crate::support::scripted::{dump, first_node as node, read};
+use crate::support::{in_repository, lines_of};
 
 /// One of the small inputs for XLA's rules.
 fn xla(name: &str) -> PathBuf {
@@ -23,25 +24,16 @@ fn xla(name: &str) -> PathBuf {
 }
 
 /// A folder of those, which has to open without a complaint, and to match XLA's module after the pass if it has that.
-fn xla_case(name: &str) -> Timeline {
+fn xla_case(name: &str) -> Compilation {
     let files = folder(&xla(name));
-    let document = Dropped::new(&files).clean(0);
-    assert_eq!(document.companions.verification.is_some_and(|it| it.matches()), files.len() > 1, "{name}");
-    document.timeline
+    let compilation = Dropped::new(&files).clean(0);
+    assert_eq!(matches_xla(&compilation) == Some(true), files.len() > 1, "{name}");
+    compilation
 }
 
 /// The paragraphs, list items and table rows of the section with this title, a string each.
 fn lines(sections: &[Section], title: &str) -> Vec<String> {
     let section =
         sections.iter().find(|it| it.title == title).unwrap_or_else(|| panic!("no section {title}"));
-    let lines = section.blocks.iter().flat_map(|block| match block {
-        Block::Paragraph(prose) => vec![prose.to_string()],
-        Block::List(items) => items.iter().map(ToString::to_string).collect(),
-        Block::Fields(fields) => fields.iter().map(|(label, value)| format!("{label}: {value}")).collect(),
-        Block::Code(text) => vec![text.clone()],
-        Block::Table(table) => (table.rows.iter())
-            .map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "))
-            .collect(),
-    });
-    lines.collect()
+    lines_of(section)
 }

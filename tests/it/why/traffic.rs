@@ -1,23 +1,21 @@
-use fusionscope::analysis::traffic::{self, Traffic};
-use fusionscope::analysis::why::findings;
-use fusionscope::replay::Timeline;
+use fusionscope::compilation::{Compilation, Kernel};
+use fusionscope::report::findings;
 
 use super::{dump, lines, node, read, xla, xla_case};
-use crate::support::timeline;
+use crate::support::compilation;
 
 /// The name, bytes read and bytes written of each kernel at the end.
-fn kernels(timeline: &Timeline) -> Vec<(&str, u64, u64)> {
-    let end = timeline.end();
-    let row = |node| {
-        let traffic = Traffic::of(timeline, node, end);
-        (timeline.name(node, end), traffic.read(), traffic.written)
+fn kernels(compilation: &Compilation) -> Vec<(&str, u64, u64)> {
+    let timeline = compilation.first().timeline();
+    let row = |Kernel { node, traffic }: &Kernel| {
+        (timeline.name(*node, timeline.end()), traffic.read(), traffic.written)
     };
-    traffic::kernels(timeline, end).map(row).collect()
+    compilation.first().kernels().iter().map(row).collect()
 }
 
 #[test]
 fn each_kind_of_op_moves_what_it_touches() {
-    let timeline = read(
+    let compilation = read(
         r#"HloModule m
         sum { a = f32[] parameter(0)  b = f32[] parameter(1)  ROOT c = f32[] add(a, b) }
         body { s = f32[100] parameter(0)  ROOT inside = f32[100] negate(s) }
@@ -53,7 +51,7 @@ fn each_kind_of_op_moves_what_it_touches() {
         ("start", 400, 3200),
         ("inside", 400, 400),
     ];
-    assert_eq!(kernels(&timeline), expected);
+    assert_eq!(kernels(&compilation), expected);
 }
 
 #[test]
@@ -63,10 +61,11 @@ fn a_fusion_reads_only_the_part_that_it_slices() {
         wide = f64[100] convert(x)
         ROOT part = f64[10] slice(wide), slice={[0:10]}
     }";
-    let timeline = dump(module, &["price wide 1 2 part", "fuse wide part fusion"]);
-    assert_eq!(Traffic::of(&timeline, node(&timeline, "wide"), 0).written, 800);
-    assert_eq!(Traffic::of(&timeline, node(&timeline, "wide"), 2).written, 0);
-    assert_eq!(kernels(&timeline), [("fusion", 40, 80)]);
+    let compilation = dump(module, &["price wide 1 2 part", "fuse wide part fusion"]);
+    let written =
+        |step| compilation.first().kernel(node(&compilation, "wide"), step).map(|it| it.traffic.written);
+    assert_eq!([written(0), written(2)], [Some(800), None]);
+    assert_eq!(kernels(&compilation), [("fusion", 40, 80)]);
 }
 
 #[test]
@@ -94,26 +93,26 @@ fn two_outputs_of_one_shape_are_both_read() {
 
 #[test]
 fn stablehlo_has_the_same_rules() {
-    let timeline = read(
+    let compilation = read(
         "func.func @main(%x: tensor<100xf32>, %i: tensor<i32>) -> tensor<100xf32> {
           %part = stablehlo.slice %x [0:10] : (tensor<100xf32>) -> tensor<10xf32>
           %put = stablehlo.dynamic_update_slice %x, %part, %i : (tensor<100xf32>, tensor<10xf32>, tensor<i32>) -> tensor<100xf32>
           return %put : tensor<100xf32>
         }",
     );
-    assert_eq!(kernels(&timeline), [("part", 40, 40), ("put", 44, 40)]);
+    assert_eq!(kernels(&compilation), [("part", 40, 40), ("put", 44, 40)]);
 }
 
 /// The rows of "Still in memory".
-fn in_memory(timeline: &Timeline) -> Vec<String> {
-    lines(&findings::sections(timeline), "Still in memory").split_off(1)
+fn in_memory(compilation: &Compilation) -> Vec<String> {
+    lines(&findings::sections(compilation), "Still in memory").split_off(1)
 }
 
 #[test]
 fn a_part_that_is_taken_twice_is_read_once() {
     const MIB: u64 = 1 << 20;
     assert_eq!(kernels(&xla_case("half")), [("fusion.1", 32 * MIB, 32 * MIB)]);
-    assert_eq!(kernels(&timeline(&xla("half/after.hlo.gz"))), [("fusion.1", 32 * MIB, 32 * MIB)]);
+    assert_eq!(kernels(&compilation(&xla("half/after.hlo.gz"))), [("fusion.1", 32 * MIB, 32 * MIB)]);
     let read_with = |second_part: &str| {
         let module = format!(
             "inner {{
@@ -171,7 +170,7 @@ fn host_memory_is_reached_at_the_speed_of_pcie() {
 
 #[test]
 fn pinning_launches_nothing() {
-    let pinned = timeline(&xla("pin.hlo"));
+    let pinned = compilation(&xla("pin.hlo"));
     assert_eq!(kernels(&pinned), [("y", 4 << 20, 4 << 20)]);
     assert!(findings::sections(&pinned).iter().all(|it| it.title != "Still in memory"));
 }
@@ -187,8 +186,12 @@ fn a_layout_sets_the_size() {
         ("space-before-dimensions.hlo", "y", 128),
     ];
     for (file, name, bytes) in cases {
-        let timeline = timeline(&xla(file));
-        assert_eq!(timeline.program.shape(node(&timeline, name)).bytes, Some(bytes), "{name}");
+        let compilation = compilation(&xla(file));
+        assert_eq!(
+            compilation.first().program().shape(node(&compilation, name)).bytes,
+            Some(bytes),
+            "{name}"
+        );
     }
     let cases = [
         ("f32[]{:T(128)}", Some(512), false),
@@ -199,8 +202,8 @@ fn a_layout_sets_the_size() {
         ("f32[2]{7}", None, false),
     ];
     for (text, bytes, is_on_host) in cases {
-        let timeline = read(&format!("ENTRY main {{ ROOT x = {text} parameter(0) }}"));
-        let shape = timeline.program.shape(node(&timeline, "x"));
+        let compilation = read(&format!("ENTRY main {{ ROOT x = {text} parameter(0) }}"));
+        let shape = compilation.first().program().shape(node(&compilation, "x"));
         assert_eq!((shape.bytes, shape.is_on_host), (bytes, is_on_host), "{text}");
     }
 }

@@ -1,9 +1,12 @@
-use fusionscope::analysis::Piece;
-use fusionscope::analysis::why::explanation::Explanation;
-use fusionscope::analysis::why::{Verdict, queue};
-use fusionscope::replay::{MatchedFusion, Time, Timeline};
+use fusionscope::analysis::search::search;
+use fusionscope::analysis::verdict::Verdict;
+use fusionscope::compilation::Compilation;
+use fusionscope::replay::Time;
+use fusionscope::report::explanation::Explanation;
+use fusionscope::report::{self, Piece, Section, Target};
 
 use super::{dump, lines, node, read, xla_case};
+use crate::support::drops::{Dropped, named};
 
 pub const MODULE: &str = r#"HloModule sample
 sum { l = f32[] parameter(0)  r = f32[] parameter(1)  ROOT plus = f32[] add(l, r) }
@@ -41,18 +44,30 @@ pub const STEPS: [&str; 12] = [
 ];
 
 /// The verdict on `name`, or on the edge `producer>consumer`, as `label: prose`.
-fn says(timeline: &Timeline, subject: &str, time: Time) -> String {
+fn says(compilation: &Compilation, subject: &str, time: Time) -> String {
+    let cursor = compilation.cursor_at(time);
     let verdict = match subject.split_once('>') {
-        Some((from, to)) => Verdict::of_edge(timeline, node(timeline, from), node(timeline, to), time),
-        None => Verdict::of_node(timeline, node(timeline, subject), time),
+        Some((from, to)) => {
+            Verdict::of_edge(compilation, cursor, node(compilation, from), node(compilation, to))
+        }
+        None => Verdict::of_node(compilation, cursor, node(compilation, subject)),
     };
-    format!("{}: {}", verdict.label(), verdict.prose(timeline))
+    let label = if verdict.reason().is_some() { verdict.key() } else { verdict.brief() };
+    format!("{label}: {}", verdict.prose())
+}
+
+fn queue(compilation: &Compilation, time: Time) -> Vec<Section> {
+    report::queue::sections(compilation, compilation.cursor_at(time))
+}
+
+fn explanation<'a>(compilation: &'a Compilation, name: &str) -> Explanation<'a> {
+    Explanation { compilation, cursor: compilation.end(), node: node(compilation, name), user: None }
 }
 
 #[track_caller]
-fn check(timeline: &Timeline, cases: &[(&str, Time, &str)]) {
+fn check(compilation: &Compilation, cases: &[(&str, Time, &str)]) {
     for &(subject, time, expected) in cases {
-        let found = says(timeline, subject, time);
+        let found = says(compilation, subject, time);
         assert!(found.contains(expected), "{subject} at {time}:\n{found}\nlacks:\n{expected}");
     }
 }
@@ -113,18 +128,18 @@ fn what_the_pass_never_prices_says_why() {
 
 #[test]
 fn a_refusal_names_its_blocker_and_links_to_its_step() {
-    let timeline = dump(MODULE, &STEPS);
+    let compilation = dump(MODULE, &STEPS);
     let cases = [
         ("shared", 12, "refused: Refused at step 5: “the consumer is not fusible”. A user can't"),
         ("shared>all", 12, "in memory anyway. It is a result (inferred)."),
         ("shared>total", 12, "It is a result (inferred). XLA fuses a producer into all its users or none"),
     ];
-    check(&timeline, &cases);
+    check(&compilation, &cases);
     let unknown =
         "refused: Refused at step 6: “a reason from the future”. Blocked by old (fusion) (inferred).";
-    assert_eq!(says(&timeline, "gemm", 12), unknown);
-    let prose = Verdict::of_node(&timeline, node(&timeline, "shared"), 12).prose(&timeline);
-    assert!(prose.0.contains(&Piece::Step("step 5".into(), 5)));
+    assert_eq!(says(&compilation, "gemm", 12), unknown);
+    let prose = explanation(&compilation, "shared").verdict().prose();
+    assert!(prose.0.contains(&Piece::Link("step 5".into(), Target::Step(5), None)));
 }
 
 #[test]
@@ -140,9 +155,9 @@ fn the_blocker_is_picked_by_the_reason() {
       ROOT plain = f32[64] negate(rows)
     }";
     let blockers = |reason: &str| {
-        let timeline = dump(module, &[&format!("refuse rows {reason}")]);
-        let blockers = Verdict::of_node(&timeline, node(&timeline, "rows"), 1).blockers(&timeline);
-        blockers.iter().map(|&it| timeline.name(it, 1).to_owned()).collect::<Vec<_>>()
+        let compilation = dump(module, &[&format!("refuse rows {reason}")]);
+        let blockers = explanation(&compilation, "rows").verdict().blockers();
+        blockers.iter().map(|&it| compilation.first().timeline().name(it, 1).to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(blockers("both the producer and the consumer contain a reduce"), ["total"]);
     assert_eq!(blockers("do not fuse into the in-place operand of scatter"), ["spread"]);
@@ -171,56 +186,53 @@ fn without_a_log_no_decision_is_claimed() {
     let still = read(MODULE);
     assert_eq!(says(&still, "a>b", 0), "no log: This file holds no fusion decisions.");
     assert_eq!(says(&still, "q", 0), "already fused: Part of old.");
-    assert!(lines(&queue::sections(&still, 0), "Queue")[0].contains("no queue"));
-    let fusion =
-        MatchedFusion { producer: node(&still, "b"), consumer: node(&still, "costly"), name: "both" };
-    let matched = Timeline::matched(still.program, &[fusion]).unwrap();
-    assert_eq!(says(&matched, "b", 1), "fused: Fused into both (inferred).");
-    check(&matched, &[("a", 1, "no log: Not fused away by the pass, which keeps no log")]);
+    assert!(lines(&queue(&still, 0), "Queue")[0].contains("no queue"));
+    let body = "body { in = f32[4] parameter(0)  k = f32[4] parameter(1)  b.1 = f32[4] add(in, k)  costly.1 = f32[4] tanh(b.1) }";
+    let after = (MODULE.replace("ENTRY", &format!("{body} ENTRY")).replace("b = f32[4] add(a, table)", ""))
+        .replace("costly = f32[4] tanh(b)", "both = f32[4] fusion(a, table), kind=kLoop, calls=body")
+        .replace("(costly, c)", "(both, c)");
+    let pair = Dropped::new(&[named("before.hlo", MODULE), named("after.hlo", after)]).clean(0);
+    assert_eq!([says(&pair, "b", 0), says(&pair, "b>costly", 0)], ["fused: Fused into both (inferred)."; 2]);
+    let kept = "no log: Not fused away by the pass, which keeps no log";
+    check(&pair, &[("a", 0, kept), ("a>b", 0, kept), ("costly", 0, kept)]);
 }
 
 #[test]
 fn the_queue_shows_the_next_pick_its_margin_and_ties() {
-    let timeline = dump(MODULE, &STEPS);
+    let compilation = dump(MODULE, &STEPS);
     let next = [
         "a is fused in round 1, for an estimated saving of 8 µs.",
         "Second is b with 5 µs, 3 µs behind, tied with 1 other (inferred).",
     ];
-    assert_eq!(lines(&queue::sections(&timeline, 6), "Next"), next);
+    assert_eq!(lines(&queue(&compilation, 6), "Next"), next);
     // Before the prices are in, the pick is still judged against the queue that it was picked from.
-    assert_eq!(lines(&queue::sections(&timeline, 1), "Next"), next);
+    assert_eq!(lines(&queue(&compilation, 1), "Next"), next);
     let rows = [
         "3 producers waiting (inferred).",
         "1 | 8 µs | a · step 1",
         "2 | 5 µs | b · step 2",
         "2 | 5 µs | c · step 3",
     ];
-    assert_eq!(lines(&queue::sections(&timeline, 6), "Queue"), rows);
-    assert_eq!(lines(&queue::sections(&timeline, 12), "Next"), ["No rounds are left."]);
+    assert_eq!(lines(&queue(&compilation, 6), "Queue"), rows);
+    assert_eq!(lines(&queue(&compilation, 12), "Next"), ["No rounds are left."]);
 
     let tied = dump(MODULE, &[STEPS[1], STEPS[2], "fuse c shared fusion"]);
-    assert!(lines(&queue::sections(&tied, 2), "Next")[1].starts_with("It ties with b (inferred)."));
-    assert_eq!(
-        lines(&queue::sections(&tied, 2), "Queue")[1..],
-        ["1 | 5 µs | c · step 2", "1 | 5 µs | b · step 1"]
-    );
+    assert!(lines(&queue(&tied, 2), "Next")[1].starts_with("It ties with b (inferred)."));
+    assert_eq!(lines(&queue(&tied, 2), "Queue")[1..], ["1 | 5 µs | c · step 2", "1 | 5 µs | b · step 1"]);
     let odd = dump(MODULE, &[STEPS[0], STEPS[2], "fuse c shared fusion"]);
-    assert!(lines(&queue::sections(&odd, 2), "Next")[1].starts_with("a was ahead by 3 µs"));
+    assert!(lines(&queue(&odd, 2), "Next")[1].starts_with("a was ahead by 3 µs"));
 }
 
 #[test]
 fn an_explanation_has_facts_users_members_and_text() {
-    let timeline = dump(MODULE, &STEPS);
-    let sections = |timeline, name| {
-        let (node, time) = (node(timeline, name), Timeline::end(timeline));
-        Explanation { timeline, node, user: None, time, source_line: &|_, _| None }.sections()
-    };
+    let compilation = dump(MODULE, &STEPS);
+    let sections = |compilation, name| explanation(compilation, name).sections();
     let users = [
         "all (tuple) | blocks it (inferred): it is a result",
         "total (fusion) | blocked by another: it is a result",
     ];
-    assert_eq!(lines(&sections(&timeline, "shared"), "Users"), users);
-    let grown = sections(&timeline, "costly");
+    assert_eq!(lines(&sections(&compilation, "shared"), "Users"), users);
+    let grown = sections(&compilation, "costly");
     assert_eq!(
         lines(&grown, "Members"),
         ["1 | costly (tanh) f32[4]", "1 | b (add) f32[4]", "1 | a (negate) f32[4]"]
@@ -237,12 +249,16 @@ fn the_pass_skips_the_host_and_visits_other_streams() {
     let host = xla_case("host_loop");
     check(
         &host,
-        &[("sin.1.0", host.end(), "never a candidate: Never a candidate: its computation runs on the host")],
+        &[(
+            "sin.1.0",
+            host.end().step,
+            "never a candidate: Never a candidate: its computation runs on the host",
+        )],
     );
     let stream = xla_case("other_stream");
     check(
         &stream,
-        &[("constant.2.0", 0, "waiting: "), ("constant.2.0", stream.end(), "fused: Fused into fusion ")],
+        &[("constant.2.0", 0, "waiting: "), ("constant.2.0", stream.end().step, "fused: Fused into fusion ")],
     );
 }
 
@@ -256,19 +272,20 @@ fn an_op_names_every_fusion_that_holds_a_copy() {
       d = f32[4] cosine(b)
       ROOT all = (f32[4], f32[4]) tuple(c, d)
     }";
-    let timeline = dump(module, &["fuse a b fusion", "fuse fusion c fusion.1", "fuse fusion d fusion.2"]);
+    let compilation = dump(module, &["fuse a b fusion", "fuse fusion c fusion.1", "fuse fusion d fusion.2"]);
     let cases = [
         ("a", 2, "It is now in fusion and fusion.1."),
         ("a", 3, "It is now in fusion.1 and fusion.2."),
         ("a>b", 3, "It is now in fusion.1 and fusion.2."),
     ];
-    check(&timeline, &cases);
-    assert!(!says(&timeline, "a", 1).contains("now in"));
-    let hit = fusionscope::analysis::why::search::search(&timeline, "a", 1).unwrap().hits.remove(0);
-    assert_eq!(hit.detail, "negate f32[4] · ends up in fusion.1 and fusion.2");
-    let (node, source_line) = (node(&timeline, "a"), &|_: &str, _| None);
-    let record = Explanation { timeline: &timeline, node, user: None, time: 3, source_line }.record();
-    let verdict = &serde_json::to_value(record).unwrap()["verdict"];
+    check(&compilation, &cases);
+    assert!(!says(&compilation, "a", 1).contains("now in"));
+    let hit = search(&compilation, "a", 1).unwrap().hits.remove(0);
+    assert_eq!(
+        report::search::describe(&compilation, &hit),
+        "negate f32[4] · ends up in fusion.1 and fusion.2"
+    );
+    let verdict = &serde_json::to_value(explanation(&compilation, "a").json()).unwrap()["verdict"];
     assert_eq!(verdict["now_in"], "fusion.2");
     assert_eq!(verdict["now_in_all"], serde_json::json!(["fusion.1", "fusion.2"]));
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use fusionscope::document::Progress;
+use fusionscope::compilation::Progress;
+use fusionscope::report::files;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{Status, terminal};
@@ -25,7 +26,7 @@ impl Bar {
         }
         self.0.set_length(total);
         self.0.set_position(done);
-        self.0.set_message(phase.label());
+        self.0.set_message(files::phase(phase));
     }
 
     /// Takes the bar away while something else prints.
@@ -35,7 +36,9 @@ impl Bar {
 
     /// Prints problems, and gives the status that they call for.
     pub fn complain(&self, problems: &[String]) -> Status {
-        self.aside(|| problems.iter().for_each(|problem| terminal::complain(problem)));
+        for problem in problems {
+            self.aside(|| terminal::complain(problem));
+        }
         if problems.is_empty() { Status::Success } else { Status::BadInput }
     }
 }

@@ -70,8 +70,10 @@ impl DiskFile {
         let mut is_input = self.openings.get() > 1;
         input::walk(&[self], None, &|_, _| {}, &mut |entry, content| {
             let found = content.and_then(Opened::new).and_then(Opened::search);
-            let is_unknown =
-                matches!(found, Err(Problem::Unrelated(_) | Problem::NoModule(_) | Problem::Empty));
+            let is_unknown = matches!(
+                found,
+                Err(Problem::Unrelated(_) | Problem::NoModule(_) | Problem::Empty | Problem::SavedPage)
+            );
             is_input |= !is_unknown || entry.place.len() > 1;
         });
         is_input

@@ -4,11 +4,12 @@ mod bar;
 mod disk;
 mod output;
 
-use std::path::Path;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
 
-use fusionscope::document::{Catalog, Document, Module, Progress};
+use fusionscope::compilation::{Catalog, Compilation, Doubt};
 use fusionscope::input::File;
-use fusionscope::replay::Stage;
+use fusionscope::report::files as words;
 use fusionscope::units;
 
 use self::bar::Bar;
@@ -16,121 +17,153 @@ use self::disk::DiskFile;
 pub use self::output::write_atomically;
 use crate::{Result, Status, terminal};
 
-/// What opening a module went through.
-pub struct Reading {
-    /// Bad input if an archive is cut off. The module that opened may then not be the one that was meant.
-    pub status: Status,
+/// The files at a path, and the modules among them.
+pub struct Input {
+    pub path: PathBuf,
+    pub catalog: Catalog,
     files: Vec<DiskFile>,
+    /// Whether a module was opened in the place of one that is damaged.
+    has_fallen_back: Cell<bool>,
 }
 
-impl Reading {
-    /// Adds the reading of another path.
-    pub fn extend(&mut self, other: Self) {
-        self.status = self.status.max(other.status);
-        self.files.extend(other.files);
+impl Input {
+    /// Lists the modules at a path, and prints a message for each file that can't be read.
+    pub fn scan(path: &Path) -> Self {
+        let (bar, (files, unreachable)) = (Bar::new(), disk::list(path));
+        let mut input = Self {
+            path: path.to_owned(),
+            catalog: Catalog::default(),
+            files,
+            has_fallen_back: Cell::new(false),
+        };
+        if !input.files.is_empty() || unreachable.is_empty() {
+            input.catalog = Catalog::scan(&input.files(), &|progress| bar.show(progress));
+        }
+        input.catalog.problems.extend(unreachable);
+        bar.complain(&input.catalog.problems);
+        input
+    }
+
+    fn files(&self) -> Vec<&dyn File> {
+        self.files.iter().map(|file| file as &dyn File).collect()
+    }
+
+    /// Bad input if an archive is cut off or the first choice is damaged. The module that opens may then not be the one that was meant.
+    pub fn status(&self) -> Status {
+        if self.catalog.is_cut_off || self.has_fallen_back.get() { Status::BadInput } else { Status::Success }
     }
 
     /// The name of the input that writing to this path would destroy.
     pub fn input_at(&self, path: &Path) -> Option<&str> {
         self.files.iter().find(|file| file.is_at(path) && file.is_input()).map(File::name)
     }
-}
 
-/// Calls `visit` with each dump at a path, or with each module if there is no dump. Gives the worst status.
-///
-/// A bad file gets a message and doesn't stop the rest. An error is one that `visit` gave.
-pub fn open_each(path: &Path, mut visit: impl FnMut(&Document) -> Result<Status>) -> Result<Status> {
-    let (bar, (on_disk, unreachable)) = (Bar::new(), disk::list(path));
-    let (files, progress) =
-        (Vec::from_iter(on_disk.iter().map(|file| file as &dyn File)), |progress| bar.show(progress));
-    let catalog = scan(&files, unreachable, &progress);
-    let mut status = bar.complain(&catalog.problems);
-    let dumps = catalog.modules.partition_point(|module| module.is_dump);
-    let modules = if dumps > 0 { &catalog.modules[..dumps] } else { &catalog.modules };
-    for opened in catalog.open_each(&files, modules, &progress) {
-        let usable = opened.map_err(Into::into).and_then(|(document, problems)| {
-            status = status.max(bar.complain(&problems));
-            bar.complain(&document.notices());
-            with_graph(document)
-        });
-        let outcome = match usable {
-            Ok(document) => bar.aside(|| visit(&document))?,
-            Err(error) => bar.complain(&[error.to_string()]),
+    /// Calls `visit` with each dump and its index, or with each module if there is no dump. Gives the worst status.
+    ///
+    /// A bad file gets a message and doesn't stop the rest. An error is one that `visit` gave.
+    pub fn open_each(&self, mut visit: impl FnMut(usize, Compilation) -> Result<Status>) -> Result<Status> {
+        let (bar, files, modules) = (Bar::new(), self.files(), &self.catalog.modules);
+        let mut status = if self.catalog.problems.is_empty() { Status::Success } else { Status::BadInput };
+        let wanted = modules.partition_point(|module| module.is_dump == self.catalog.has_dump());
+        for (index, opened) in
+            self.catalog.open_each(&files, &modules[..wanted], &|progress| bar.show(progress)).enumerate()
+        {
+            let usable = opened.map_err(Into::into).and_then(|(compilation, problems)| {
+                status = status.max(bar.complain(&problems));
+                bar.complain(&words::caveats(&compilation));
+                with_graph(compilation)
+            });
+            status = status.max(match usable {
+                Ok(compilation) => bar.aside(|| visit(index, compilation))?,
+                Err(error) => bar.complain(&[error.to_string()]),
+            });
+        }
+        Ok(status)
+    }
+
+    /// One module, with its companions: the one with that name or label, or else the one with the most work.
+    pub fn open(&self, name: Option<&str>) -> Result<Compilation> {
+        with_graph(self.open_steps(name)?.1)
+    }
+
+    /// The same with its index, and it may be a cut-off dump, with steps but no graph.
+    pub fn open_steps(&self, name: Option<&str>) -> Result<(usize, Compilation)> {
+        let modules = &self.catalog.modules;
+        let is_wanted =
+            |&index: &usize| name.is_none_or(|name| modules.len() == 1 || modules[index].is_called(name));
+        let found: Vec<_> = (0..modules.len()).filter(is_wanted).collect();
+        if let (Some(name), [], [_, ..]) = (name, &found[..], &modules[..]) {
+            return Err(self.about(&words::no_such_module(name, &self.catalog)));
+        }
+        let (index, compilation) = self.open_module(name.and(found.first().copied()))?;
+        if let Some(&other) = found.iter().find(|&&other| other != index) {
+            let (label, all) = (&modules[index].label, units::plural(found.len(), "module"));
+            terminal::complain(&format!(
+                "using `{label}`, of {all}. Choose another with --module, such as `{}`.",
+                modules[other].label
+            ));
+        }
+        match name {
+            // A lone dump's name isn't known until it has been read.
+            Some(name) if name != compilation.name() && !modules[index].is_called(name) => {
+                Err(self.about(&words::other_module(name, compilation.name())))
+            }
+            _ => Ok((index, compilation)),
+        }
+    }
+
+    /// The module to compare with one of another input: the one with that name or label, or else its counterpart.
+    pub fn open_second(
+        &self,
+        name: Option<&str>,
+        first: (&Self, usize, &Compilation),
+    ) -> Result<Compilation> {
+        let (other, module, compilation) = first;
+        if name.is_some() || self.catalog.modules.is_empty() {
+            return self.open(name);
+        }
+        match self.catalog.counterpart(compilation.name(), Some((&other.catalog, module))) {
+            Ok(index) => with_graph(self.open_module(Some(index))?.1),
+            Err(doubt) => Err(self.ask_to_choose(&doubt, compilation.name())),
+        }
+    }
+
+    pub fn ask_to_choose(&self, doubt: &Doubt, name: &str) -> Box<dyn std::error::Error> {
+        self.about(&match doubt {
+            Doubt::Missing => words::no_such_module(name, &self.catalog),
+            Doubt::Several(labels) => format!(
+                "it has several modules called `{name}`, and which to compare isn't clear. Name one file on each side, or \
+                 choose with --module for A and --module-b for B from: {}",
+                words::listed(labels.iter().map(String::as_str))
+            ),
+        })
+    }
+
+    fn about(&self, message: &str) -> Box<dyn std::error::Error> {
+        format!("{}: {message}", self.path.display()).into()
+    }
+
+    fn open_module(&self, module: Option<usize>) -> Result<(usize, Compilation)> {
+        let (bar, files, mut problems) = (Bar::new(), self.files(), Vec::new());
+        let progress = |progress| bar.show(progress);
+        let Some((index, mut compilation)) = self.catalog.open(&files, module, &progress, &mut problems)
+        else {
+            // If there was no module to try, the scan has said why.
+            return Err(problems.join("\n").into());
         };
-        status = status.max(outcome);
+        self.has_fallen_back.set(index != module.unwrap_or(0));
+        compilation.apply(self.catalog.join(&files, index, &compilation, &progress, &mut problems));
+        bar.complain(&[problems, words::caveats(&compilation)].concat());
+        Ok((index, compilation))
     }
-    Ok(status)
-}
-
-/// One module at a path, with its companions: the one with that name or label, or else the one with most work.
-pub fn open_one(path: &Path, module: Option<&str>) -> Result<(Document, Reading)> {
-    let (document, reading) = open_steps(path, module)?;
-    Ok((with_graph(document)?, reading))
-}
-
-/// The same, and it may be a cut-off dump, with steps but no graph.
-pub fn open_steps(path: &Path, module: Option<&str>) -> Result<(Document, Reading)> {
-    let (bar, (on_disk, unreachable)) = (Bar::new(), disk::list(path));
-    let (files, progress) =
-        (Vec::from_iter(on_disk.iter().map(|file| file as &dyn File)), |progress| bar.show(progress));
-    let catalog = scan(&files, unreachable, &progress);
-    if catalog.modules.is_empty() {
-        return Err(catalog.problems.join("\n").into());
-    }
-    bar.complain(&catalog.problems);
-    let index = bar.aside(|| choose(&catalog.modules, module, path))?;
-    let mut document = catalog.open(&files, index, &progress)?;
-    bar.complain(&catalog.join(&files, index, &mut document, &progress));
-    bar.complain(&document.notices());
-    let status = if catalog.is_cut_off { Status::BadInput } else { Status::Success };
-    // A lone dump's name isn't known until it has been read.
-    let found = &document.timeline.program.name;
-    match module.filter(|&name| name != found && !catalog.modules[index].is_called(name)) {
-        Some(name) => Err(no_such_module(path, name, &[found])),
-        None => Ok((document, Reading { status, files: on_disk })),
-    }
-}
-
-/// The catalog, with the files that could not be reached among its problems.
-fn scan(files: &[&dyn File], unreachable: Vec<String>, progress: &dyn Fn(Progress)) -> Catalog {
-    let is_wrong_path = files.is_empty() && !unreachable.is_empty();
-    let mut catalog = if is_wrong_path { Catalog::default() } else { Catalog::scan(files, progress) };
-    catalog.problems.extend(unreachable);
-    catalog
-}
-
-fn choose(modules: &[Module], wanted: Option<&str>, path: &Path) -> Result<usize> {
-    let is_wanted =
-        |index: &usize| wanted.is_none_or(|name| modules.len() == 1 || modules[*index].is_called(name));
-    let found: Vec<_> = (0..modules.len()).filter(is_wanted).collect();
-    let Some(&first) = found.first() else {
-        let labels: Vec<_> = modules.iter().map(|module| module.label.as_str()).collect();
-        return Err(no_such_module(path, wanted.unwrap_or_default(), &labels));
-    };
-    if let [_, second, ..] = found[..] {
-        terminal::complain(&format!(
-            "using `{}`, which has the most work of {}. Choose another with --module, such as `{}`.",
-            modules[first].label,
-            units::plural(found.len(), "module"),
-            modules[second].label
-        ));
-    }
-    Ok(first)
-}
-
-fn no_such_module(path: &Path, name: &str, labels: &[&str]) -> Box<dyn std::error::Error> {
-    const SHOWN: usize = 20;
-    let more = if labels.len() > SHOWN { ", …" } else { "." };
-    let labels = labels[..labels.len().min(SHOWN)].join(", ");
-    format!("{}: it has no module `{name}`. It has: {labels}{more}", path.display()).into()
 }
 
 /// Refuses a cut-off dump that no other file has given its module.
-fn with_graph(document: Document) -> Result<Document> {
-    if document.timeline.stage == Stage::LogOnly {
+pub fn with_graph(compilation: Compilation) -> Result<Compilation> {
+    if !compilation.has_graph() {
         return Err("put the dump and that module in one folder, and name the folder. \
                     `export -o steps.csv` writes the steps without it."
             .into());
     }
-    Ok(document)
+    Ok(compilation)
 }

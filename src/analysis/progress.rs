@@ -1,0 +1,50 @@
+//! The two curves behind the scrubber.
+
+use crate::replay::{NEVER, Replay, Time};
+
+/// How many pieces each curve has.
+pub const SAMPLES: usize = 400;
+
+#[derive(Debug, PartialEq)]
+pub struct Curves {
+    /// At even spaces from the first step to the last, in all computations that have steps.
+    pub nodes_left: Vec<f64>,
+    /// Likewise the sum of XLA's estimates for the rounds so far, in µs.
+    pub time_saved: Vec<f64>,
+    /// Both, after each step.
+    exact: Vec<(i32, f64)>,
+}
+
+impl Curves {
+    pub fn of(replay: &Replay) -> Self {
+        let end = replay.end() as usize;
+        let mut exact = vec![(0, 0.0); end + 1];
+        let mut is_counted = vec![false; replay.program.computations.len()];
+        let first_visits = replay
+            .visits
+            .iter()
+            .filter(|it| !std::mem::replace(&mut is_counted[usize::from(it.computation)], true));
+        for node in first_visits.flat_map(|visit| replay.nodes(visit.computation, 0)) {
+            exact[0].0 += 1;
+            if replay.gone_at(node) != NEVER {
+                exact[replay.gone_at(node) as usize].0 -= 1;
+            }
+        }
+        for round in &replay.rounds {
+            let priority = replay.round_price(round).map(|price| price.priority());
+            exact[round.fused as usize].1 += priority.filter(|priority| priority.is_finite()).unwrap_or(0.0);
+        }
+        for step in 1..=end {
+            exact[step] = (exact[step].0 + exact[step - 1].0, exact[step].1 + exact[step - 1].1);
+        }
+        let samples =
+            (0..=SAMPLES as u64).map(|sample| exact[(sample * end as u64 / SAMPLES as u64) as usize]);
+        let (nodes_left, time_saved) = samples.map(|(nodes, saved)| (f64::from(nodes), saved)).unzip();
+        Self { nodes_left, time_saved, exact }
+    }
+
+    /// The nodes left and the time saved after a step.
+    pub fn at(&self, step: Time) -> (usize, f64) {
+        self.exact.get(step as usize).map_or((0, 0.0), |&(nodes, saved)| (nodes as usize, saved))
+    }
+}

@@ -1,0 +1,200 @@
+//! Reads a catalog's modules. Each call goes through an archive once, however many of its files it needs.
+
+use std::io::Read;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Catalog, Failure, Module, Phase, Progress, join};
+use crate::compilation::{Compilation, Stage};
+use crate::formats::dump::Dump;
+use crate::formats::{Content, Modules};
+use crate::input::{self, Entry, File, Opened, Problem};
+use crate::lineage::names::is_descendant;
+use crate::program::Program;
+use crate::replay::{Replay, StageId};
+
+/// How much [`Catalog::open_each`] reads ahead, in bytes of files.
+const BATCH_BYTES: u64 = 64 << 20;
+
+/// Parsed files, by their place.
+#[derive(Default)]
+pub struct Loaded<'a> {
+    contents: HashMap<Vec<u32>, Result<Content, Problem>>,
+    /// How often each is still to be taken, since dumps can share a companion.
+    uses: HashMap<&'a [u32], usize>,
+}
+
+impl<'a> Loaded<'a> {
+    pub fn read(files: &[&dyn File], wanted: &[&'a Entry], report: &dyn Fn(u64, u64)) -> Self {
+        let mut loaded = Self::default();
+        for entry in wanted {
+            *loaded.uses.entry(&entry.place).or_default() += 1;
+        }
+        input::walk(files, Some(wanted), report, &mut |entry, content| {
+            loaded.contents.insert(entry.place.clone(), content.and_then(Opened::new).and_then(Opened::read));
+        });
+        loaded
+    }
+
+    /// Fails with the fault of a file, or of an archive around it.
+    fn check(&self, entry: &Entry) -> Result<(), Failure> {
+        match (1..=entry.place.len()).rev().find_map(|depth| self.contents.get(&entry.place[..depth])) {
+            Some(Err(problem)) => Err(Failure::new(&entry.name, problem.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_dump(&mut self, entry: &Entry) -> Result<Dump, Failure> {
+        self.check(entry)?;
+        match self.contents.remove(&entry.place) {
+            Some(Ok(Content::Dump(dump))) => Ok(*dump),
+            _ => Err(Failure::new(&entry.name, Problem::Changed)),
+        }
+    }
+
+    /// One module of a file that has no log. Each of a file's several modules is taken only once.
+    pub fn take_program(&mut self, entry: &Entry, part: usize) -> Result<Program, Failure> {
+        self.check(entry)?;
+        match (self.contents.get_mut(&entry.place), self.uses.get_mut(&entry.place[..])) {
+            (Some(Ok(Content::Modules(Modules { programs, .. }))), Some(uses)) if part < programs.len() => {
+                *uses -= 1;
+                let is_wanted_again = *uses > 0 && programs.len() == 1;
+                Ok(if is_wanted_again { programs[part].clone() } else { std::mem::take(&mut programs[part]) })
+            }
+            _ => Err(Failure::new(&entry.name, Problem::Changed)),
+        }
+    }
+}
+
+impl Catalog {
+    /// Opens a module without its companions. Unless one is named, that is the first that isn't damaged.
+    pub fn open(
+        &self,
+        files: &[&dyn File],
+        module: Option<usize>,
+        progress: &dyn Fn(Progress),
+        problems: &mut Vec<String>,
+    ) -> Option<(usize, Compilation)> {
+        /// Each try can take a pass through an archive.
+        const MOST_TRIES: usize = 10;
+        for index in module.map_or(0..self.modules.len().min(MOST_TRIES), |index| index..index + 1) {
+            let wanted: Vec<_> =
+                self.modules[index].own_files().map(|file| &self.listed[file].entry).collect();
+            let mut loaded = Loaded::read(files, &wanted, &Phase::Reading.reporter(progress));
+            match self.compilation(&self.modules[index], &mut loaded, progress, problems) {
+                Ok(compilation) => return Some((index, compilation)),
+                Err(failure) => problems.push(failure.to_string()),
+            }
+        }
+        None
+    }
+
+    /// Opens modules in turn, with their companion modules and the problems of those, holding few at a time.
+    pub fn open_each<'a>(
+        &'a self,
+        files: &'a [&'a dyn File],
+        modules: &'a [Module],
+        progress: &'a dyn Fn(Progress),
+    ) -> impl Iterator<Item = Result<(Compilation, Vec<String>), Failure>> {
+        let (mut loaded, mut batch_end) = (Loaded::default(), 0);
+        modules.iter().enumerate().map(move |(index, module)| {
+            if index == batch_end {
+                batch_end += self.batch_length(&modules[index..]);
+                let wanted = Vec::from_iter(modules[index..batch_end].iter().flat_map(|it| self.entries(it)));
+                loaded.contents.clear();
+                loaded = Loaded::read(files, &wanted, &Phase::Reading.reporter(progress));
+            }
+            let mut problems = Vec::new();
+            let mut compilation = self.compilation(module, &mut loaded, progress, &mut problems)?;
+            compilation.apply(
+                self.join_modules(&module.files.companions, &mut loaded, &compilation, &mut problems).0,
+            );
+            Ok((compilation, problems))
+        })
+    }
+
+    /// How many of the first modules fit in a batch: at least one, and any that needs no further file.
+    fn batch_length(&self, modules: &[Module]) -> usize {
+        let (mut places, mut bytes) = (HashSet::default(), 0);
+        let mut fits = |module| {
+            let is_first = places.is_empty();
+            let new = self.entries(module).filter(|entry| places.insert(&entry.place));
+            let added: u64 = new.map(|entry| entry.bytes).sum();
+            bytes += added;
+            is_first || added == 0 || bytes <= BATCH_BYTES
+        };
+        modules.iter().take_while(|&module| fits(module)).count()
+    }
+
+    fn entries<'a>(&'a self, module: &Module) -> impl Iterator<Item = &'a Entry> {
+        module
+            .own_files()
+            .chain(module.files.companions.iter().copied())
+            .map(|index| &self.listed[index].entry)
+    }
+
+    fn compilation(
+        &self,
+        module: &Module,
+        loaded: &mut Loaded,
+        progress: &dyn Fn(Progress),
+        problems: &mut Vec<String>,
+    ) -> Result<Compilation, Failure> {
+        let main = &self.listed[module.files.main].entry;
+        if module.is_dump {
+            let dump = loaded.take_dump(main)?;
+            Phase::Replaying.reporter(progress)(main.bytes, main.bytes);
+            return Compilation::of_dump(&main.name, dump);
+        }
+        let mut compilation =
+            Compilation::of_module(&main.name, loaded.take_program(main, module.files.part)?);
+        if let Some(after) = module.files.after.map(|index| &self.listed[index].entry) {
+            match loaded.take_program(after, 0) {
+                Ok(later) if is_descendant(compilation.first().program(), &later) => {
+                    compilation.push(Stage::of_module(&after.name, later, StageId(1)));
+                }
+                Ok(later) => {
+                    problems.push(join::from_elsewhere(&after.name, &later, &compilation).to_string())
+                }
+                Err(failure) => problems.push(failure.to_string()),
+            }
+        }
+        Ok(compilation)
+    }
+}
+
+impl Module {
+    /// The files without which it can't be shown.
+    fn own_files(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.files.main).chain(self.files.after)
+    }
+}
+
+impl Compilation {
+    /// The modules in one file, which may be compressed but is no archive.
+    pub fn read(file: &str, source: &mut dyn Read) -> Result<Vec<Self>, Failure> {
+        match input::read(source).map_err(|problem| Failure::new(file, problem))? {
+            Content::Dump(dump) => Ok(vec![Self::of_dump(file, *dump)?]),
+            Content::Modules(found) => match found.faults.into_iter().next() {
+                Some(fault) => Err(Failure::new(file, Problem::from(fault))),
+                None => {
+                    Ok(found.programs.into_iter().map(|program| Self::of_module(file, program)).collect())
+                }
+            },
+        }
+    }
+
+    pub fn of_module(file: &str, program: Program) -> Self {
+        Self::new(Stage::of_module(file, program, StageId::default()))
+    }
+
+    fn of_dump(file: &str, Dump { log, module }: Dump) -> Result<Self, Failure> {
+        Ok(match module {
+            Ok(program) => Self::new(Stage::of_pass(
+                file,
+                Replay::new(program, log).map_err(|it| Failure::new(file, it))?,
+            )),
+            Err(end) => Self::starting_with(Stage::of_pass(file, Replay::without_module(log)), Some(end)),
+        })
+    }
+}

@@ -1,0 +1,22 @@
+//! Answers in words and tables, and their forms for scripts. The page and the command line show the same ones.
+
+pub mod compare;
+pub mod describe;
+pub mod explanation;
+pub mod files;
+pub mod findings;
+pub mod json;
+pub mod log;
+pub mod overview;
+mod phrases;
+mod prose;
+pub mod queue;
+pub mod rows;
+pub mod search;
+mod section;
+pub mod steps;
+pub mod summary;
+pub mod verdict;
+
+pub use self::prose::{Piece, Prose, Target};
+pub use self::section::{Block, Cell, Order, Section, Table};

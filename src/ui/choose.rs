@@ -1,0 +1,113 @@
+//! Files from a drop or a picker.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, join_all};
+use gloo::events::EventListener;
+use js_sys::{Array, Promise, Reflect};
+use wasm_bindgen::JsCast;
+use web_sys::{
+    Blob, DataTransfer, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry, HtmlInputElement,
+};
+use yew::Callback;
+
+use super::browser;
+use crate::report::files as words;
+use crate::units::plural;
+
+/// Files with their relative paths.
+pub type Files = Rc<[(String, Blob)]>;
+
+/// Files from the user's machine. Those in a dropped folder take a while to find.
+pub struct Listing {
+    pub title: String,
+    pub files: LocalBoxFuture<'static, Result<Files, String>>,
+}
+
+impl Listing {
+    fn new(mut files: Vec<(String, Blob)>, mut folders: Vec<FileSystemEntry>) -> Self {
+        let title = match (&files[..], &folders[..]) {
+            ([(name, _)], []) => name.clone(),
+            ([], [folder]) => folder.name(),
+            (_, []) => plural(files.len(), "file"),
+            _ => plural(files.len() + folders.len(), "item"),
+        };
+        let list = async move {
+            while let Some(folder) = folders.pop() {
+                let (inner, entries): (Vec<_>, Vec<_>) = children(folder.unchecked_ref())
+                    .await
+                    .into_iter()
+                    .partition(FileSystemEntry::is_directory);
+                folders.extend(inner);
+                for file in join_all(entries.into_iter().map(file_of)).await {
+                    files.push(file?);
+                }
+            }
+            if files.is_empty() { Err(words::NO_FILES.to_owned()) } else { Ok(files.into()) }
+        };
+        Self { title, files: list.boxed_local() }
+    }
+}
+
+/// Takes the files out of an input, so that choosing the same ones again is a change too.
+pub fn chosen(input: &HtmlInputElement) -> Listing {
+    let named = |file: web_sys::File| {
+        let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
+        (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file.into())
+    };
+    let list = input.files();
+    let files = list
+        .iter()
+        .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)))
+        .map(named)
+        .collect();
+    input.set_value("");
+    Listing::new(files, Vec::new())
+}
+
+/// Opens the browser's picker for files or for a folder.
+pub fn pick(is_folder: bool, done: Callback<Listing>) {
+    let input: HtmlInputElement = browser::create("input");
+    input.set_type("file");
+    input.set_multiple(true);
+    input.set_webkitdirectory(is_folder);
+    let source = input.clone();
+    EventListener::once(&input, "change", move |_| done.emit(chosen(&source))).forget();
+    input.click();
+}
+
+/// The files of a drop, with those in its folders. The drop's items are taken at once, as they don't outlive it.
+pub fn dropped(transfer: &DataTransfer) -> Listing {
+    let (mut files, mut folders, items) = (Vec::new(), Vec::new(), transfer.items());
+    for item in (0..items.length()).filter_map(|index| items.get(index)) {
+        match item.webkit_get_as_entry().ok().flatten().filter(FileSystemEntry::is_directory) {
+            Some(folder) => folders.push(folder),
+            None => files.extend(item.get_as_file().ok().flatten().map(|file| (file.name(), file.into()))),
+        }
+    }
+    Listing::new(files, folders)
+}
+
+async fn file_of(entry: FileSystemEntry) -> Result<(String, Blob), String> {
+    let (path, entry): (_, &FileSystemFileEntry) =
+        (entry.full_path().trim_start_matches('/').to_owned(), entry.unchecked_ref());
+    match Promise::new(&mut |found, failed| entry.file_with_callback_and_callback(&found, &failed)).await {
+        Ok(file) => Ok((path, file.unchecked_into())),
+        Err(_) => Err(words::unlisted(&path)),
+    }
+}
+
+async fn children(folder: &FileSystemDirectoryEntry) -> Vec<FileSystemEntry> {
+    let (reader, mut entries) = (folder.create_reader(), Vec::new());
+    // They come in batches, of which the last is empty.
+    loop {
+        let batch = Promise::new(&mut |found, failed| {
+            drop(reader.read_entries_with_callback_and_callback(&found, &failed))
+        });
+        match batch.await.map(|batch| Array::from(&batch)) {
+            Ok(batch) if batch.length() > 0 => entries.extend(batch.iter().map(JsCast::unchecked_into)),
+            _ => return entries,
+        }
+    }
+}

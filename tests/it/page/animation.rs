@@ -1,0 +1,142 @@
+//! The animation shows the fusion: from lighting up to landing, the producer and its consumers can be read.
+
+use fusionscope::compilation::Cursor;
+use fusionscope::lineage::Side;
+use fusionscope::picture::graph::{Detail, GraphView};
+use fusionscope::replay::{Effect, StageId};
+use fusionscope::view::graph::{Display, Key, Transition};
+use fusionscope::view::{Action, Move, Session, ViewState};
+
+use super::{example, folder};
+use crate::support::cases;
+
+/// The size of the graph's canvas in windows of 1440×900 and 1024×700. A browser test holds the page to these.
+const CANVASES: [(f32, f32); 2] = [harness::CANVAS_AT_1440, harness::CANVAS_AT_1024];
+/// How many of a round's consumers must be in view.
+const CONSUMERS: usize = 4;
+
+struct Player<'a> {
+    session: &'a Session,
+    view: ViewState,
+    graph: GraphView,
+    now: f64,
+}
+
+impl<'a> Player<'a> {
+    fn new(session: &'a Session, (width, height): (f32, f32)) -> Self {
+        let view = ViewState::opening(session);
+        Self {
+            graph: GraphView::new(Display::of(session, &view, Side::A), width, height),
+            session,
+            view,
+            now: 0.0,
+        }
+    }
+
+    /// Makes a move as the page does, long after the last one.
+    fn go(&mut self, movement: Move) -> Cursor {
+        let old = self.view.active_pane();
+        self.view.apply(self.session, Action::Move(movement));
+        let transition = Transition::between(self.session, &self.view, Side::A, &old);
+        self.now += 1e5;
+        self.graph.show(Display::of(self.session, &self.view, Side::A), transition, self.now, f64::INFINITY);
+        self.view.active_pane().cursor
+    }
+
+    #[track_caller]
+    fn assert_readable(&mut self, nodes: &[fusionscope::program::NodeId], time: f64) {
+        let (camera, frame) = (self.graph.camera(time), self.graph.frame(time));
+        let screen = fusionscope::layout::Rect { x: 0.0, y: 0.0, width: camera.width, height: camera.height };
+        let has_minimap = !camera.visible().holds(self.graph.scene_at(time).bounds());
+        for &node in nodes {
+            let (key, first) = (Key::Node(StageId::default(), node), self.session.first.first());
+            let place = format!(
+                "{}: {} at step {}, on {camera:?}",
+                first.file,
+                first.program().name_of(node),
+                self.view.active_pane().cursor.step
+            );
+            let card = frame
+                .cards
+                .iter()
+                .find(|card| card.key == key)
+                .unwrap_or_else(|| panic!("no card for {place}"));
+            let rect = camera.screen_from_world(card.rect);
+            assert!(screen.holds(rect), "out of view at {rect:?}: {place}");
+            assert!(
+                !(has_minimap && rect.intersects(camera.minimap().inflate(-2.0))),
+                "under the minimap: {place}"
+            );
+            assert!(
+                Detail::at(camera.zoom) >= Detail::Names && rect.width >= 90.0,
+                "too small to read: {place}"
+            );
+        }
+    }
+
+    /// Checks the producer as it lights up, and the consumers from then until its copies have landed.
+    #[track_caller]
+    fn assert_fusing(
+        &mut self,
+        producer: fusionscope::program::NodeId,
+        consumers: &[fusionscope::program::NodeId],
+    ) {
+        let (start, end) = self.graph.fusing_times().expect("a fusion is animated");
+        self.assert_readable(&[producer], start + 1.0);
+        for time in [start + 1.0, (start + end) / 2.0, end - 1.0, end + 1e4] {
+            self.assert_readable(consumers, time);
+        }
+    }
+}
+
+fn watch(session: &Session) {
+    let replay = session.first.replay().unwrap();
+    for canvas in CANVASES {
+        let mut player = Player::new(session, canvas);
+        for _ in 1..replay.stops.len() {
+            let Some(round) = replay.round_at(player.go(Move::ByRounds(1)).step) else { continue };
+            let consumers: Vec<_> = replay.consumers(round).collect();
+            let hidden = consumers.len().saturating_sub(CONSUMERS);
+            player.assert_fusing(round.producer, &consumers[hidden..]);
+            assert_eq!(
+                player
+                    .graph
+                    .display()
+                    .more
+                    .as_ref()
+                    .is_some_and(|chip| chip.starts_with(&format!("+{hidden} "))),
+                hidden > 0
+            );
+        }
+        let mut player = Player::new(session, canvas);
+        for step in 1..=replay.end() {
+            player.go(Move::BySteps(1));
+            match replay.effect(step) {
+                Effect::Fused { producer, consumer } => player.assert_fusing(producer, &[consumer]),
+                // A stop shows its round, or the one to come.
+                effect if !replay.is_stop(step) => {
+                    player.assert_readable(effect.producer().as_slice(), player.now + 1e4)
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn every_round_and_step_of_the_examples_is_in_view() {
+    for name in ["layer-norm", "attention", "loop", "transformer", "cudnn-norm"] {
+        watch(&example(name));
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_round_and_step_of_the_corpus_is_in_view() {
+    let sessions: Vec<_> = cases().iter().map(|case| folder(case)).collect();
+    let size = |session: &Session| session.first.first().program().instructions.len();
+    let largest = sessions.iter().find(|it| it.first.file().contains("/transformer-12/")).map(size).unwrap();
+    let watched: Vec<_> = sessions.iter().filter(|&session| size(session) <= largest).collect();
+    assert!(watched.len() >= 25, "only {} cases", watched.len());
+    watched.into_iter().for_each(watch);
+}

@@ -1,0 +1,70 @@
+//! A comparison knows its sides.
+
+use fusionscope::lineage::Side;
+use fusionscope::report::{Block, Piece, Target, compare};
+use fusionscope::view::{Action, Dialog, Event};
+
+use super::driver::Driver;
+use super::files::{TWO, xla_folder};
+use crate::support::drops::{Named, example_files};
+
+fn compare_with(page: &mut Driver, files: &[Named]) {
+    page.finish(Event::ShowDialog(Some(Dialog::Compare)));
+    page.drop_files(files);
+}
+
+fn names(page: &Driver) -> [&str; 2] {
+    Side::BOTH.map(|side| page.session().side(side).name())
+}
+
+#[test]
+fn a_folder_is_paired_by_name_and_has_its_own_menu() {
+    let mut page = Driver::with(&xla_folder("old/", &TWO, &["dump.txt"]));
+    let [small, large] = TWO.map(|(_, name)| page.module(name));
+    page.finish(Event::OpenModule { side: Side::A, files_of: Side::A, module: small });
+    compare_with(&mut page, &xla_folder("new/", &TWO, &["dump.txt"]));
+    let comparison = page.session().comparison().unwrap();
+    assert!(names(&page) == ["jit_causal_attention"; 2] && comparison.is_same());
+    assert_eq!([&comparison.labels.a, &comparison.labels.b], ["old", "new"]);
+
+    page.finish(Event::OpenModule { side: Side::B, files_of: Side::B, module: large });
+    assert_eq!(names(&page), ["jit_causal_attention", "jit_recurrent"]);
+    page.finish(Event::OpenModule { side: Side::A, files_of: Side::A, module: large });
+    assert!(names(&page) == ["jit_recurrent"; 2] && page.session().second.is_some());
+}
+
+#[test]
+fn a_folder_without_the_name_says_so() {
+    let mut page = Driver::with(&example_files("layer-norm", ""));
+    compare_with(&mut page, &xla_folder("", &TWO, &["dump.txt"]));
+    assert!(page.problems().contains("B has no module") && page.session().second.is_some());
+}
+
+#[test]
+fn a_link_to_a_comparison_asks_for_each_side_in_turn() {
+    let (a, b) = (example_files("attention", "a/"), example_files("loop", "b/"));
+    let mut page = Driver::with(&a);
+    compare_with(&mut page, &b);
+    let mut other = Driver::at(page.address());
+    other.drop_files(&a);
+    other.drop_files(&b);
+    assert_eq!((other.address(), names(&other)), (page.address(), names(&page)));
+}
+
+#[test]
+fn a_step_link_of_b_makes_b_active() {
+    // B refuses what A fuses.
+    let module = "m { x = f32[9] parameter(0)  a = f32[9] abs(x)  ROOT b = f32[9] negate(a) }";
+    let dump = |steps| [("dump.txt".to_owned(), crate::support::scripted::dump_text(module, steps).into())];
+    let mut page = Driver::with(&dump(&["price a 1 2 b", "fuse a b fusion"]));
+    compare_with(&mut page, &dump(&["price a 3 2 b"]));
+    page.finish(Action::Activate(Side::A));
+    let sections = compare::sections(page.session().comparison().unwrap(), page.session().both());
+    let Block::Fields(stories) = &sections[1].blocks[1] else { panic!("{sections:?}") };
+    let link = stories[1].1.0.iter().find_map(|piece| match *piece {
+        Piece::Link(_, target @ Target::Step(_), side) => Some(Action::follow(target, side)),
+        _ => None,
+    });
+    page.finish(link.unwrap());
+    assert_eq!((page.state.view.active, page.state.view.active_pane().cursor.step), (Side::B, 1));
+}
