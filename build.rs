@@ -9,6 +9,9 @@ use std::{env, fs};
 
 use protox::prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
+/// The files of `proto/` whose messages are never read as text.
+const BINARY_ONLY: [&str; 2] = ["hlo.proto", "xplane.proto"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     compile_protos(&out)?;
@@ -75,6 +78,9 @@ fn compile_protos(out: &Path) -> Result<(), Box<dyn Error>> {
 
     let mut tables = String::new();
     for message in compiler.descriptor_pool().all_messages() {
+        if BINARY_ONLY.contains(&message.parent_file().name()) {
+            continue;
+        }
         let fields: Vec<_> = message.fields().map(|field| field_row(&field)).collect::<Result<_, _>>()?;
         writeln!(tables, "pub static {}: Schema = Schema(&[{}]);", table_name(&message), fields.join(", "))?;
     }

@@ -10,7 +10,8 @@ pub const DEFLATE_RATIO: u64 = 300;
 pub const ZSTD_RATIO: u64 = 4000;
 /// Steps of one dump.
 pub const STEPS: usize = 10_000_000;
-/// Bytes of one module's text, which is held in memory while it is parsed.
+/// Bytes of one module's text or protobuf, or of a list of its thunks or buffers. Each is held in memory while
+/// it is parsed.
 pub const MODULE_BYTES: usize = 1 << 30;
 /// Ops of one MLIR text, and tokens of one op. Either takes far more memory than its text.
 pub const MLIR_ITEMS: usize = 2_000_000;
@@ -32,8 +33,16 @@ pub const ALL_MEMBERS: u64 = 50_000_000;
 pub const REPLAY_EDGES: usize = 10_000_000;
 /// Operands and users that the replay looks at. Only nodes with tens of thousands of them come near.
 pub const REPLAY_LOOKS: u64 = 500_000_000;
+/// Bytes of a profile that are kept while it is read: its names, its embedded modules and its distinct events.
+pub const PROFILE_KEPT_BYTES: usize = 1 << 30;
+/// Compilations that have events on one device of a profile.
+pub const PROFILE_PROGRAMS: usize = 1 << 15;
+/// Sums that are kept apart for one device of a profile. Each op of each compilation takes a few.
+pub const PROFILE_SUMS: usize = 1 << 20;
 /// Bytes of a constant's value. Longer ones may be weights, and are dropped.
 pub const LITERAL_BYTES: usize = 96;
+/// Bytes of a name in a module's protobuf or in a profile, where one byte can refer to it.
+pub const NAME_BYTES: usize = 1 << 10;
 /// Bytes of a source file's path.
 pub const PATH_BYTES: usize = 1 << 10;
 /// Nodes that look alike and are weighed against each other, which keeps the work near linear.

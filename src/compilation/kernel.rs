@@ -39,7 +39,7 @@ impl Stage {
     }
 
     pub fn is_kernel(&self, node: NodeId, time: Time) -> bool {
-        self.launched().has[self.program().instructions[node].computation]
+        self.launched().runs[self.program().computation_of(node)].is_some()
             && self.timeline().does_work(node, time)
     }
 }

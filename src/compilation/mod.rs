@@ -6,6 +6,7 @@ mod files;
 mod grouping;
 mod kernel;
 mod packed;
+mod runtime;
 mod sources;
 mod stage;
 mod traffic;
@@ -20,6 +21,7 @@ pub use self::files::*;
 pub use self::grouping::{Group, GroupBy, Grouping, NO_SOURCE};
 pub use self::kernel::Kernel;
 pub use self::packed::Packed;
+pub use self::runtime::{Allocated, Launches, Measurement};
 use self::stage::Content;
 pub use self::stage::Stage;
 pub use self::traffic::{Output, Traffic};
@@ -48,6 +50,10 @@ pub struct Compilation {
     pub check: Option<(String, Rc<Check>)>,
     /// By a frame's path and line.
     pub source_lines: BTreeMap<String, BTreeMap<u32, SourceText>>,
+    /// These three are about the final stage, and are only there with it.
+    pub launches: Option<Rc<Launches>>,
+    pub allocated: Option<Rc<Allocated>>,
+    pub measurement: Option<Rc<Measurement>>,
 }
 
 /// What companion files add to a compilation. It is far smaller than the result, which matters to the page.
@@ -60,6 +66,9 @@ pub struct Update {
     check: Option<(String, Rc<Check>)>,
     last: Option<(Rc<Stage>, Rc<Lineage>)>,
     source_lines: Vec<(String, u32, SourceText)>,
+    launches: Option<Rc<Launches>>,
+    allocated: Option<Rc<Allocated>>,
+    measurement: Option<Rc<Measurement>>,
 }
 
 impl Compilation {
@@ -93,6 +102,9 @@ impl Compilation {
         }
         self.before_file = update.before_file.or(self.before_file.take());
         self.check = update.check.or(self.check.take());
+        self.launches = update.launches.or(self.launches.take());
+        self.allocated = update.allocated.or(self.allocated.take());
+        self.measurement = update.measurement.or(self.measurement.take());
         if let Some((stage, lineage)) = update.last {
             self.stages.push(stage);
             self.lineages.push(lineage);

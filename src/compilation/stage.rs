@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::{GroupBy, Grouping, Kernel};
-use crate::program::{CompId, Program};
+use crate::program::{CompId, NodeId, Program, Runs};
 use crate::replay::{Replay, StageId, Timeline};
 
 /// A stage never changes once it is made. A companion file that adds to it makes a new one.
@@ -43,7 +43,7 @@ impl PartialEq for Derived {
 #[derive(Clone, Debug)]
 pub struct Launched {
     pub order: Vec<CompId>,
-    pub has: TiVec<CompId, bool>,
+    pub runs: TiVec<CompId, Option<Runs>>,
 }
 
 impl Stage {
@@ -87,14 +87,15 @@ impl Stage {
     }
 
     pub fn launched(&self) -> &Launched {
-        self.derived.launched.get_or_init(|| {
-            let order = self.program().launched_computations();
-            let mut has: TiVec<CompId, _> = vec![false; self.program().computations.len()].into();
-            for &computation in &order {
-                has[computation] = true;
-            }
-            Launched { order, has }
+        self.derived.launched.get_or_init(|| Launched {
+            order: self.program().launched_computations(),
+            runs: self.program().runs(),
         })
+    }
+
+    /// How often an instruction runs, or the fusion that it is in. `None` for one in a reducer or in dead code.
+    pub fn runs(&self, node: NodeId) -> Option<Runs> {
+        self.launched().runs[self.program().computation_of(self.timeline().outermost(node))]
     }
 
     pub fn grouping(&self, by: GroupBy) -> &Grouping {

@@ -1,20 +1,25 @@
 //! Bytes to a [`Program`] and a decision log. Only this module knows another program's file format.
 
 pub mod backend_config;
+pub mod buffers;
 pub mod collective;
 pub mod dump;
 mod error;
 pub(crate) mod escapes;
 pub mod hlo;
+mod lines;
 mod mlir;
 pub mod norm;
 pub mod others;
 mod pasted;
+pub mod profile;
 mod proto;
 mod proto_text;
 mod statement;
+pub mod thunks;
 mod ttnn;
 mod window;
+mod wire;
 
 use std::io::{BufReader, Read};
 

@@ -30,7 +30,8 @@ impl Program {
         launched
     }
 
-    fn runs_its_body(&self, node: NodeId) -> bool {
+    /// Whether the node is a loop, a branch or a call, which does no work but that of its computations.
+    pub fn runs_its_body(&self, node: NodeId) -> bool {
         let instruction = &self.instructions[node];
         instruction.kind == Kind::ControlFlow
             || instruction.family == Family::Control && self.fusion_body(node).is_none()

@@ -5,11 +5,16 @@ mod ids;
 mod instruction;
 mod launches;
 mod log;
+mod memory;
 pub mod names;
+mod occupancy;
+mod profile;
+mod runs;
 mod scope;
 mod shape;
 mod source;
 mod strings;
+mod thunks;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -19,10 +24,15 @@ pub use annotations::*;
 pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
 pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
 pub use log::{Device, Log, Step, StepCounts, Users};
+pub use memory::{Allocation, AllocationKind, Buffer, LiveRange, Memory, MemoryPart, NamedRange};
+pub use occupancy::{LiveBuffer, Peak};
+pub use profile::{EmbeddedModule, Measured, ModuleTimes, Profile};
+pub use runs::{Certainty, Runs};
 pub use scope::{Phase, Scope};
 pub use shape::{Layout, Shape, ShapeKind};
 pub use source::{Frame, Origin, Origins, SourceText, file_name};
 pub use strings::{Strings, Sym};
+pub use thunks::{KernelLaunch, Launch, Thunks};
 
 use crate::limits;
 

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::Prose;
-use super::prose::separator;
 use crate::compilation::{Compilation, Cursor};
 use crate::program::{NodeId, Step};
 use crate::replay::{Cause, Price, Replay, Round, RoundKind, Time, Visit};

@@ -7,7 +7,7 @@ pub struct Cursor<'a> {
     pub at: usize,
 }
 
-fn is_name_byte(byte: u8) -> bool {
+pub fn is_name_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
         let mut table = [false; 256];
         let mut index = 0;

@@ -8,7 +8,7 @@ use crate::program::{
 };
 use crate::{limits, units};
 
-const DROPPED_LITERAL: &str = "{...}";
+pub(super) const DROPPED_LITERAL: &str = "{...}";
 
 fn names_computations(key: &str) -> bool {
     matches!(

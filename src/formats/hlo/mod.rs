@@ -10,6 +10,7 @@ pub(super) mod lines;
 mod metadata;
 pub mod opcodes;
 mod print;
+pub mod proto;
 mod shape;
 
 use foldhash::HashMap;

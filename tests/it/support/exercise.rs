@@ -11,11 +11,11 @@ use fusionscope::analysis::search::{search, suggestions};
 use fusionscope::compilation::{Catalog, Compilation, Cursor};
 use fusionscope::export::svg::Figure;
 use fusionscope::export::{self, Consent, Data, page, shareable};
-use fusionscope::formats::{Format, dump, norm};
+use fusionscope::formats::{Format, buffers, dump, hlo, norm, profile, thunks};
 use fusionscope::input::{File, MemoryFile};
 use fusionscope::lineage::Side;
 use fusionscope::picture::Theme;
-use fusionscope::program::NodeId;
+use fusionscope::program::{AllocationKind, Memory, NodeId, Program, Thunks};
 use fusionscope::replay::Timeline;
 use fusionscope::report::compare::ComparisonJson;
 use fusionscope::report::explanation::Explanation;
@@ -28,12 +28,16 @@ use fusionscope::view::{Action, Extent, Link, Move, Session, ViewState, Walk};
 /// Gives the number of modules that opened.
 pub type Target = fn(&[u8]) -> usize;
 
-pub const TARGETS: [(&str, Target); 8] = [
+pub const TARGETS: [(&str, Target); 12] = [
     ("proto_text", proto_text),
     ("proto_binary", proto_binary),
     ("hlo", |bytes| open(bytes, |format| matches!(format, Format::Hlo | Format::Text))),
     ("mlir", |bytes| open(bytes, |format| format == Format::Mlir)),
     ("ttnn", |bytes| open(bytes, |format| format == Format::Ttnn)),
+    ("thunks", thunk_files),
+    ("buffers", buffer_files),
+    ("profile", profile_file),
+    ("hlo_proto", module_proto),
     ("replay", replay),
     ("files", files),
     ("link", link),
@@ -51,6 +55,68 @@ fn proto_binary(bytes: &[u8]) -> usize {
 
 fn is_binary(format: Format) -> bool {
     matches!(format, Format::Dump(dump::Encoding::Binary) | Format::NormDescriptor(norm::Encoding::Binary))
+}
+
+/// A final module's text and then its thunk files, with `@@@` between them.
+fn thunk_files(bytes: &[u8]) -> usize {
+    let (program, parts) = module_with(bytes, thunks::starts, thunks::read);
+    let thunks = Thunks::combine(&parts);
+    let joined = thunks.join(&program);
+    assert!(joined.len() <= thunks.launches.len());
+    joined.len().min(1)
+}
+
+/// A final module's text and then its buffer files, with `@@@` between them.
+fn buffer_files(bytes: &[u8]) -> usize {
+    let (program, parts) = module_with(bytes, buffers::starts, buffers::read);
+    let Some(mut memory) = Memory::combine(&parts) else { return 0 };
+    check_memory(&memory);
+    buffers::infer_live_ranges(&mut memory, &program);
+    check_memory(&memory);
+    1
+}
+
+type Reader<T> = fn(&mut dyn std::io::Read) -> fusionscope::formats::Result<T>;
+
+fn module_with<T>(bytes: &[u8], starts: fn(&[u8]) -> bool, read: Reader<T>) -> (Program, Vec<T>) {
+    let mut files = bstr::ByteSlice::split_str(bytes, "@@@");
+    let program = hlo::parse(&String::from_utf8_lossy(files.next().unwrap_or_default())).unwrap_or_default();
+    (program, files.filter(|file| starts(file)).filter_map(|mut file| read(&mut file).ok()).collect())
+}
+
+fn check_memory(memory: &Memory) {
+    for memory in [memory, &memory.on_device()] {
+        let kinds = AllocationKind::ALL.map(|kind| memory.bytes_of(kind));
+        assert_eq!(kinds.into_iter().fold(0, u64::saturating_add), memory.allocated_bytes());
+        if let Some(peak) = memory.peak() {
+            let listed = memory.live_at(peak.moment).into_iter().map(|live| live.bytes);
+            assert_eq!(listed.fold(0, u64::saturating_add), peak.bytes);
+        }
+    }
+}
+
+/// A profile, joined to each module that it holds.
+fn profile_file(mut bytes: &[u8]) -> usize {
+    if !profile::starts(bytes) {
+        return 0;
+    }
+    let Ok(profile::ProfileFile { profile, modules }) = profile::read(&mut bytes) else { return 0 };
+    assert!(profile.modules.iter().all(|times| (1..=profile.devices).contains(&times.devices)));
+    let join = |embedded: &fusionscope::program::EmbeddedModule| {
+        let times = profile.find(&embedded.name, embedded.id)?;
+        Some(profile.join(times, &hlo::proto::parse(&embedded.bytes).ok()?.program))
+    };
+    modules.iter().filter_map(join).count()
+}
+
+/// A module as protobuf, with its buffer assignment.
+fn module_proto(bytes: &[u8]) -> usize {
+    let Ok(module) = hlo::proto::parse(bytes) else { return 0 };
+    assert!(hlo::proto::starts(bytes));
+    if let Some(memory) = &module.memory {
+        check_memory(memory);
+    }
+    open(hlo::proto::print(bytes).unwrap().as_bytes(), |format| format == Format::Hlo)
 }
 
 /// A well-formed dump with any graph and any steps, which changed bytes would seldom give.

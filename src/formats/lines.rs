@@ -1,0 +1,42 @@
+//! The reports that XLA prints with one item on each line.
+
+use std::io::Read;
+
+use bstr::ByteSlice;
+
+use super::{Error, Position, Result, read_whole};
+use crate::{limits, units};
+
+/// What a line should have held.
+pub type Expected = &'static str;
+
+pub fn whole(source: &mut dyn Read) -> Result<Vec<u8>> {
+    let most = units::bytes(limits::MODULE_BYTES as u64);
+    read_whole(source)?.ok_or_else(|| Error::Limit(format!("{most} for a list of thunks or buffers")))
+}
+
+/// Calls `read` with each line. XLA ends every line, so a last one without its end is cut off.
+pub fn each(bytes: &[u8], mut read: impl FnMut(&str) -> std::result::Result<(), Expected>) -> Result<()> {
+    if !bytes.ends_with(b"\n") {
+        return Err(cut_off(bytes));
+    }
+    for (line, text) in (1..).zip(bytes.lines()) {
+        let at = Position::Text { line, column: 1 };
+        read(&text.to_str_lossy()).map_err(|problem| Error::Syntax { at, problem: problem.into() })?;
+    }
+    Ok(())
+}
+
+pub fn cut_off(bytes: &[u8]) -> Error {
+    Error::CutOff(Position::START.after(bytes))
+}
+
+/// The text after the first `open`, up to the next `close`.
+pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    Some(text.split_once(open)?.1.split_once(close)?.0)
+}
+
+/// Reads `1, 2, 3`, or nothing at all.
+pub fn numbers(text: &str) -> Option<Vec<u32>> {
+    text.split_terminator(',').map(|number| number.trim().parse().ok()).collect()
+}
