@@ -60,3 +60,13 @@ mod tests {
         assert_eq!([micros(f64::INFINITY), micros(f64::NAN)], ["∞ µs", "NaN µs"]);
     }
 }
+
+/// `850 MFLOP`, `1.21 TFLOP`.
+pub fn flops(operations: u64) -> String {
+    let power = (operations.max(1).ilog10() / 3).min(6);
+    format!(
+        "{} {}FLOP",
+        rounded(operations as f64 / 1000f64.powi(power as i32)),
+        ["", "k", "M", "G", "T", "P", "E"][power as usize]
+    )
+}

@@ -2,6 +2,9 @@
 
 pub mod compare;
 pub mod findings;
+pub mod kernels;
+pub mod memory;
 pub mod progress;
+pub mod repeats;
 pub mod search;
 pub mod verdict;

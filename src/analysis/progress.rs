@@ -9,7 +9,7 @@ pub const SAMPLES: usize = 400;
 pub struct Curves {
     /// At even spaces from the first step to the last, in all computations that have steps.
     pub nodes_left: Vec<f64>,
-    /// Likewise the sum of XLA's estimates for the rounds so far, in µs.
+    /// Likewise the sum of XLA's estimates for the rounds so far, in µs for one run of the program.
     pub time_saved: Vec<f64>,
     /// Both, after each step.
     exact: Vec<(i32, f64)>,
@@ -30,9 +30,12 @@ impl Curves {
                 exact[replay.gone_at(node) as usize].0 -= 1;
             }
         }
+        let runs = replay.program.runs();
         for round in &replay.rounds {
+            let weight = runs[replay.program.computation_of(round.producer)].map_or(1, |runs| runs.weight);
             let priority = replay.round_price(round).map(|price| price.priority());
-            exact[round.fused as usize].1 += priority.filter(|priority| priority.is_finite()).unwrap_or(0.0);
+            exact[round.fused as usize].1 +=
+                priority.filter(|priority| priority.is_finite()).unwrap_or(0.0) * weight as f64;
         }
         for step in 1..=end {
             exact[step] = (exact[step].0 + exact[step - 1].0, exact[step].1 + exact[step - 1].1);

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
-use super::{Kernel, Stage};
+use super::Stage;
 use crate::lists::ranked;
-use crate::program::{Kind, NodeId, Origin, Program, Scope};
+use crate::program::{Kind, NodeId, Origin, Program, Scope, Total};
 use crate::replay::{Time, Timeline};
 
 /// The label of the group that takes what XLA recorded nothing about.
@@ -27,8 +27,8 @@ pub struct Group {
     pub instructions: usize,
     /// The kernels of the end state that this group dominates.
     pub kernels_after: usize,
-    /// What those kernels read and write.
-    pub bytes_after: u64,
+    /// What those kernels read and write in one run of the program.
+    pub bytes_after: Total,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,11 +52,11 @@ impl Grouping {
                 }
             }
         }
-        for Kernel { node, traffic } in stage.kernels() {
-            let group = grouping.group_at(timeline, *node, timeline.end());
+        for kernel in stage.kernels() {
+            let group = grouping.group_at(timeline, kernel.node, timeline.end());
             let group = group.map_or(&mut rest, |group| &mut grouping.groups[group]);
             group.kernels_after += 1;
-            group.bytes_after = group.bytes_after.saturating_add(traffic.moved());
+            group.bytes_after = group.bytes_after + kernel.moved();
         }
         grouping.rank();
         grouping.groups.push(rest);
@@ -94,7 +94,7 @@ impl Grouping {
         let mut places = vec![None; self.groups.len()];
         let groups = std::mem::take(&mut self.groups).into_iter().enumerate();
         let used = groups.filter(|(_, group)| group.instructions + group.kernels_after > 0).collect();
-        for (old, group) in ranked(used, |(_, group): &(usize, Group)| group.bytes_after as f64) {
+        for (old, group) in ranked(used, |(_, group): &(usize, Group)| group.bytes_after.value as f64) {
             places[old] = Some(self.groups.len() as u32);
             self.groups.push(group);
         }

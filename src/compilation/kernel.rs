@@ -6,13 +6,50 @@
 //! - An asynchronous pair is one kernel, at its start.
 
 use super::{Stage, Traffic};
-use crate::program::NodeId;
+use crate::formats::flops::flops;
+use crate::program::{Device, NodeId, Program, Runs, Total};
 use crate::replay::Time;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     pub node: NodeId,
+    pub runs: Runs,
+    /// For one launch, as are the next.
     pub traffic: Traffic,
+    /// Its matrix products and convolutions, each with its floating-point operations.
+    pub products: Vec<(NodeId, u64)>,
+}
+
+impl Kernel {
+    /// What all its launches read and write.
+    pub fn moved(&self) -> Total {
+        self.runs.times(self.traffic.moved())
+    }
+
+    pub fn flops(&self) -> Option<u64> {
+        self.products.iter().map(|product| product.1).reduce(u64::saturating_add)
+    }
+
+    /// Our bound on one launch's time in µs: what its bytes or its products take at the GPU's peak rates.
+    pub fn least_micros(&self, program: &Program, device: &Device) -> Option<f64> {
+        let reads =
+            self.traffic.reads.iter().map(|&(operand, bytes)| (bytes, program.shape(operand).is_on_host));
+        let (mut on_device, mut on_host) = (0.0, 0.0);
+        for (bytes, is_on_host) in
+            reads.chain(self.traffic.writes.iter().map(|write| (write.bytes, write.is_on_host)))
+        {
+            match is_on_host && device.pcie_bandwidth > 0 {
+                true => on_host += bytes as f64 / device.pcie_bandwidth as f64,
+                false => on_device += bytes as f64 / device.memory_bandwidth as f64,
+            }
+        }
+        let compute = |&(product, flops): &(NodeId, u64)| {
+            let element = program.element_type(*program.operands(product).first()?);
+            Some(flops as f64 / device.matrix_rates.iter().find(|rate| rate.0 == element)?.1)
+        };
+        let compute: f64 = self.products.iter().filter_map(compute).sum();
+        (device.memory_bandwidth > 0).then_some(1e6 * compute.max(on_device).max(on_host))
+    }
 }
 
 impl Stage {
@@ -35,7 +72,28 @@ impl Stage {
     }
 
     pub fn kernel(&self, node: NodeId, time: Time) -> Option<Kernel> {
-        self.is_kernel(node, time).then(|| Kernel { node, traffic: Traffic::of(self.timeline(), node, time) })
+        if !self.is_kernel(node, time) {
+            return None;
+        }
+        let (timeline, program) = (self.timeline(), self.program());
+        let (mut products, mut pending) = (Vec::new(), vec![node]);
+        // A GEMM fusion can have fusions as members.
+        while let Some(outer) = pending.pop() {
+            timeline.for_each_member(outer, time, |member| match program.fusion_body(member) {
+                Some(_) if outer == node && member != node => pending.push(member),
+                _ => products.extend(flops(program, member).map(|flops| (member, flops))),
+            });
+        }
+        Some(Kernel { node, runs: self.runs(node)?, traffic: Traffic::of(timeline, node, time), products })
+    }
+
+    /// How many kernels one run of the program launches.
+    pub fn launches(&self) -> Total {
+        self.kernel_nodes(self.timeline().end()).filter_map(|node| Some(self.runs(node)?.times(1))).sum()
+    }
+
+    pub fn bytes_moved(&self) -> Total {
+        self.kernels().iter().map(Kernel::moved).sum()
     }
 
     pub fn is_kernel(&self, node: NodeId, time: Time) -> bool {

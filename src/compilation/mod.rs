@@ -6,6 +6,7 @@ mod files;
 mod grouping;
 mod kernel;
 mod packed;
+mod place;
 mod runtime;
 mod sources;
 mod stage;
@@ -21,13 +22,14 @@ pub use self::files::*;
 pub use self::grouping::{Group, GroupBy, Grouping, NO_SOURCE};
 pub use self::kernel::Kernel;
 pub use self::packed::Packed;
+pub use self::place::Place;
 pub use self::runtime::{Allocated, Launches, Measurement};
 use self::stage::Content;
 pub use self::stage::Stage;
 pub use self::traffic::{Output, Traffic};
 use crate::formats::Position;
 use crate::lineage::Lineage;
-use crate::program::{CompId, NodeId, Origins, SourceText, Step};
+use crate::program::{CompId, Device, NodeId, Origins, SourceText, Step};
 use crate::replay::check::Check;
 use crate::replay::{Replay, StageId};
 
@@ -155,6 +157,11 @@ impl Compilation {
         self.first().replay()
     }
 
+    /// The GPU that the dump describes.
+    pub fn device(&self) -> Option<&Device> {
+        self.replay()?.log.device.as_ref()
+    }
+
     pub fn file(&self) -> &str {
         &self.first().file
     }
@@ -177,6 +184,15 @@ impl Compilation {
 
     pub fn lineage_into(&self, stage: StageId) -> Option<&Lineage> {
         self.lineages.get(usize::from(stage.0).checked_sub(1)?).map(|lineage| &**lineage)
+    }
+
+    /// The kernels that the pass left, and that no node of the last stage is known to come from.
+    pub fn untraced_kernels(&self) -> &[NodeId] {
+        let (after, last) = (self.after_pass(), self.last());
+        last.derived.untraced.get_or_init(|| {
+            let kernels = after.kernel_nodes(after.timeline().end());
+            kernels.filter(|&kernel| self.follow_all(kernel, after.id(), last.id()).is_empty()).collect()
+        })
     }
 
     /// The nodes of one stage's last state that hold a node of another, or that it holds, each once.

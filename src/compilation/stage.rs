@@ -28,6 +28,8 @@ pub(super) enum Content {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Derived {
     pub kernels: OnceCell<Vec<Kernel>>,
+    /// Of the final stage: the kernels of the stage before that none of its nodes is known to come from.
+    pub untraced: OnceCell<Vec<NodeId>>,
     launched: OnceCell<Launched>,
     groupings: [OnceCell<Grouping>; 2],
 }

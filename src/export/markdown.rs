@@ -2,26 +2,28 @@
 
 use super::harmless;
 use crate::report::summary::Summary;
-use crate::report::{Block, Cell, Piece, Prose, Section, Table, Target, compare, findings};
+use crate::report::{Block, Cell, Piece, Prose, Section, Table, Target, compare, findings, kernels, memory};
 use crate::units::plural;
 use crate::view::Session;
 
 /// How many rows of each table a bug report has.
 const REPORTED_ROWS: usize = 10;
 
-/// The comparison if there is one, or else the module's summary and the top of its findings.
+/// The comparison if there is one, or else the module's summary, its dearest kernels and the top of its findings.
 pub fn summary(session: &Session) -> String {
     let sections = match session.comparison() {
         Some(comparison) => compare::sections(comparison, session.both()),
         None => {
-            [vec![Summary::counts(&session.first).section()], findings::sections(&session.first)].concat()
+            let (first, summary) = (&session.first, Summary::counts(&session.first).section());
+            let memory = Vec::from_iter(first.allocated.as_ref().map(|_| memory::allocations(first)));
+            [vec![summary], kernels::sections(first), memory, findings::sections(first)].concat()
         }
     };
     let caveats: String =
         session.caveats().iter().map(|caveat| format!("**Note:** {}\n\n", escaped(caveat))).collect();
     let version = env!("CARGO_PKG_VERSION");
     format!(
-        "{caveats}{}\nMade with fusionscope {version}. Times are estimates, not measurements.\n",
+        "{caveats}{}\nMade with fusionscope {version}. Times are estimates, unless they are called measured.\n",
         markdown(&sections, REPORTED_ROWS)
     )
 }
@@ -60,7 +62,7 @@ fn table(table: &Table, most_rows: usize) -> String {
     let cell = |cell: &Cell| match cell {
         // A bar ends the cell even inside a code span.
         Cell::Text(text) => inline(text).replace('|', "\\|"),
-        number => number.to_string(),
+        number => escaped(&number.to_string()),
     };
     let mut out = row(table.columns.iter().map(|column| escaped(column)).collect());
     out += &row((0..table.columns.len()).map(rule).collect());

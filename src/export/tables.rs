@@ -1,4 +1,4 @@
-//! Steps, priority updates and findings as CSV and JSON. `docs/findings.md` lists the fields.
+//! Steps, priority updates, findings and kernels as CSV and JSON. `docs/findings.md` lists the fields.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -8,6 +8,7 @@ use super::harmless;
 use crate::compilation::Compilation;
 use crate::report::findings::FindingsJson;
 use crate::report::json::Heading;
+use crate::report::kernels::KernelsJson;
 use crate::report::log::{self, LogJson};
 
 const STEP_COLUMNS: &str = "step kind round round_kind computation producer consumer fusion reason \
@@ -17,9 +18,12 @@ const UPDATE_COLUMNS: &str = "step round computation producer users logged_us_fu
 /// Findings of all kinds share one set of columns.
 const FINDING_COLUMNS: &str = "finding count name computation opcode shape op_name verdict reason step logged total_bytes \
     total_us priority_us total_us_fused total_us_unfused kernels members bytes_read bytes_written kernels_before \
-    kernels_after saved_us scope file line instructions";
+    kernels_after saved_us scope file line instructions phase source runs kernels_final weighs_unknown_runs";
 const FINDING_KINDS: &str =
     "intermediates refusals near_misses duplicated largest_fusions computations scopes source_lines";
+
+const KERNEL_COLUMNS: &str = "name runs from origin bytes_read bytes_written flops least_us estimated_us measured_us \
+    events computation opcode shape scope phase source function grid block";
 
 /// A table that can be exported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +31,7 @@ pub enum Data {
     Steps,
     Updates,
     Findings,
+    Kernels,
 }
 
 impl Data {
@@ -44,6 +49,12 @@ impl Data {
                 });
                 csv(compilation, FINDING_COLUMNS, rows)
             }
+            Self::Kernels => {
+                let all: Value = serde_json::from_str(&self.json(compilation)).unwrap_or_default();
+                let row =
+                    |row: &Value| Vec::from_iter(KERNEL_COLUMNS.split(' ').map(|column| flat(&row[column])));
+                csv(compilation, KERNEL_COLUMNS, all["kernels"].as_array().into_iter().flatten().map(row))
+            }
         }
     }
 
@@ -53,6 +64,7 @@ impl Data {
         let text = match self {
             Self::Steps => json(&LogJson { steps: Some(log::steps(compilation).collect()), ..log }),
             Self::Updates => json(&LogJson { updates: Some(log::updates(compilation).collect()), ..log }),
+            Self::Kernels => json(&KernelsJson::of(compilation)),
             Self::Findings => json(&FindingsJson::of(compilation)),
         };
         harmless(&text)
@@ -84,4 +96,12 @@ impl Filter for Spreadsheet {
             || text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-inf";
         format!("{}{}", if is_formula { "'" } else { "" }, harmless(text)).into()
     }
+}
+
+/// A list as one field, with spaces between its items.
+fn flat(value: &Value) -> Value {
+    let Value::Array(items) = value else { return value.clone() };
+    let texts: Vec<_> =
+        items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned)).collect();
+    texts.join(" ").into()
 }

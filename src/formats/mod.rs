@@ -6,6 +6,8 @@ pub mod collective;
 pub mod dump;
 mod error;
 pub(crate) mod escapes;
+pub mod estimate;
+pub mod flops;
 pub mod hlo;
 mod lines;
 mod mlir;

@@ -38,6 +38,11 @@ pub struct Both<T> {
 }
 
 impl<T> Both<T> {
+    /// Nothing, unless each side has a value.
+    pub fn try_from_fn(mut value: impl FnMut(Side) -> Option<T>) -> Option<Self> {
+        Some(Self { a: value(Side::A)?, b: value(Side::B)? })
+    }
+
     pub fn from_fn(mut value: impl FnMut(Side) -> T) -> Self {
         Self { a: value(Side::A), b: value(Side::B) }
     }

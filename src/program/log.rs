@@ -116,6 +116,10 @@ pub struct Device {
     pub pcie_bandwidth: u64,
     /// 0 when not stated.
     pub threads_per_warp: u32,
+    /// The peak rate of its matrix units for each element type, in operations a second. Older dumps state none.
+    pub matrix_rates: Vec<(String, f64)>,
+    /// 0 when not stated.
+    pub memory_bytes: u64,
     /// Every stated field as a label and a value, ready to show.
     pub fields: Vec<(String, String)>,
 }

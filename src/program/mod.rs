@@ -27,7 +27,7 @@ pub use log::{Device, Log, Step, StepCounts, Users};
 pub use memory::{Allocation, AllocationKind, Buffer, LiveRange, Memory, MemoryPart, NamedRange};
 pub use occupancy::{LiveBuffer, Peak};
 pub use profile::{EmbeddedModule, Measured, ModuleTimes, Profile};
-pub use runs::{Certainty, Runs};
+pub use runs::{Certainty, Runs, Total};
 pub use scope::{Phase, Scope};
 pub use shape::{Layout, Shape, ShapeKind};
 pub use source::{Frame, Origin, Origins, SourceText, file_name};

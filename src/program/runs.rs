@@ -33,8 +33,29 @@ impl Runs {
     }
 
     /// An amount for one run, as the amount for all.
-    pub fn times(self, amount: u64) -> u64 {
-        amount.saturating_mul(self.weight)
+    pub fn times(self, amount: u64) -> Total {
+        Total { value: amount.saturating_mul(self.weight), certainty: self.certainty }
+    }
+}
+
+/// An amount for one run of the program. It is as certain as the least certain count that went into it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Total {
+    pub value: u64,
+    pub certainty: Certainty,
+}
+
+impl std::ops::Add for Total {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { value: self.value.saturating_add(other.value), certainty: self.certainty.max(other.certainty) }
+    }
+}
+
+impl std::iter::Sum for Total {
+    fn sum<I: Iterator<Item = Self>>(totals: I) -> Self {
+        totals.fold(Self::default(), |sum, total| sum + total)
     }
 }
 
@@ -115,7 +136,7 @@ impl Program {
                     self.runs_of_call(node, callee),
                     runs[callee].unwrap_or(Runs { weight: 0, ..Runs::ONCE }),
                 );
-                let weight = others.weight.saturating_add(outer.times(each.weight));
+                let weight = others.weight.saturating_add(outer.times(each.weight).value);
                 runs[callee] = Some(Runs {
                     weight,
                     certainty: outer.certainty.max(each.certainty).max(others.certainty),

@@ -14,6 +14,9 @@ pub fn describe(compilation: &Compilation, hit: &Hit) -> String {
         (compilation.stage(hit.cursor.stage).timeline(), compilation.after_pass().timeline());
     let shape = timeline.program.short_shape(hit.node);
     let detail = format!("{} {shape}", timeline.operation(hit.node, hit.cursor.step));
+    if hit.field == Field::Function {
+        return format!("{detail} · runs as {}", hit.text);
+    }
     if timeline.stage > after.stage {
         return format!("{detail} · final kernel");
     }

@@ -1,6 +1,7 @@
 //! Answers in a form that the page, the terminal and the exports can each show without knowing the subject.
 
 use super::Prose;
+use crate::program::{Certainty, Runs, Total};
 use crate::units;
 
 /// One titled part of an answer.
@@ -35,6 +36,14 @@ pub enum Cell {
     Count(i64),
     Bytes(i64),
     Micros(f64),
+    Flops(u64),
+    /// In bytes a second.
+    Rate(f64),
+    Runs(Runs),
+    /// The number of nodes in a folded row. The page can open the row to list them.
+    Repeats(Vec<Prose>),
+    /// A number that rests on a count of runs that XLA doesn't state.
+    Marked(Box<Cell>, Certainty),
     /// The value isn't known.
     Empty,
 }
@@ -69,11 +78,11 @@ impl Block {
 }
 
 impl Table {
-    /// A table without its empty columns, or nothing if it has no rows.
+    /// A table without the columns that say nothing, or nothing if it has no rows.
     pub fn block(columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Option<Block> {
         let mut table = Self { columns: columns.to_vec(), rows };
         for column in (0..columns.len()).rev() {
-            if table.rows.iter().all(|row| row[column] == Cell::Empty) {
+            if table.rows.iter().all(|row| row[column].says_nothing()) {
                 table.columns.remove(column);
                 for row in &mut table.rows {
                     row.remove(column);
@@ -90,7 +99,13 @@ impl Table {
     /// The rows by a column, descending or not; without an order, as they are. Empty cells come last.
     pub fn sorted(&self, order: Option<Order>) -> Vec<&Vec<Cell>> {
         let Some(Order { column, is_descending }) = order else { return self.rows.iter().collect() };
-        let key = |cell: &Cell| (*cell == Cell::Empty, cell.number().unwrap_or(0.0), cell.to_string());
+        let key = |cell: &Cell| {
+            (
+                *cell == Cell::Empty,
+                cell.number().unwrap_or(0.0),
+                if let Cell::Text(text) = cell { text.to_string() } else { String::new() },
+            )
+        };
         let mut rows: Vec<_> =
             self.rows.iter().map(|row| (key(row.get(column).unwrap_or(&Cell::Empty)), row)).collect();
         rows.sort_by(|(a, _), (b, _)| {
@@ -111,11 +126,38 @@ impl Cell {
         bytes.into().and_then(|bytes| bytes.try_into().ok()).map_or(Self::Empty, Self::Bytes)
     }
 
+    /// Bytes for one run of the program.
+    pub fn total(bytes: Total) -> Self {
+        Self::bytes(bytes.value).marked(bytes.certainty)
+    }
+
+    pub fn marked(self, certainty: Certainty) -> Self {
+        if certainty == Certainty::Stated || self == Self::Empty {
+            self
+        } else {
+            Self::Marked(self.into(), certainty)
+        }
+    }
+
+    pub fn text(text: String) -> Self {
+        if text.is_empty() { Self::Empty } else { Self::Text(Prose::new(text)) }
+    }
+
+    fn says_nothing(&self) -> bool {
+        matches!(self, Self::Empty | &Self::Runs(Runs::ONCE))
+            || matches!(self, Self::Repeats(nodes) if nodes.len() == 1)
+    }
+
     /// The value of a numeric cell.
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Count(value) | Self::Bytes(value) => Some(value as f64),
             Self::Micros(value) => Some(value),
+            Self::Flops(value) => Some(value as f64),
+            Self::Rate(value) => Some(value),
+            Self::Runs(runs) => Some(runs.weight as f64),
+            Self::Repeats(ref nodes) => Some(nodes.len() as f64),
+            Self::Marked(ref cell, _) => cell.number(),
             Self::Text(_) | Self::Empty => None,
         }
     }
@@ -130,8 +172,25 @@ impl std::fmt::Display for Cell {
                 write!(out, "{}{}", sign(value), units::count(value.unsigned_abs() as usize))
             }
             &Self::Bytes(value) => write!(out, "{}{}", sign(value), units::bytes(value.unsigned_abs())),
+            &Self::Micros(value) if value > 0.0 && value < 0.001 => out.write_str("< 0.001 µs"),
             &Self::Micros(value) => out.write_str(&units::micros(value)),
+            &Self::Flops(value) => out.write_str(&units::flops(value)),
+            &Self::Rate(value) => write!(out, "{} GB/s", units::rounded(value / 1e9)),
+            Self::Runs(runs) => {
+                write!(out, "×{}{}", units::count(runs.weight as usize), mark(runs.certainty))
+            }
+            Self::Repeats(nodes) => out.write_str(&units::count(nodes.len())),
+            Self::Marked(cell, certainty) => write!(out, "{cell}{}", mark(*certainty)),
             Self::Empty => out.write_str("–"),
         }
+    }
+}
+
+/// The sign after a number that rests on a count of runs that XLA doesn't state.
+pub fn mark(certainty: Certainty) -> &'static str {
+    match certainty {
+        Certainty::Stated => "",
+        Certainty::Inferred => "†",
+        Certainty::Unknown => "*",
     }
 }

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::Prose;
+use super::{Cell, Prose};
 use crate::compilation::{Compilation, Cursor};
-use crate::program::{NodeId, Step};
+use crate::program::{NodeId, Runs, Step};
 use crate::replay::{Cause, Price, Replay, Round, RoundKind, Time, Visit};
 use crate::units::{count, micros, plural};
 
@@ -48,7 +48,9 @@ impl Caption {
                 );
             }
             _ if time == 0 => return plain("Before the pass", outlook(replay)),
-            (Some(index), _) => round(replay, index),
+            (Some(index), _) => {
+                round(replay, index, stage.runs(replay.rounds[index].producer).unwrap_or(Runs::ONCE))
+            }
             (None, Some(visit)) => first_prices(replay, visit),
             (None, None) => Prose::new("No step fits the graph"),
         };
@@ -101,7 +103,7 @@ pub(super) fn consumers(replay: &Replay, round: &Round) -> Prose {
     }
 }
 
-fn round(replay: &Replay, index: usize) -> Prose {
+fn round(replay: &Replay, index: usize, runs: Runs) -> Prose {
     let round = &replay.rounds[index];
     let prose = Prose::new(format!("Round {} of {} · fused ", count(index + 1), count(replay.rounds.len())))
         .node(replay, round.producer, round.start)
@@ -110,7 +112,8 @@ fn round(replay: &Replay, index: usize) -> Prose {
         .text(" · ");
     match (round.kind, replay.round_update(round)) {
         (RoundKind::TopOfQueue, Some((step, price))) => {
-            let prose = prose.step(saving(&price), step).text(" by XLA's estimate");
+            let times = if runs == Runs::ONCE { String::new() } else { format!(" {}", Cell::Runs(runs)) };
+            let prose = prose.step(saving(&price), step).text(times).text(" by XLA's estimate");
             if price.incremental { prose.inferred() } else { prose }
         }
         (RoundKind::Bitcast, _) => prose.text("bitcasts go first, without a price").inferred(),

@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::files::partial_mark;
 use super::json::Heading;
 use super::verdict::abridged;
-use super::{Block, Cell, Prose, Section, Table, describe};
+use super::{Block, Cell, Prose, Section, Table, describe, json, stage};
 use crate::compilation::Compilation;
 use crate::lists::Ordered;
-use crate::program::{CompId, Log, NodeId, Step, StepCounts};
+use crate::program::{CompId, Log, NodeId, Runs, Step, StepCounts, Total};
 use crate::replay::{Contradiction, Replay, RoundKind, Timeline};
-use crate::units::count;
+use crate::units::{bytes, count};
 
 /// The fields are documented in `docs/command-line.md`, and scripts rely on them.
 #[derive(Serialize)]
@@ -28,6 +28,11 @@ pub struct Summary<'a> {
     /// What an importer found wrong with a file that still opens.
     pub problems: Vec<String>,
     fusions_after: usize,
+    /// These three are of the last stage.
+    kernels: usize,
+    #[serde(serialize_with = "json::value")]
+    launches: Total,
+    allocated_bytes: Option<u64>,
     pub computations: Vec<EndState<'a>>,
     /// Whether the end state is XLA's module after the pass, if that is among the files.
     matches_xla: Option<bool>,
@@ -78,10 +83,11 @@ impl<'a> Summary<'a> {
             (compilation.first().timeline(), compilation.after_pass().timeline(), compilation.replay());
         let (live, check) =
             (after.program.live_computations(), compilation.check.as_ref().map(|(_, check)| check));
+        let last = compilation.last();
         let live_nodes = live.keys().filter(|&id| live[id]).flat_map(|id| after.nodes(id, after.end()));
         Self {
             heading: Heading::of(compilation),
-            device: replay.and_then(|replay| Some(replay.log.device.as_ref()?.title.as_str())),
+            device: compilation.device().map(|device| device.title.as_str()),
             instructions: first.program.instructions.len(),
             steps: replay.map(|replay| replay.log.counts()).unwrap_or_default(),
             rounds: replay.map(RoundCounts::of).unwrap_or_default(),
@@ -93,6 +99,9 @@ impl<'a> Summary<'a> {
                 .chain(describe::problems(first))
                 .collect(),
             fusions_after: live_nodes.filter(|&node| after.is_fusion(node, after.end())).count(),
+            kernels: last.kernel_nodes(last.timeline().end()).count(),
+            launches: last.launches(),
+            allocated_bytes: compilation.allocated.as_ref().map(|it| it.memory.allocated_bytes()),
             computations: Vec::new(),
             matches_xla: check.map(|check| check.differences.is_empty()),
             differences: check.map_or(&[], |check| &check.differences),
@@ -132,6 +141,21 @@ impl<'a> Summary<'a> {
         } else {
             fields.push(("Fusions", count(self.fusions_after)));
         }
+        if self.kernels > 0 {
+            let label = match self.heading.stage {
+                "final" => "Final kernels",
+                "after_pass" => "Kernels after the pass",
+                _ => "Kernels",
+            };
+            let is_each_once = self.launches == Runs::ONCE.times(self.kernels as u64);
+            let launches = if is_each_once {
+                String::new()
+            } else {
+                format!(", in {} launches", stage::counted(self.launches))
+            };
+            fields.push((label, count(self.kernels) + &launches));
+        }
+        fields.extend(self.allocated_bytes.map(|size| ("Allocated", bytes(size))));
         if !self.contradictions.is_empty() {
             fields.push(("Steps that contradict the graph", count(self.contradictions.len())));
         }

@@ -1,12 +1,13 @@
 //! The first decision that the two runs of the pass took differently.
 //!
 //! A decision is what finally happens to a producer. When it happens, and how often the producer was priced on the
-//! way, leaves no trace in the result, so neither is compared.
+//! way, leaves no trace in the result, so neither is compared. Nor is a decision that later passes make up for.
 
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::{Change, Comparison};
+use crate::compilation::Compilation;
 use crate::lineage::structure::Matching;
 use crate::lineage::structure::flow::Role;
 use crate::lineage::{Both, Side};
@@ -33,15 +34,21 @@ enum Contrast {
 
 struct Search<'a> {
     comparison: &'a Comparison,
+    sides: Both<&'a Compilation>,
     replays: Both<&'a Replay>,
     matching: &'a Matching,
     holders: Both<TiVec<NodeId, NodeId>>,
 }
 
 /// Finds the most telling contrast that comes in the earliest round of either side.
-pub fn first(comparison: &Comparison, replays: Both<&Replay>, matching: &Matching) -> Option<Decision> {
+pub fn first(
+    comparison: &Comparison,
+    sides: Both<&Compilation>,
+    replays: Both<&Replay>,
+    matching: &Matching,
+) -> Option<Decision> {
     let holders = Both::from_fn(|side| replays[side].final_holders());
-    let search = Search { comparison, replays, matching, holders };
+    let search = Search { comparison, sides, replays, matching, holders };
     let (mut first, mut count) = (None, 0);
     for side in Side::BOTH {
         for (index, round) in replays[side].rounds.iter().enumerate() {
@@ -62,12 +69,13 @@ pub fn first(comparison: &Comparison, replays: Both<&Replay>, matching: &Matchin
 }
 
 impl Search<'_> {
-    /// Whether the node ends in a kernel that differs.
     fn ends_differently(&self, side: Side, node: NodeId) -> bool {
-        let kernel = self.holders[side][node];
-        self.comparison
-            .change(side, self.replays[side].stage, kernel)
-            .is_some_and(|change| change != Change::Same)
+        let stage = self.comparison.stages[side];
+        let kernels = self.sides[side].follow_all(self.holders[side][node], self.replays[side].stage, stage);
+        kernels
+            .into_iter()
+            .filter_map(|kernel| self.comparison.change(side, stage, kernel))
+            .any(|change| change != Change::Same)
     }
 
     /// How the round's producer differs on the other side, with the instruction that has its value there.

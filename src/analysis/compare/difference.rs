@@ -11,16 +11,16 @@ use crate::lineage::structure::flow::{OpId, Role};
 use crate::lineage::structure::label::{self, mix};
 use crate::lineage::{Both, Side};
 use crate::lists::Ordered;
-use crate::program::{FusionKind, Kind, NodeId, Scope};
+use crate::program::{FusionKind, Kind, NodeId, Scope, Total};
 use crate::replay::Timeline;
 
 /// What became of a group of kernels, going from A to B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
-    /// One kernel on each side, with the same ops and the same bytes.
+    /// One kernel on each side, with the same ops, bytes and runs.
     Same,
-    /// As many kernels, with other ops, bytes or emitter.
+    /// As many kernels, with other ops, bytes, runs or emitter.
     Changed,
     /// B has more kernels for the work.
     Split,
@@ -41,8 +41,11 @@ pub struct Difference {
     pub change: Change,
     /// The kernels of each occurrence, the largest first. There is at least one.
     pub occurrences: Vec<Both<Vec<NodeId>>>,
-    /// The bytes that one occurrence moves.
-    pub bytes: Both<u64>,
+    /// What one occurrence moves and launches in one run of the program.
+    pub bytes: Both<Total>,
+    pub launches: Both<Total>,
+    /// The time of all occurrences in one run, in µs, if each side has a profile.
+    pub measured: Option<Both<f64>>,
     /// How many more of each operation B has in one occurrence, or fewer. Copies count once.
     pub ops: Vec<(String, i32)>,
     /// The instruction of the first occurrence whose source best says where this is.
@@ -52,7 +55,7 @@ pub struct Difference {
 impl Difference {
     /// How many more bytes B moves in all the occurrences.
     pub fn growth(&self) -> i64 {
-        self.bytes.growth().saturating_mul(self.occurrences.len() as i64)
+        self.bytes.values().growth().saturating_mul(self.occurrences.len() as i64)
     }
 
     /// The example's scope.
@@ -77,8 +80,8 @@ pub struct KernelSet<'a> {
 }
 
 impl KernelSet<'_> {
-    fn bytes(&self) -> Both<u64> {
-        Both::from_fn(|side| self.kernels[side].iter().fold(0, |sum: u64, it| sum.saturating_add(it.bytes)))
+    fn total(&self, each: fn(&Work) -> u64) -> Both<Total> {
+        Both::from_fn(|side| self.kernels[side].iter().map(|kernel| kernel.runs.times(each(kernel))).sum())
     }
 
     fn largest_first(&self, side: Side) -> Vec<NodeId> {
@@ -114,7 +117,9 @@ impl KernelSet<'_> {
             (_, []) => Change::OnlyA,
             ([], _) => Change::OnlyB,
             ([a], [b])
-                if a.bytes == b.bytes && !is_other_emitter(a.kind, b.kind) && self.ops_digest() == 0 =>
+                if (a.bytes, a.runs.weight) == (b.bytes, b.runs.weight)
+                    && !is_other_emitter(a.kind, b.kind)
+                    && self.ops_digest() == 0 =>
             {
                 Change::Same
             }
@@ -182,20 +187,40 @@ pub struct Differences(Ordered<u64, Difference>);
 impl Differences {
     pub fn add(&mut self, group: &KernelSet, change: Change) {
         let nodes = Both::from_fn(|side| group.largest_first(side));
-        let (bytes, counts) = (group.bytes(), Both::from_fn(|side| nodes[side].len() as u64));
-        let key = mix(&[change as u64, counts.a, counts.b, bytes.a, bytes.b, group.ops_digest()]);
+        let (bytes, launches) = (group.total(|kernel| kernel.bytes), group.total(|_| 1));
+        let size = |side: Side| mix(&[nodes[side].len() as u64, bytes[side].value, launches[side].value]);
+        let key = mix(&[change as u64, size(Side::A), size(Side::B), group.ops_digest()]);
         let difference = self.0.entry(key).or_insert_with(|| {
             let side = if change == Change::OnlyB { Side::B } else { Side::A };
             let example = group.example().unwrap_or((side, nodes[side][0]));
-            Difference { change, occurrences: Vec::new(), bytes, ops: group.op_changes(), example }
+            Difference {
+                change,
+                occurrences: Vec::new(),
+                bytes,
+                launches,
+                measured: None,
+                ops: group.op_changes(),
+                example,
+            }
         });
         difference.occurrences.push(nodes);
     }
 
-    /// The largest change in bytes first; where that is equal, the largest kernels.
-    pub fn ranked(self) -> Vec<Difference> {
+    pub fn ranked(self, measure: &dyn Fn(&[Both<Vec<NodeId>>]) -> Option<Both<f64>>) -> Vec<Difference> {
         let mut differences: Vec<_> = self.0.into_values().collect();
-        differences.sort_by_key(|it| Reverse((it.growth().unsigned_abs(), it.bytes.a)));
+        for difference in &mut differences {
+            difference.measured = measure(&difference.occurrences);
+        }
+        differences.sort_by_key(|it| {
+            let nanos = it.measured.map(|micros| ((micros.b - micros.a).abs() * 1e3) as u64);
+            Reverse((nanos, it.growth().unsigned_abs(), it.bytes.a.value))
+        });
         differences
+    }
+}
+
+impl Both<Total> {
+    pub fn values(self) -> Both<u64> {
+        Both { a: self.a.value, b: self.b.value }
     }
 }

@@ -17,7 +17,7 @@ pub fn labels(sides: Both<&Compilation>) -> Both<String> {
         choices.rotate_left(1);
     }
     choices.push(Both::from_fn(|side| sides[side].name().to_owned()));
-    let devices = Both::from_fn(|side| sides[side].replay().and_then(|replay| replay.log.device.as_ref()));
+    let devices = Both::from_fn(|side| sides[side].device());
     choices.extend(devices.a.zip(devices.b).map(|(a, b)| Both { a: a.title.clone(), b: b.title.clone() }));
     let steps = |side| plural(sides[side].first().timeline().end() as usize, "step");
     choices.push(Both::from_fn(|side| format!("{}, {}", parts[side][0], steps(side))));

@@ -16,11 +16,12 @@ use typed_index_collections::TiVec;
 pub use self::decision::Decision;
 pub use self::difference::{Change, Difference};
 use self::difference::{Differences, KernelSet};
+use super::kernels::measured_micros;
 use crate::compilation::Compilation;
 use crate::lineage::structure::Matching;
 use crate::lineage::structure::flow::Flow;
 use crate::lineage::{Both, Lineage, Side};
-use crate::program::{CompId, NodeId};
+use crate::program::{CompId, NodeId, Total};
 use crate::replay::{StageId, Timeline};
 
 /// Modules are related if one has this share of its work in common with the other…
@@ -41,7 +42,12 @@ pub struct Comparison {
     /// The share of each side's work that the other does too; `None` if it has none.
     pub shared_work: Both<Option<f32>>,
     pub kernels: Both<u64>,
-    pub bytes: Both<u64>,
+    /// For one run of the program.
+    pub launches: Both<Total>,
+    pub bytes: Both<Total>,
+    /// Each is there if both sides have the files for it. The time is that of all kernels in one run, in µs.
+    pub allocated: Option<Both<u64>>,
+    pub measured: Option<Both<f64>>,
     /// How many kernels are the same on both sides.
     same: usize,
     pub differences: Vec<Difference>,
@@ -50,7 +56,14 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(sides: Both<&Compilation>) -> Self {
-        let stages = Both::from_fn(|side| sides[side].after_pass());
+        let finals = Both::try_from_fn(|side| sides[side].final_stage());
+        let stages = finals.unwrap_or_else(|| Both::from_fn(|side| sides[side].after_pass()));
+        let has_profiles = Side::BOTH.iter().all(|&side| sides[side].measurement.is_some());
+        let measure = |groups: &[Both<Vec<NodeId>>]| {
+            let time =
+                |side| groups.iter().filter_map(|kernels| measured_micros(sides[side], &kernels[side])).sum();
+            has_profiles.then(|| Both::from_fn(time))
+        };
         let timelines = Both::from_fn(|side| stages[side].timeline());
         let matching = Matching::new(Both::from_fn(|side| Flow::of(timelines[side])));
         let kernels = Both::from_fn(|side| work::of_kernels(stages[side], &matching.flows[side]));
@@ -65,7 +78,12 @@ impl Comparison {
             computations: Both::from_fn(|side| links::computations(timelines, &matching, side)),
             shared_work: Both::from_fn(|side| matching.shared_work(side)),
             kernels: Both::from_fn(|side| kernels[side].len() as u64),
-            bytes: Both::from_fn(|side| kernels[side].iter().map(|it| it.bytes).fold(0, u64::saturating_add)),
+            launches: Both::from_fn(|side| stages[side].launches()),
+            bytes: Both::from_fn(|side| stages[side].bytes_moved()),
+            allocated: Both::try_from_fn(|side| {
+                Some(sides[side].allocated.as_ref()?.memory.allocated_bytes())
+            }),
+            measured: measure(&[Both::from_fn(|side| kernels[side].iter().map(|it| it.node).collect())]),
             same: 0,
             differences: Vec::new(),
             decision: None,
@@ -76,12 +94,17 @@ impl Comparison {
                 Both::from_fn(|side| indices[side].iter().map(|&index| &kernels[side][index]).collect());
             comparison.add(&KernelSet { timelines, matching: &matching, kernels }, &mut differences);
         }
-        comparison.differences = differences.ranked();
+        comparison.differences = differences.ranked(&measure);
         if comparison.is_related()
             && !comparison.is_same()
-            && let (Some(a), Some(b)) = (stages.a.replay(), stages.b.replay())
+            && let Some(replays) = Both::try_from_fn(|side| sides[side].replay())
         {
-            comparison.decision = decision::first(&comparison, Both { a, b }, &matching);
+            let of_replays = if finals.is_some() {
+                Matching::new(Both::from_fn(|side| Flow::of(replays[side])))
+            } else {
+                matching
+            };
+            comparison.decision = decision::first(&comparison, sides, replays, &of_replays);
         }
         comparison
     }

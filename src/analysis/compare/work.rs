@@ -2,7 +2,7 @@
 
 use crate::compilation::{Kernel, Stage};
 use crate::lineage::structure::flow::{Flow, OpId};
-use crate::program::{FusionKind, Kind, NodeId, Program};
+use crate::program::{FusionKind, Kind, NodeId, Program, Runs};
 use crate::replay::Timeline;
 
 /// What one kernel does.
@@ -12,13 +12,15 @@ pub struct Work {
     pub ops: Vec<OpId>,
     /// Those that it writes to memory.
     pub outputs: Vec<OpId>,
+    /// Of one launch.
     pub bytes: u64,
+    pub runs: Runs,
     pub kind: Option<FusionKind>,
 }
 
 pub fn of_kernels(stage: &Stage, flow: &Flow) -> Vec<Work> {
     let (timeline, program, end) = (stage.timeline(), stage.program(), stage.timeline().end());
-    let work = |&Kernel { node, ref traffic }: &Kernel| {
+    let work = |&Kernel { node, runs, ref traffic, .. }: &Kernel| {
         let mut ops = Vec::new();
         timeline.for_each_member(node, end, |member| add_ops(program, flow, member, &mut ops));
         if ops.is_empty() {
@@ -28,7 +30,7 @@ pub fn of_kernels(stage: &Stage, flow: &Flow) -> Vec<Work> {
         ops.dedup();
         let outputs = outputs(timeline, flow, node, &ops);
         let bytes = traffic.moved();
-        Work { node, ops, outputs, bytes, kind: timeline.fusion_kind(node, end) }
+        Work { node, ops, outputs, bytes, runs, kind: timeline.fusion_kind(node, end) }
     };
     stage.kernels().iter().map(work).collect()
 }

@@ -41,7 +41,8 @@ pub fn refusals(compilation: &Compilation) -> Vec<Refusals<'_>> {
         group.steps += 1;
         if let Some(producer) = producer
             && replay.steps_as_producer(producer).last() == Some(&step)
-            && Verdict::of_node(compilation, end, producer).outcome == (Outcome::Refused { step })
+            && let Verdict { outcome: Outcome::Refused { .. }, merged_into: None, .. } =
+                Verdict::of_node(compilation, end, producer)
         {
             group.example = if group.standing == 0 { step } else { group.example };
             group.standing += 1;
@@ -62,7 +63,8 @@ pub fn near_misses(compilation: &Compilation) -> Vec<Repeat<NearMiss>> {
         .flat_map(|&computation| replay.nodes(computation, end.step))
     {
         if replay.steps_as_producer(node).last().is_some_and(|&last| replay.price(last).is_some())
-            && let Outcome::NotWorthIt { step, price } = Verdict::of_node(compilation, end, node).outcome
+            && let Verdict { outcome: Outcome::NotWorthIt { step, price }, merged_into: None, .. } =
+                Verdict::of_node(compilation, end, node)
         {
             repeats.add(
                 node,

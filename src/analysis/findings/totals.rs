@@ -2,7 +2,7 @@
 
 use typed_index_collections::TiVec;
 
-use crate::compilation::{Compilation, Stage};
+use crate::compilation::Compilation;
 use crate::lists::ranked;
 use crate::program::CompId;
 use crate::replay::Time;
@@ -13,13 +13,14 @@ pub struct ComputationTotal {
     pub computation: CompId,
     pub kernels_before: usize,
     pub kernels_after: usize,
-    /// The sum of XLA's estimates for its rounds, in µs.
+    pub kernels_final: usize,
+    /// The sum of XLA's estimates for its rounds in µs, for one run of it.
     pub saved: f64,
     /// The last step in it, if it has any.
     pub last_step: Option<Time>,
 }
 
-pub fn computations(compilation: &Compilation, stage: &Stage) -> Vec<ComputationTotal> {
+pub fn computations(compilation: &Compilation) -> Vec<ComputationTotal> {
     let (first, program) = (compilation.first(), compilation.first().program());
     let mut totals: TiVec<CompId, _> = program
         .computations
@@ -29,11 +30,22 @@ pub fn computations(compilation: &Compilation, stage: &Stage) -> Vec<Computation
     for node in first.kernel_nodes(0) {
         totals[program.computation_of(node)].kernels_before += 1;
     }
-    for &computation in &stage.launched().order {
-        if let Some(own) = compilation.follow_computation(computation, stage.id(), first.id()) {
-            let (timeline, end) = (stage.timeline(), stage.timeline().end());
+    for stage in compilation.stages() {
+        let (timeline, end) = (stage.timeline(), stage.timeline().end());
+        for &computation in &stage.launched().order {
+            // A later pass moves a kernel that is to run asynchronously into a computation of its own.
+            let wrapper = timeline
+                .caller(computation)
+                .filter(|&caller| timeline.program.opcode(caller).ends_with("-start"));
+            let home = match wrapper {
+                Some(wrapper) if stage.id() != first.id() => timeline.program.computation_of(wrapper),
+                _ => computation,
+            };
+            let Some(own) = compilation.follow_computation(home, stage.id(), first.id()) else { continue };
+            let kernels = timeline.nodes(computation, end).filter(|&node| stage.is_kernel(node, end)).count();
             totals[own].kernels_after +=
-                timeline.nodes(computation, end).filter(|&node| stage.is_kernel(node, end)).count();
+                if stage.id() == compilation.after_pass().id() { kernels } else { 0 };
+            totals[own].kernels_final += if timeline.program.is_scheduled { kernels } else { 0 };
         }
     }
     if let Some(replay) = first.replay() {
@@ -51,5 +63,7 @@ pub fn computations(compilation: &Compilation, stage: &Stage) -> Vec<Computation
         .iter()
         .map(|&it| totals[it].clone())
         .filter(|it| it.kernels_before + it.kernels_after > 0);
-    ranked(ranked(totals.collect(), |total| total.kernels_after as f64), |total| total.saved)
+    ranked(ranked(totals.collect(), |total| total.kernels_after as f64), |total| {
+        total.saved * first.launched().runs[total.computation].map_or(0, |runs| runs.weight) as f64
+    })
 }

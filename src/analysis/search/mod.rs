@@ -1,10 +1,12 @@
 //! Finds instructions and kernels, whether or not they have been fused away.
 
 mod expression;
+mod kernels;
 
 use self::expression::{Expression, REGEX_CHARACTERS, required_text};
+pub use self::kernels::kernels_named;
 use crate::compilation::{Compilation, Cursor, Stage};
-use crate::program::{NodeId, Step, Strings, Sym};
+use crate::program::{NodeId, Program, Step, Strings, Sym};
 
 const MOST_SUGGESTIONS: usize = 5;
 /// Longer names are not compared for spelling, which takes quadratic time.
@@ -33,6 +35,9 @@ pub struct Hit {
 pub enum Field {
     ExactName,
     Name,
+    /// The compiled function, which many kernels can share.
+    Function,
+    SourceLine,
     Operation,
     Shape,
     Reason,
@@ -41,7 +46,8 @@ pub enum Field {
 
 /// Matches a substring in any case, or a regular expression: one written `/…/`, or one that has no literal match.
 ///
-/// Each node comes once. Of a later stage, only the names of kernels are searched, also as profilers spell them.
+/// Each node comes once. Of a later stage only the kernels are searched: their names, also as profilers spell
+/// them, their compiled functions and their source lines.
 pub fn search(compilation: &Compilation, query: &str, limit: usize) -> Result<Hits, regex_lite::Error> {
     let query = query.trim();
     if let Some(expression) = query.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
@@ -52,30 +58,12 @@ pub fn search(compilation: &Compilation, query: &str, limit: usize) -> Result<Hi
     if text.is_empty() {
         return Ok(Hits::default());
     }
-    let hits = find(compilation, &Pattern { text: text.to_ascii_lowercase(), regex: None }, limit);
+    let hits = find(compilation, &Pattern::text(text), limit);
     if hits.total > 0 || !text.contains(REGEX_CHARACTERS) {
         return Ok(hits);
     }
     // Half a shape, such as `f32[7,`, is no regular expression and no error.
     Ok(Pattern::regex(text).map_or(hits, |pattern| find(compilation, &pattern, limit)))
-}
-
-/// A kernel's name as profilers spell it.
-fn profiler_spelling(name: &str) -> String {
-    name.replace(['.', '-'], "_")
-}
-
-/// The kernels of a stage that have this name, as XLA or a profiler spells it. XLA's spelling comes first.
-pub fn kernels_named(stage: &Stage, name: &str) -> Vec<NodeId> {
-    let timeline = stage.timeline();
-    let own_name = |node| timeline.name(node, timeline.end());
-    let is_named = |&node: &NodeId| {
-        own_name(node).len() == name.len()
-            && (own_name(node) == name || profiler_spelling(own_name(node)) == name)
-    };
-    let mut found: Vec<_> = stage.kernel_nodes(timeline.end()).filter(is_named).collect();
-    found.sort_by_key(|&node| own_name(node) != name);
-    found
 }
 
 /// The names that are spelt most like this one, closest first, or else what a search for it without its suffix finds.
@@ -125,12 +113,32 @@ struct Pattern {
     /// In lower case. Every match contains it.
     text: String,
     regex: Option<Expression>,
+    /// The number in a query of the form `file:line`.
+    line: Option<u32>,
 }
 
 impl Pattern {
+    fn text(text: &str) -> Self {
+        Self {
+            text: text.to_ascii_lowercase(),
+            regex: None,
+            line: text.rsplit_once(':').and_then(|it| it.1.parse().ok()),
+        }
+    }
+
+    /// The file in a node's stack whose path and line end as the query does.
+    fn file_of<'a>(&self, program: &'a Program, node: NodeId) -> Option<&'a str> {
+        let (line, (name, _)) = (self.line?, self.text.rsplit_once(':')?);
+        let frames =
+            program.stack(program.instructions[node].origin.frame).filter(|frame| frame.line == line);
+        frames
+            .map(|frame| &program.strings[frame.file])
+            .find(|file| file.to_ascii_lowercase().ends_with(name))
+    }
+
     fn regex(expression: &str) -> Result<Self, regex_lite::Error> {
         let regex = Expression::new(expression)?;
-        Ok(Self { text: required_text(expression).to_ascii_lowercase(), regex: Some(regex) })
+        Ok(Self { text: required_text(expression).to_ascii_lowercase(), regex: Some(regex), line: None })
     }
 
     fn matches(&self, text: &str) -> bool {
@@ -181,22 +189,29 @@ fn find(compilation: &Compilation, pattern: &Pattern, limit: usize) -> Hits {
         fusion_names: Matcher::new(pattern, &first.timeline().fusion_names),
         log: first.replay().map(|replay| Matcher::new(pattern, &replay.log.strings)),
     };
-    for node in first.program().instructions.keys() {
-        if let Some((field, text)) = matchers.best_field(first, node) {
+    // The kernels that run come before the instructions that they were made from.
+    let mut found_in_first = Vec::new();
+    for stage in
+        compilation.stages().rev().filter(|stage| stage.id() != first.id() || stage.program().is_scheduled)
+    {
+        for node in stage.kernel_nodes(0) {
+            let Some((field, text)) = kernels::best_field(compilation, stage, node, pattern) else {
+                continue;
+            };
+            add(stage, node, field, text);
+            found_in_first.extend((stage.id() == first.id()).then_some(node));
+        }
+    }
+    found_in_first.sort_unstable();
+
+    for node in first.program().instructions.keys().filter(|node| found_in_first.binary_search(node).is_err())
+    {
+        let line = || Some((Field::SourceLine, pattern.file_of(first.program(), node)?));
+        if let Some((field, text)) = matchers.best_field(first, node).or_else(line) {
             add(first, node, field, text);
         }
     }
-    for stage in compilation.stages().skip(1) {
-        for node in stage.kernel_nodes(0) {
-            let name = stage.program().name_of(node);
-            let spellings = [name, &profiler_spelling(name)];
-            if spellings.iter().any(|it| it.eq_ignore_ascii_case(&pattern.text)) {
-                add(stage, node, Field::ExactName, name);
-            } else if spellings.iter().any(|it| pattern.matches(it)) {
-                add(stage, node, Field::Name, name);
-            }
-        }
-    }
+
     Hits { total, hits: by_field.into_iter().flatten().take(limit).collect() }
 }
 

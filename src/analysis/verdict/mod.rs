@@ -1,5 +1,6 @@
 //! What became of a producer, or of one of its edges, as of some time.
 
+mod later;
 mod outcome;
 
 use std::hash::Hash;
@@ -21,12 +22,21 @@ pub struct Verdict<'a> {
     /// For an edge, its consumer, or the fusion that has taken the edge over.
     pub consumer: Option<NodeId>,
     pub outcome: Outcome,
+    /// The final kernel in which a later pass has joined the producer with its users, whatever the outcome was.
+    pub merged_into: Option<NodeId>,
 }
 
 impl<'a> Verdict<'a> {
     /// The verdict on a node as a producer: was it fused into its users?
     pub fn of_node(compilation: &'a Compilation, cursor: Cursor, node: NodeId) -> Self {
-        let verdict = Self { compilation, cursor, producer: node, consumer: None, outcome: Outcome::NoLog };
+        let verdict = Self {
+            compilation,
+            cursor,
+            producer: node,
+            consumer: None,
+            outcome: Outcome::NoLog,
+            merged_into: None,
+        };
         let (Some(replay), time) = (verdict.replay(), cursor.step) else { return verdict.without_log() };
         let outcome = match replay.last_copy(node) {
             Some((into, copy)) if !replay.exists(node, time) => Outcome::Fused { into, copy },
@@ -35,15 +45,21 @@ impl<'a> Verdict<'a> {
                 standing(replay, node, time, replay.users(node, time).next().is_some(), &next_copy)
             }
         };
-        Self { outcome, ..verdict }
+        Self { outcome, ..verdict }.with_later_passes()
     }
 
     /// The verdict on an edge that exists at the cursor, or existed earlier in its stage.
     pub fn of_edge(compilation: &'a Compilation, cursor: Cursor, producer: NodeId, consumer: NodeId) -> Self {
         let (timeline, time) = (compilation.stage(cursor.stage).timeline(), cursor.step);
         let (consumer, copy) = follow(timeline, producer, consumer, time);
-        let verdict =
-            Self { compilation, cursor, producer, consumer: Some(consumer), outcome: Outcome::NoLog };
+        let verdict = Self {
+            compilation,
+            cursor,
+            producer,
+            consumer: Some(consumer),
+            outcome: Outcome::NoLog,
+            merged_into: None,
+        };
         let link = timeline.operand_links(consumer).iter().find(|it| it.node == producer && it.from <= time);
         let outcome = match (copy, link, verdict.replay()) {
             (Some(copy), ..) => Outcome::Fused { into: consumer, copy },
@@ -57,11 +73,14 @@ impl<'a> Verdict<'a> {
                 standing(replay, producer, time, is_used, &next_copy)
             }
         };
-        Self { outcome, ..verdict }
+        Self { outcome, ..verdict }.with_later_passes()
     }
 
     fn without_log(self) -> Self {
         let after = self.compilation.after_pass().id();
+        if self.cursor.stage > after && self.timeline().enclosing_fusion(self.producer).is_none() {
+            return self.of_final(None);
+        }
         let holders = |node| self.compilation.follow_all(node, self.cursor.stage, after);
         let is_fused = || {
             let users = self
@@ -76,7 +95,7 @@ impl<'a> Verdict<'a> {
             None if self.cursor.stage < after && is_fused() => Outcome::FusedWithoutLog,
             None => Outcome::NoLog,
         };
-        Self { outcome, ..self }
+        Self { outcome, ..self }.with_later_passes()
     }
 
     pub fn timeline(&self) -> &'a Timeline {
@@ -131,7 +150,7 @@ impl<'a> Verdict<'a> {
         let refusal = self.refusal().zip(self.replay()).map(|(refusal, replay)| {
             (refusal.rule.ok_or(refusal.reason), refusal.destination(replay).map(|it| discriminant(&it)))
         });
-        (discriminant(&self.outcome), refusal)
+        (discriminant(&self.outcome), refusal, self.merged_into.is_some())
     }
 
     /// For a refusal, the users that caused it, as far as that can be inferred. They are as of the refusal's step.

@@ -46,6 +46,12 @@ pub enum Outcome {
     },
     BitcastLeft,
     NeverCandidate(Exclusion),
+    /// A copy that a pass after fusion added.
+    AddedCopy,
+    /// A final kernel that comes from nothing that the pass left.
+    New,
+    /// A final kernel that we can't trace, though it may come from one of the pass's.
+    UnknownOrigin,
     /// The file has no decisions.
     NoLog,
     /// There are decisions, but none that accounts for this.

@@ -24,7 +24,7 @@ pub struct Args {
     /// List every difference, and not only the largest.
     #[arg(long)]
     all: bool,
-    /// Exit with 1 if B has more kernels or moves more bytes than A, past the threshold.
+    /// Exit with 1 if B launches more kernels, moves more bytes or allocates more than A, past the threshold.
     #[arg(long)]
     check: bool,
     /// The growth that --check allows.
@@ -90,7 +90,18 @@ fn check(sides: Both<&Compilation>, comparison: &Comparison, threshold: f64) -> 
         }
     }
     let (module, mut status) = (format!("{}: {}", sides.b.file(), sides.b.name()), Status::Success);
-    for (what, values) in [("kernels", comparison.kernels), ("bytes moved", comparison.bytes)] {
+    let mut guarded =
+        vec![("launches", comparison.launches.values()), ("bytes moved", comparison.bytes.values())];
+    match comparison.allocated {
+        Some(allocated) => guarded.push(("bytes allocated", allocated)),
+        None if sides.a.allocated.is_some() || sides.b.allocated.is_some() => {
+            terminal::complain(&format!(
+                "{module}: only one side has its buffer assignment, so memory is not checked"
+            ));
+        }
+        None => {}
+    }
+    for (what, values) in guarded {
         if values.growth() as f64 * 100.0 > threshold * values.a as f64 {
             let (a, b) = (units::count(values.a as usize), units::count(values.b as usize));
             terminal::complain(&format!(

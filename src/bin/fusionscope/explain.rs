@@ -7,8 +7,8 @@ use fusionscope::analysis::verdict::Outcome;
 use fusionscope::compilation::{Compilation, Cursor};
 use fusionscope::program::NodeId;
 use fusionscope::replay::Time;
-use fusionscope::report::Section;
 use fusionscope::report::explanation::Explanation;
+use fusionscope::report::{Prose, Section};
 
 use crate::files::Input;
 use crate::{Result, Status, step_or_end, terminal};
@@ -59,30 +59,34 @@ pub fn run(args: &Args) -> Result<Status> {
             .into());
         }
     }
-    let kernel_name = |kernel| compilation.last().program().name_of(kernel);
+    let holder = |answer: &Explanation| {
+        let sources = |kernel| compilation.follow_all(kernel, compilation.last().id(), answer.cursor.stage);
+        kernels.iter().copied().find(|&kernel| sources(kernel).contains(&answer.node))
+    };
     if args.json {
         for answer in answers {
             let mut json = answer.json();
             json.step = compilation.position(asked);
-            let holds = |&&kernel: &&NodeId| {
-                compilation
-                    .follow_all(kernel, compilation.last().id(), answer.cursor.stage)
-                    .contains(&answer.node)
-            };
-            if let Some(&kernel) = kernels.iter().find(holds) {
-                json.set_kernel(kernel_name(kernel), kernels.len() > 1);
+            if let Some(kernel) = holder(&answer) {
+                json.set_kernel(compilation.last().program().name_of(kernel), kernels.len() > 1);
             }
             terminal::print_json(&json)?;
         }
     } else {
         let mut sections = Vec::new();
-        // A kernel that is explained itself states its origin there.
-        if answers.iter().all(|answer| answer.cursor < compilation.end()) {
-            for &node in &kernels {
-                let origin =
-                    Explanation { compilation, cursor: compilation.end(), node, user: None }.origin();
-                sections.extend(origin.map(|origin| Section::paragraph(kernel_name(node), origin)));
-            }
+        if kernels.len() > 1 {
+            let names = Prose::default().nodes(compilation.last().timeline(), &kernels, 0, args.rows);
+            sections.push(Section::paragraph(
+                format!("{} kernels run under this name", kernels.len()),
+                names.text(". The first follows."),
+            ));
+            answers.retain(|answer| holder(answer).is_none_or(|kernel| kernel == kernels[0]));
+        }
+        if let (Some(&node), None) = (kernels.first(), &args.user)
+            && answers.iter().all(|answer| answer.cursor < compilation.end())
+        {
+            sections
+                .extend(Explanation { compilation, cursor: compilation.end(), node, user: None }.sections());
         }
         for answer in &answers {
             sections.extend(answer.sections());
@@ -96,14 +100,13 @@ pub fn run(args: &Args) -> Result<Status> {
 /// The nodes to explain, and the final kernels that led to them.
 type Resolved = (Vec<(Cursor, NodeId)>, Vec<NodeId>);
 
-/// The node with this name, or else the nodes behind the final kernels with this name.
+/// The node with this name, and the nodes behind the final kernels with this name.
 fn resolve(compilation: &Compilation, name: &str, asked: Cursor) -> Result<Resolved> {
     let (name, after, last) =
         (name.trim_start_matches('%'), compilation.after_pass().id(), compilation.last());
     let at = |stage| if stage == asked.stage { asked } else { compilation.end_of(stage) };
-    let kernels = if last.id() > after { kernels_named(last, name) } else { Vec::new() };
-    let sources: Vec<_> =
-        kernels.iter().flat_map(|&kernel| compilation.follow_all(kernel, last.id(), after)).collect();
+    let kernels = if last.id() > after { kernels_named(compilation, name) } else { Vec::new() };
+
     let mut stages = Vec::from_iter(compilation.stages().filter(|stage| stage.id() <= after));
     // Both modules of a pair have the instructions that the pass left alone. Members of fusions have new names.
     let timeline = compilation.stage(asked.stage).timeline();
@@ -112,23 +115,22 @@ fn resolve(compilation: &Compilation, name: &str, asked: Cursor) -> Result<Resol
     {
         stages.reverse();
     }
-    for stage in stages {
-        if let Some(node) = stage.timeline().find(name) {
-            if stage.id() == after && !sources.is_empty() && !sources.contains(&node) {
-                let other = stage.timeline().name(sources[0], stage.timeline().end());
-                terminal::complain(&format!(
-                    "the final module reuses this name, for a kernel that comes from {other}."
-                ));
-            }
-            return Ok((vec![(at(stage.id()), node)], Vec::new()));
+    let mut nodes =
+        Vec::from_iter(stages.iter().find_map(|stage| Some((at(stage.id()), stage.timeline().find(name)?))));
+    for &kernel in &kernels {
+        let mut sources: Vec<_> =
+            compilation.follow_all(kernel, last.id(), after).into_iter().map(|it| (at(after), it)).collect();
+        if sources.is_empty() {
+            sources.push((compilation.end(), kernel));
         }
+        sources.retain(|source| nodes.first() != Some(source));
+        nodes.extend(sources);
     }
-    if kernels.is_empty() {
+    if nodes.is_empty() {
         let close = suggestions(compilation, name);
         let hint =
             if close.is_empty() { String::new() } else { format!(" Did you mean {}?", close.join(", ")) };
         return Err(format!("nothing in {} is called `{name}`.{hint}", compilation.name()).into());
     }
-    let (stage, nodes) = if sources.is_empty() { (last.id(), &kernels) } else { (after, &sources) };
-    Ok((nodes.iter().map(|&node| (at(stage), node)).collect(), kernels))
+    Ok((nodes, kernels))
 }

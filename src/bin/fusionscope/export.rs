@@ -36,6 +36,7 @@ enum What {
     Steps,
     Updates,
     Findings,
+    Kernels,
 }
 
 enum Output {
@@ -54,6 +55,7 @@ impl Args {
             None | Some(What::Steps) => Some(Data::Steps),
             Some(What::Updates) => Some(Data::Updates),
             Some(What::Findings) => Some(Data::Findings),
+            Some(What::Kernels) => Some(Data::Kernels),
             Some(What::Graph | What::Chart) => None,
         };
         Ok(match (extension.as_str(), self.what, data) {
@@ -64,9 +66,11 @@ impl Args {
             ("csv", _, Some(data)) => Output::Csv(data),
             ("json", _, Some(data)) => Output::Json(data),
             ("html" | "md" | "svg" | "csv" | "json", ..) => {
-                return Err("--what takes graph or chart for .svg, and steps, updates or findings for .csv \
+                return Err(
+                    "--what takes graph or chart for .svg, and steps, updates, findings or kernels for .csv \
                             and .json."
-                    .into());
+                        .into(),
+                );
             }
             _ => {
                 return Err(format!(
@@ -84,7 +88,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let viewer = matches!(output, Output::Page).then(viewer::built_in).transpose()?;
     let opened = args.selection.open(match output {
         Output::Page => Purpose::Page,
-        Output::Csv(data) | Output::Json(data) if data != Data::Findings => Purpose::Log,
+        Output::Csv(data) | Output::Json(data) if matches!(data, Data::Steps | Data::Updates) => Purpose::Log,
         _ => Purpose::Result,
     })?;
     let file = args.output.display();

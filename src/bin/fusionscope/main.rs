@@ -5,6 +5,7 @@ mod explain;
 mod export;
 mod files;
 mod findings;
+mod kernels;
 mod open;
 mod summary;
 mod terminal;
@@ -22,6 +23,7 @@ use fusionscope::units::count;
 #[command(version)]
 enum Command {
     Summary(summary::Args),
+    Kernels(kernels::Args),
     Explain(explain::Args),
     Findings(findings::Args),
     Diff(diff::Args),
@@ -55,6 +57,7 @@ fn step_or_end(step: Option<Time>, compilation: &Compilation) -> Result<Cursor> 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Summary(args) => summary::run(&args),
+        Command::Kernels(args) => kernels::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Findings(args) => findings::run(&args),
         Command::Diff(args) => diff::run(&args),

@@ -22,6 +22,7 @@ pub fn describe(gpu: GpuDeviceInfoProto) -> Device {
     let architecture = gpu.compute_capability.as_ref().map(architecture).unwrap_or_default();
     let title = [&gpu.name, &architecture].into_iter().find(|title| !title.is_empty());
     let title = title.map_or("GPU", String::as_str).to_owned();
+    let matrix_rates = matrix_rates(&gpu);
     let fields = [
         ("Name", gpu.name),
         ("Vendor", gpu.device_vendor),
@@ -64,6 +65,8 @@ pub fn describe(gpu: GpuDeviceInfoProto) -> Device {
         memory_bandwidth: gpu.memory_bandwidth.max(0) as u64,
         pcie_bandwidth: gpu.pcie_bandwidth.max(0) as u64,
         threads_per_warp: gpu.threads_per_warp.max(0) as u32,
+        matrix_rates,
+        memory_bytes: gpu.device_memory_size.max(0) as u64,
         fields: stated.map(|(label, value)| (label.to_owned(), value)).collect(),
     }
 }
@@ -83,4 +86,29 @@ fn architecture(capability: &ComputeCapability) -> String {
             format!("oneAPI {} {}", oneapi.architecture, oneapi.variant).trim_end().to_owned()
         }
     }
+}
+
+fn matrix_rates(gpu: &GpuDeviceInfoProto) -> Vec<(String, f64)> {
+    /// XLA's numbers for element types.
+    const TYPES: [(i32, &str); 11] = [
+        (2, "s8"),
+        (6, "u8"),
+        (10, "f16"),
+        (11, "f32"),
+        (12, "f64"),
+        (16, "bf16"),
+        (19, "f8e5m2"),
+        (20, "f8e4m3fn"),
+        (24, "f8e5m2fnuz"),
+        (25, "f8e4m3fnuz"),
+        (32, "f4e2m1fn"),
+    ];
+    let rate = |(number, name): (i32, &str)| {
+        let rate = gpu.matrix_unit_description.as_ref()?.rate_infos.get(&number)?;
+        let units = f64::from(gpu.core_count) * f64::from(rate.units_per_core);
+        // Each of XLA's operations is a multiply-add.
+        let flops = 2e9 * units * f64::from(rate.ops_per_clock) * f64::from(rate.clock_rate_ghz);
+        (flops > 0.0).then(|| (name.to_owned(), flops))
+    };
+    TYPES.into_iter().filter_map(rate).collect()
 }

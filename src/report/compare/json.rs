@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::device_differences;
+use super::devices;
 use crate::analysis::compare::{Change, Comparison, Difference};
 use crate::analysis::verdict::Verdict;
 use crate::compilation::Compilation;
 use crate::lineage::{Both, Side};
-use crate::program::NodeId;
+use crate::program::{Certainty, NodeId};
 use crate::replay::Timeline;
 use crate::report::files::caveats;
 use crate::report::json::Micros;
+use crate::report::stage;
 
 /// A comparison with names in place of ids. Scripts rely on its fields.
 #[derive(Serialize)]
@@ -24,8 +25,13 @@ pub struct ComparisonJson<'a> {
     caveats: Both<Vec<String>>,
     related: bool,
     matched: Both<Option<f32>>,
+    stage: Both<&'static str>,
     kernels: Both<u64>,
+    launches: Both<u64>,
     bytes: Both<u64>,
+    runs_known: Both<bool>,
+    allocated_bytes: Option<Both<u64>>,
+    measured_us: Option<Both<Micros>>,
     fusions: Counts,
     first_decision: Option<Both<Option<Producer<'a>>>>,
     differing_decisions: usize,
@@ -62,6 +68,8 @@ struct Entry<'a> {
     change: Change,
     growth: i64,
     bytes: Both<u64>,
+    launches: Both<u64>,
+    measured_us: Option<Both<Micros>>,
     ops: BTreeMap<&'a str, i32>,
     scope: Option<String>,
     source: Option<String>,
@@ -81,14 +89,19 @@ impl<'a> ComparisonJson<'a> {
             related: comparison.is_related(),
             matched: comparison.shared_work,
             kernels: comparison.kernels,
-            bytes: comparison.bytes,
+            stage: Both::from_fn(|side| stage::key(sides[side], sides[side].stage(comparison.stages[side]))),
+            launches: comparison.launches.values(),
+            bytes: comparison.bytes.values(),
+            runs_known: Both::from_fn(|side| comparison.launches[side].certainty != Certainty::Unknown),
+            allocated_bytes: comparison.allocated,
+            measured_us: comparison.measured.map(micros),
             fusions: Counts { same, changed, split, merged, only_a, only_b },
             first_decision: comparison
                 .decision
                 .map(|it| Both::from_fn(|side| Some(Producer::new(sides[side], it.producers[side]?)))),
             differing_decisions: comparison.decision.map_or(0, |decision| decision.count),
             differences: comparison.differences.iter().map(|it| Entry::new(it, timelines)).collect(),
-            device: device_differences(sides).into_iter().collect(),
+            device: devices::differences(sides).into_iter().collect(),
         }
     }
 }
@@ -121,11 +134,17 @@ impl<'a> Entry<'a> {
         Self {
             change: difference.change,
             growth: difference.growth(),
-            bytes: difference.bytes,
+            bytes: difference.bytes.values(),
+            launches: difference.launches.values(),
+            measured_us: difference.measured.map(micros),
             ops: difference.ops.iter().map(|(name, more)| (name.as_str(), *more)).collect(),
             scope: difference.scope(timelines).label(),
             source: difference.source(timelines),
             occurrences: difference.occurrences.iter().map(names).collect(),
         }
     }
+}
+
+fn micros(times: Both<f64>) -> Both<Micros> {
+    Both::from_fn(|side| Micros(times[side]))
 }

@@ -1,17 +1,19 @@
 //! A comparison for people to read.
 
+mod devices;
+mod headline;
 mod json;
 
 pub use self::json::ComparisonJson;
-use super::files::partial_mark;
-use super::{Block, Cell, Prose, Section, Table};
+
+use super::{Block, Cell, Prose, Section, Table, stage};
 use crate::analysis::compare::{Change, Comparison, Difference};
 use crate::analysis::verdict::Verdict;
 use crate::compilation::Compilation;
 use crate::lineage::{Both, Side};
-use crate::program::{Device, NodeId};
+use crate::program::NodeId;
 use crate::replay::Timeline;
-use crate::units::{bytes, count, plural, rounded};
+use crate::units::count;
 
 /// How many of a side's kernels a row names, and how many added or removed operations.
 const LISTED_KERNELS: usize = 2;
@@ -24,7 +26,7 @@ pub fn sections(comparison: &Comparison, sides: Both<&Compilation>) -> Vec<Secti
         sections.extend(comparison.first_decision(sides));
         sections.push(comparison.ranking(comparison.timelines(sides)));
     }
-    sections.extend(devices(sides));
+    sections.extend(devices::section(sides));
     sections
 }
 
@@ -52,63 +54,9 @@ pub fn change_label(change: Change) -> &'static str {
 }
 
 impl Comparison {
-    fn headline(&self, sides: Both<&Compilation>) -> Section {
-        let title = title(sides, Both::from_fn(|side| self.labels[side].as_str()));
-        if let Some(side) = Side::BOTH.into_iter().find(|&side| !sides[side].has_graph()) {
-            let text =
-                format!("{} is cut off before its module, so it has no fusions to compare.", side.label());
-            return Section::paragraph(title, Prose::new(text));
-        }
-        let mut fields = vec![
-            ("Kernels", Prose::new(trend(self.kernels, &|kernels| count(kernels as usize)))),
-            ("Bytes moved", Prose::new(trend(self.bytes, &bytes)).inferred()),
-        ];
-        if self.is_related() && !self.is_same() {
-            let counts = Change::ALL.into_iter().filter(|&change| self.count(change) > 0);
-            let counts: Vec<_> =
-                counts.map(|it| format!("{} {}", count(self.count(it)), change_label(it))).collect();
-            fields.push(("Fusions", Prose::new(counts.join(", "))));
-            fields.push(("Ops matched", Prose::new(self.shares())));
-        }
-        let mark = |side: Side| {
-            Some(Prose::new(format!("{} can't be judged. {}", side.label(), partial_mark(sides[side])?)))
-        };
-        let paragraphs =
-            Side::BOTH.into_iter().filter_map(mark).chain([self.conclusion()]).map(Block::Paragraph);
-        Section::new(title, paragraphs.chain([Block::fields(fields)]).collect())
-    }
-
-    fn shares(&self) -> String {
-        let share = |side| (self.shared_work[side].unwrap_or(0.0) * 100.0).floor();
-        format!("{}% of A's, {}% of B's", share(Side::A) as u32, share(Side::B) as u32)
-    }
-
-    fn conclusion(&self) -> Prose {
-        if !self.is_related() {
-            return Prose::new(format!("These modules are unrelated: few ops match ({}).", self.shares()))
-                .inferred();
-        }
-        if self.is_same() {
-            return Prose::new("No difference: both sides have the same kernels.");
-        }
-        let kernels = match self.kernels.growth() {
-            0 => "as many kernels as".to_owned(),
-            more => format!(
-                "{} {} than",
-                plural(more.unsigned_abs() as usize, "kernel"),
-                if more > 0 { "more" } else { "fewer" }
-            ),
-        };
-        let moved = match self.bytes.growth() {
-            0 => "as many bytes".to_owned(),
-            more => format!("{} {}", bytes(more.unsigned_abs()), if more > 0 { "more" } else { "less" }),
-        };
-        Prose::new(format!("B has {kernels} A, and moves {moved}."))
-    }
-
     fn first_decision(&self, sides: Both<&Compilation>) -> Option<Section> {
         const ALIKE: &str =
-            "The modules differ before the pass, and every producer that they share ends alike.";
+            "Every producer that the two share ends alike, so the difference arises outside the pass.";
         let section = |blocks| Some(Section::new("First decision that differs", blocks));
         let Some(decision) = self.decision else {
             let has_logs = Side::BOTH.iter().all(|&side| sides[side].replay().is_some());
@@ -128,27 +76,24 @@ impl Comparison {
 
     fn ranking(&self, timelines: Both<&Timeline>) -> Section {
         let row = |difference: &Difference| {
-            let times = Cell::Count(difference.occurrences.len() as i64);
-            vec![Cell::Bytes(difference.growth()), times, Cell::Text(describe(difference, timelines))]
+            let certainty = difference.bytes.a.certainty.max(difference.bytes.b.certainty);
+            vec![
+                difference.measured.map_or(Cell::Empty, |micros| Cell::Micros(micros.b - micros.a)),
+                Cell::Bytes(difference.growth()).marked(certainty),
+                Cell::count(difference.occurrences.len()),
+                Cell::Text(describe(difference, timelines)),
+            ]
         };
-        let table = Table {
-            columns: vec!["B − A", "Times", "Difference"],
-            rows: self.differences.iter().map(row).collect(),
+        let table = Table::block(
+            &["Measured", "B − A", "Times", "Difference"],
+            self.differences.iter().map(row).collect(),
+        );
+        let title = if self.measured.is_some() {
+            "Differences, by measured time"
+        } else {
+            "Differences, by bytes moved"
         };
-        Section::new("Differences, by bytes moved", vec![Block::Table(table)])
-    }
-}
-
-/// `120 → 126 (+5%)`, or one value if both are equal.
-fn trend(values: Both<u64>, show: &dyn Fn(u64) -> String) -> String {
-    let (a, b, growth) = (show(values.a), show(values.b), values.growth());
-    match (growth, values.a) {
-        (0, _) => a,
-        (_, 0) => format!("{a} → {b}"),
-        (_, base) => {
-            let percent = rounded(100.0 * growth as f64 / base as f64);
-            format!("{a} → {b} ({}{percent}%)", if growth > 0 { "+" } else { "" })
-        }
+        Section::new(title, Vec::from_iter(table))
     }
 }
 
@@ -180,9 +125,16 @@ fn describe(difference: &Difference, timelines: Both<&Timeline>) -> Prose {
     if let Some(place) = if scope.names.is_empty() { source.or(scope.label()) } else { scope.label() } {
         prose = prose.text(if difference.occurrences.len() > 1 { ", first in " } else { " in " }).code(place);
     }
-    let mut sizes: Vec<_> = sides.iter().map(|&side| bytes(difference.bytes[side])).collect();
+    let mut sizes: Vec<_> =
+        sides.iter().map(|&side| Cell::total(difference.bytes[side]).to_string()).collect();
     sizes.dedup();
     prose = prose.text(format!("; {}", sizes.join(" → ")));
+    if sides.iter().any(|&side| difference.launches[side].value != kernels[side].len() as u64) {
+        let mut launches: Vec<_> =
+            sides.iter().map(|&side| stage::counted(difference.launches[side])).collect();
+        launches.dedup();
+        prose = prose.text(format!(" in {} launches", launches.join(" → ")));
+    }
     if !difference.ops.is_empty() {
         return prose.text("; ").code(op_list(&difference.ops));
     }
@@ -204,34 +156,4 @@ fn op_list(ops: &[(String, i32)]) -> String {
         entries.push("…".to_owned());
     }
     entries.join(", ")
-}
-
-/// The fields in which two GPUs differ, with each side's value if it states one.
-fn device_differences(sides: Both<&Compilation>) -> Vec<(&str, Both<Option<&str>>)> {
-    fn value<'a>(device: &'a Device, label: &str) -> Option<&'a str> {
-        device.fields.iter().find(|field| field.0 == label).map(|field| field.1.as_str())
-    }
-    let device = |side: Side| sides[side].replay()?.log.device.as_ref();
-    let (Some(a), Some(b)) = (device(Side::A), device(Side::B)) else { return Vec::new() };
-    let labels = a.fields.iter().chain(b.fields.iter().filter(|field| value(a, &field.0).is_none()));
-    let fields = labels.map(|(label, _)| (label.as_str(), Both { a: value(a, label), b: value(b, label) }));
-    fields.filter(|(_, values)| values.a != values.b).collect()
-}
-
-fn devices(sides: Both<&Compilation>) -> Option<Section> {
-    let (mut fields, mut one_sided) = (Vec::new(), Vec::new());
-    for (label, values) in device_differences(sides) {
-        match values.a.zip(values.b) {
-            Some((a, b)) => fields.push((label.to_owned(), Prose::new(format!("{a} → {b}")))),
-            None => one_sided.push(label),
-        }
-    }
-    // Newer compilers state more fields, which is no difference between the GPUs.
-    if fields.is_empty() {
-        return None;
-    }
-    if !one_sided.is_empty() {
-        fields.push(("Stated by one side".to_owned(), Prose::new(one_sided.join("; "))));
-    }
-    Some(Section::new("GPUs", vec![Block::Fields(fields)]))
 }

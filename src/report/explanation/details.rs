@@ -1,14 +1,14 @@
 //! What lies behind a node's verdict: its bytes, its source, its steps, and for a fusion how it came to be.
 
 use super::Explanation;
-use crate::compilation::{Compilation, NO_SOURCE, Stage};
+use crate::compilation::{Compilation, NO_SOURCE};
 use crate::lists::{Ordered, ranked};
-use crate::program::{Frame, NodeId};
+use crate::program::{Frame, NodeId, Runs};
 use crate::replay::{Absorption, Body, Cause, Effect, Refusal, Replay, RoundKind, Time, Timeline};
 use crate::report::phrases::{LISTED_NAMES, described, step_link};
 use crate::report::verdict::short_form;
-use crate::report::{Block, Cell, Prose, Section, Table};
-use crate::units::{bytes, count};
+use crate::report::{Block, Cell, Prose, Section, Table, kernels, stage};
+use crate::units::count;
 
 impl Explanation<'_> {
     /// The sections after the verdict, some of which may be empty. A node that is fused away is described as it last was.
@@ -17,10 +17,8 @@ impl Explanation<'_> {
         let (timeline, replay, last, body) =
             (self.timeline(), self.stage().replay(), self.last(), self.body());
         let sections = [
-            (
-                if last < cursor.step { "Memory before it was fused" } else { "Memory" },
-                Vec::from_iter(memory(self.stage(), node, last)),
-            ),
+            (if last < cursor.step { "Cost before it was fused" } else { "Cost" }, self.cost()),
+            ("Rounds that built it", self.rounds()),
             ("Source", source(timeline, node, compilation)),
             ("Source lines of its members", Vec::from_iter(source_lines(timeline, &body, compilation))),
             ("How it grew", Vec::from_iter(replay.and_then(|replay| growth(replay, node, last, &body)))),
@@ -32,12 +30,52 @@ impl Explanation<'_> {
         ];
         sections.into_iter().map(|(title, blocks)| Section::new(title, blocks)).collect()
     }
-}
 
-fn memory(stage: &Stage, node: NodeId, time: Time) -> Option<Block> {
-    let traffic = stage.kernel(node, time)?.traffic;
-    let text = format!("Reads {} and writes {}", bytes(traffic.read()), bytes(traffic.written));
-    Some(Block::Paragraph(Prose::new(text).inferred().text(".")))
+    /// What one launch does, and how often it runs.
+    fn cost(&self) -> Vec<Block> {
+        let (stage, compilation) = (self.stage(), self.compilation);
+        let Some(kernel) = stage.kernel(self.node, self.last()) else { return Vec::new() };
+        let mut fields = Vec::new();
+        if kernel.runs != Runs::ONCE {
+            let text = format!(
+                "{}, for {} in all.{}",
+                Cell::Runs(kernel.runs),
+                Cell::total(kernel.moved()),
+                stage::footnote(kernel.runs.certainty)
+            );
+            fields.push(("Runs", Prose::new(text)));
+        }
+        if stage.id() == compilation.last().id() {
+            fields.extend(kernels::costs(compilation, &kernel));
+        }
+        let fields = (!fields.is_empty()).then(|| Block::fields(fields));
+        [Block::Paragraph(kernels::work(&kernel))].into_iter().chain(fields).collect()
+    }
+
+    /// For a final kernel, how each of the fusions that it comes from grew.
+    fn rounds(&self) -> Vec<Block> {
+        let Some(replay) = self.compilation.replay().filter(|replay| replay.stage < self.cursor.stage) else {
+            return Vec::new();
+        };
+        let sources = self.compilation.follow_all(self.node, self.cursor.stage, replay.stage);
+        let mut copies: Vec<_> = sources
+            .iter()
+            .flat_map(|&it| replay.absorptions(it, replay.end()).iter().map(move |copy| (it, copy)))
+            .collect();
+        copies.sort_by_key(|(_, copy)| copy.order);
+        let row = |(fusion, copy): (NodeId, &Absorption)| {
+            let (saving, event) = arrival(replay, copy);
+            vec![
+                saving,
+                Cell::Text(if sources.len() > 1 {
+                    event.text(" into ").node(replay, fusion, copy.at)
+                } else {
+                    event
+                }),
+            ]
+        };
+        Vec::from_iter(Table::block(&["Round saves", "Event"], copies.into_iter().map(row).collect()))
+    }
 }
 
 /// `model.py:42 in attention`, and then the line itself if we have it.
@@ -107,23 +145,27 @@ fn growth(replay: &Replay, node: NodeId, time: Time, body: &Body) -> Option<Bloc
     let mut rows = vec![vec![Cell::count(members), Cell::Empty, Cell::Text(start)]];
     for (copy, added) in copies.iter().zip(&joined[1..]) {
         members += added;
-        let round = if copy.cause == Cause::Logged { replay.round_of(copy.at) } else { None };
-        let price = round.and_then(|round| replay.round_price(&replay.rounds[round]));
-        let saving = price.map_or(Cell::Empty, |price| Cell::Micros(price.priority()));
-        rows.push(vec![Cell::count(members), saving, Cell::Text(arrival(replay, copy, round))]);
+        let (saving, event) = arrival(replay, copy);
+        rows.push(vec![Cell::count(members), saving, Cell::Text(event)]);
     }
     Table::block(&["Members", "Round saves", "Event"], rows)
 }
 
-fn arrival(replay: &Replay, copy: &Absorption, round: Option<usize>) -> Prose {
+/// What the round that made a copy saves, and the event in words.
+fn arrival(replay: &Replay, copy: &Absorption) -> (Cell, Prose) {
     let producer = described(replay, &[copy.producer], copy.at.saturating_sub(1));
-    let Some(round) = round else { return Prose::new("took ").then(producer).inferred() };
+    let Some(index) = replay.round_of(copy.at).filter(|_| copy.cause == Cause::Logged) else {
+        return (Cell::Empty, Prose::new("took ").then(producer).inferred());
+    };
+    let round = &replay.rounds[index];
     let prose =
-        Prose::default().step(format!("round {}", count(round + 1)), copy.at).text(": took ").then(producer);
-    match replay.rounds[round].kind {
-        RoundKind::MultiOutput => prose.text(" as an extra output").inferred(),
-        _ => prose,
-    }
+        Prose::default().step(format!("round {}", count(index + 1)), copy.at).text(": took ").then(producer);
+    let event = if round.kind == RoundKind::MultiOutput {
+        prose.text(" as an extra output").inferred()
+    } else {
+        prose
+    };
+    (replay.round_price(round).map_or(Cell::Empty, |price| Cell::Micros(price.priority())), event)
 }
 
 /// For each member that does some work, the other nodes of the computation that hold a copy of it.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Explanation;
 use super::details::other_holders;
 use crate::analysis::verdict::Outcome;
-use crate::program::{Frame, NodeId};
+use crate::program::{Frame, NodeId, Runs};
 use crate::replay::{Member, Source, Time};
 use crate::report::json::{Heading, Micros, stated};
 
@@ -24,6 +24,9 @@ pub struct ExplanationJson<'a> {
     verdict: VerdictJson<'a>,
     bytes_read: Option<u64>,
     bytes_written: Option<u64>,
+    runs: Option<u64>,
+    /// `None` without the final module.
+    final_kernels: Option<Vec<&'a str>>,
     operands: Vec<&'a str>,
     users: Vec<UserJson<'a>>,
     steps: &'a [Time],
@@ -118,6 +121,10 @@ impl<'a> Explanation<'a> {
             verdict: self.verdict_json(),
             bytes_read: traffic.as_ref().map(|traffic| traffic.read()),
             bytes_written: traffic.map(|traffic| traffic.written),
+            runs: self.stage().runs(node).and_then(Runs::known),
+            final_kernels: self
+                .final_kernels()
+                .map(|(last, kernels)| kernels.into_iter().map(|it| last.name(it, 0)).collect()),
             operands: timeline.operands(node, last).map(|it| timeline.name(it, last)).collect(),
             users: self
                 .edges()
@@ -132,7 +139,8 @@ impl<'a> Explanation<'a> {
     }
 
     fn verdict_json(&self) -> VerdictJson<'a> {
-        let (verdict, timeline, time) = (self.verdict(), self.timeline(), self.cursor.step);
+        let verdict = self.verdict();
+        let (timeline, time) = (verdict.timeline(), verdict.cursor.step);
         let (cursor, holders) = verdict.holders();
         let holders: Vec<_> = holders
             .into_iter()
@@ -154,11 +162,7 @@ impl<'a> Explanation<'a> {
             now_in_all: holders,
             reason: verdict.reason(),
             meaning: verdict.meaning(),
-            inferred_blockers: verdict
-                .blockers()
-                .into_iter()
-                .map(|it| verdict.timeline().name(it, verdict.cursor.step))
-                .collect(),
+            inferred_blockers: verdict.blockers().into_iter().map(|it| timeline.name(it, time)).collect(),
         }
     }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 pub use self::json::ExplanationJson;
 use super::phrases::{LISTED_HOLDERS, described, ops};
-use super::{Block, Cell, Prose, Section, Table, describe};
+use super::{Block, Cell, Prose, Section, Table, describe, stage};
 use crate::analysis::verdict::{Outcome, Verdict};
 use crate::compilation::{Compilation, Cursor, Stage};
 use crate::lists::ranked;
@@ -66,9 +66,9 @@ impl<'a> Explanation<'a> {
         self.timeline().users(self.node, before).map(edge).collect()
     }
 
-    /// The final kernels that the node ends in. For a final kernel, that is none.
+    /// The final kernels that the node ends in.
     fn final_kernels(&self) -> Option<(&'a Timeline, Vec<NodeId>)> {
-        let last = self.compilation.final_stage().filter(|last| last.id() > self.cursor.stage)?;
+        let last = self.compilation.final_stage()?;
         let mut kernels = self.compilation.follow_all(self.node, self.cursor.stage, last.id());
         kernels.retain(|&kernel| last.is_kernel(kernel, 0));
         Some((last.timeline(), kernels))
@@ -82,7 +82,8 @@ impl<'a> Explanation<'a> {
             lineage.sources(self.timeline().outermost(self.node)).iter().map(|it| it.node).collect();
         let is_final = self.cursor > self.compilation.end_of_pass();
         let words = match sources.len() {
-            0 if is_final => "It matches nothing that the fusion pass left, so a later pass made it",
+            // The verdict says what can be said of a final node without an origin.
+            0 if is_final => return None,
             0 => "It matches nothing in the module before the pass",
             1 => "It comes from ",
             _ if is_final => "It was merged by a later pass from ",
@@ -146,9 +147,12 @@ impl<'a> Explanation<'a> {
         opening.extend(self.origin().map(Block::Paragraph));
         opening.push(self.basics());
         let mut sections = vec![Section::new(name, opening)];
-        if let Some((last, kernels)) = self.final_kernels().filter(|(_, kernels)| !kernels.is_empty()) {
+        if let Some((last, kernels)) = self
+            .final_kernels()
+            .filter(|(_, kernels)| !kernels.is_empty() && self.cursor < self.compilation.end())
+        {
             sections.push(Section::paragraph(
-                "In a profiler",
+                if kernels.len() == 1 { "Ends in the final kernel" } else { "Ends in the final kernels" },
                 Prose::default().nodes(last, &kernels, 0, LISTED_HOLDERS).inferred(),
             ));
         }
@@ -185,6 +189,10 @@ impl<'a> Explanation<'a> {
             ("Shape", self.shape()),
             ("Computation", code(program.computation_name(program.computation_of(node)))),
         ];
+        let place = stage::place(&self.stage().place(node, last));
+        if !place.is_empty() {
+            fields.insert(0, ("Place", Prose::new(place)));
+        }
         let operands: Vec<_> = timeline.operands(node, last).collect();
         if !operands.is_empty() {
             fields.push(("Operands", Prose::default().nodes(timeline, &operands, last, LISTED_OPERANDS)));
@@ -201,7 +209,10 @@ impl<'a> Explanation<'a> {
     fn users(&self) -> Vec<Block> {
         let timeline = self.timeline();
         let own = self.verdict();
-        let (blockers, own_brief) = (HashSet::from_iter(own.blamed_users()), own.brief());
+        let (blockers, own_brief) = (
+            HashSet::from_iter(if own.cursor == self.cursor { own.blamed_users() } else { Vec::new() }),
+            own.brief(),
+        );
         let mut edges = self.edges();
         if !blockers.is_empty() {
             edges = ranked(edges, |(user, _)| f64::from(blockers.contains(user)));

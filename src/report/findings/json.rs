@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use super::{device, used_groups};
-use crate::analysis::findings::{Findings, Repeat};
+use crate::analysis::findings::Findings;
+use crate::analysis::repeats::Repeat;
 use crate::compilation::{Compilation, Group, GroupBy};
+use crate::program::Certainty;
 use crate::replay::Time;
-use crate::report::json::{Heading, Micros, stated};
+use crate::report::json::{Heading, Micros, PlaceJson, stated};
 
 #[derive(Serialize)]
 pub struct FindingsJson<'a> {
@@ -33,12 +35,16 @@ struct Folded<'a, T> {
     op_name: Option<&'a str>,
     names: Vec<&'a str>,
     #[serde(flatten)]
+    place: PlaceJson,
+    runs: Option<u64>,
+    #[serde(flatten)]
     rest: T,
 }
 
 #[derive(Serialize)]
 struct Intermediate<'a> {
     total_bytes: u64,
+    weighs_unknown_runs: bool,
     total_us: Option<Micros>,
     verdict: &'static str,
     reason: Option<&'a str>,
@@ -80,6 +86,8 @@ struct Computation<'a> {
     computation: &'a str,
     kernels_before: Option<usize>,
     kernels_after: usize,
+    kernels_final: Option<usize>,
+    runs: Option<u64>,
     saved_us: Option<Micros>,
 }
 
@@ -103,6 +111,7 @@ struct Totals {
     instructions: usize,
     kernels_after: usize,
     total_bytes: u64,
+    weighs_unknown_runs: bool,
 }
 
 fn folded<'a, F, T>(
@@ -122,6 +131,8 @@ fn folded<'a, F, T>(
             shape: program.shape_text(first),
             op_name: stated(program.op_name(first)),
             names: repeat.nodes.iter().map(|&node| timeline.name(node, time)).collect(),
+            place: PlaceJson::of(&repeat.place),
+            runs: repeat.runs.known(),
             rest: rest(repeat),
         }
     };
@@ -145,16 +156,21 @@ impl<'a> FindingsJson<'a> {
                 logged: group.steps,
             }
         });
+        let runs = |computation: crate::program::CompId| compilation.first().launched().runs[computation];
         let computations = findings.computations.iter().map(|total| Computation {
             computation: compilation.first().program().computation_name(total.computation),
             kernels_before: compilation.has_pass().then_some(total.kernels_before),
             kernels_after: total.kernels_after,
-            saved_us: replay.map(|_| Micros(total.saved)),
+            kernels_final: compilation.final_stage().map(|_| total.kernels_final),
+            runs: runs(total.computation).and_then(|runs| runs.known()),
+            saved_us: replay
+                .map(|_| Micros(total.saved * runs(total.computation).map_or(0, |runs| runs.weight) as f64)),
         });
         let totals = |it: &Group| Totals {
             instructions: it.instructions,
             kernels_after: it.kernels_after,
-            total_bytes: it.bytes_after,
+            total_bytes: it.bytes_after.value,
+            weighs_unknown_runs: it.bytes_after.certainty == Certainty::Unknown,
         };
         let source_line = |group: &'a Group| match &group.position {
             Some((file, line)) => SourceLine { file, line: Some(*line), totals: totals(group) },
@@ -163,7 +179,8 @@ impl<'a> FindingsJson<'a> {
         Self {
             heading: Heading::of(compilation),
             intermediates: folded(compilation, &findings.intermediates, |repeat| Intermediate {
-                total_bytes: repeat.bytes(),
+                total_bytes: repeat.bytes().value,
+                weighs_unknown_runs: repeat.bytes().certainty == Certainty::Unknown,
                 total_us: device(compilation).and_then(|device| repeat.micros(device)).map(Micros),
                 verdict: repeat.finding.verdict.key(),
                 reason: repeat.finding.verdict.reason(),

@@ -5,12 +5,12 @@ mod json;
 pub use self::json::FindingsJson;
 use super::phrases::{ops, round_link, step_link};
 use super::verdict::abridged;
-use super::{Block, Cell, Prose, Section, Table};
-use crate::analysis::findings::{ComputationTotal, Findings, Repeat};
-use crate::analysis::verdict::Outcome;
+use super::{Block, Cell, Prose, Section, Table, stage};
+use crate::analysis::findings::{ComputationTotal, Findings};
+use crate::analysis::repeats::Repeat;
 use crate::compilation::{Compilation, Group, GroupBy, Stage};
-use crate::program::Device;
-use crate::units::{bytes, count, micros, plural, rounded};
+use crate::program::{Device, Runs, Total};
+use crate::units::{count, micros, plural, rounded};
 
 /// How many of a fusion's commonest ops its row names.
 const NAMED_OPS: usize = 3;
@@ -34,7 +34,11 @@ pub fn sections(compilation: &Compilation) -> Vec<Section> {
             if compilation.has_graph() { "It has no kernels." } else { "The dump's module is missing." };
         return vec![Section::paragraph("No findings", Prose::new(text))];
     }
-    sections
+    [
+        vec![Section::paragraph(format!("Findings in {}", compilation.name()), stage::note(compilation))],
+        sections,
+    ]
+    .concat()
 }
 
 fn section(title: &str, note: Prose, columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Option<Section> {
@@ -43,42 +47,35 @@ fn section(title: &str, note: Prose, columns: &[&'static str], rows: Vec<Vec<Cel
 
 /// The GPU, if the dump states its bandwidth.
 fn device(compilation: &Compilation) -> Option<&Device> {
-    compilation.replay()?.log.device.as_ref().filter(|device| device.memory_bandwidth > 0)
-}
-
-/// A link to the first node, and its shape.
-fn first_of<T>(compilation: &Compilation, repeat: &Repeat<T>) -> Prose {
-    let (timeline, node) = (compilation.stage(repeat.cursor.stage).timeline(), repeat.nodes[0]);
-    let shape = timeline.program.short_shape(node);
-    Prose::default().node(timeline, node, repeat.cursor.step).text(" ").code(shape)
+    compilation.device().filter(|device| device.memory_bandwidth > 0)
 }
 
 fn intermediates(Findings { compilation, intermediates, .. }: &Findings) -> Option<Section> {
     let (device, mut rows) = (device(compilation), Vec::new());
     for repeat in intermediates {
-        let (verdict, first) = (repeat.finding.verdict, first_of(compilation, repeat));
-        let text = match (verdict.outcome, verdict.step()) {
-            (Outcome::NoLog, _) => first,
-            (_, Some(step)) => first.text(" · ").step(verdict.brief(), step),
-            (_, None) => first.text(" · ").text(verdict.brief()),
-        };
-        let time = device.and_then(|device| repeat.micros(device)).map_or(Cell::Empty, Cell::Micros);
-        rows.push(vec![Cell::bytes(repeat.bytes()), time, Cell::count(repeat.nodes.len()), Cell::Text(text)]);
+        let (bytes, time) = (repeat.bytes(), device.and_then(|device| repeat.micros(device)));
+        let time = time.map_or(Cell::Empty, Cell::Micros).marked(bytes.certainty);
+        rows.push(stage::row(compilation, repeat, [Cell::total(bytes), time, repeat.finding.verdict.cell()]));
     }
-    let total = intermediates.iter().map(Repeat::bytes).fold(0, u64::saturating_add);
+    let total = Cell::total(intermediates.iter().map(Repeat::bytes).sum::<Total>());
     let values = plural(intermediates.iter().map(|repeat| repeat.nodes.len()).sum(), "value");
-    let mut note = format!("Written by one kernel and read back by others: {values}, {}", bytes(total));
+    let mut note = format!("Written by one kernel and read back by others: {values}, {total}");
     if let Some(device) = device
         && let Some(time) = intermediates.iter().map(|repeat| repeat.micros(device)).sum::<Option<f64>>()
     {
         let rate = |bandwidth: u64| rounded(bandwidth as f64 / 1e9);
         note += &format!(", or {} at the GPU's {} GB/s", micros(time), rate(device.memory_bandwidth));
-        if intermediates.iter().any(|repeat| repeat.finding.trip.on_host > 0) {
+        if intermediates.iter().any(|repeat| repeat.finding.trip.on_host.value > 0) {
             note += &format!(" and {} GB/s to host memory", rate(device.pcie_bandwidth));
         }
     }
-    let note = Prose::new(note).inferred().text(". A row totals its repeats.");
-    section("Still in memory", note, &["Bytes", "Time", "×", "Value"], rows)
+    let note = Prose::new(note).inferred().text(". A row totals all runs of all its repeats.");
+    section(
+        "Traffic between kernels",
+        note,
+        &stage::columns("Writer", &["Bytes", "Time", "Why it is not fused"]),
+        rows,
+    )
 }
 
 fn refusals(Findings { compilation, refusals, .. }: &Findings) -> Option<Section> {
@@ -92,101 +89,117 @@ fn refusals(Findings { compilation, refusals, .. }: &Findings) -> Option<Section
             text = text.text(" · ").node(replay, producer, group.example);
         }
         let standing = producer.map_or(Cell::Empty, |_| Cell::count(group.standing));
-        rows.push(vec![standing, Cell::count(group.steps), Cell::Text(text)]);
+        rows.push(vec![Cell::Text(text), standing, Cell::count(group.steps)]);
     }
-    let note = "By XLA's reason and the producer's root op. XLA reconsiders a producer whenever a neighbour changes, so \
-                only some refusals are final.";
-    section("Refusals", Prose::new(note), &["Final", "Logged", "Producer and reason"], rows)
+    let note = "By XLA's reason and the producer's root op. XLA reconsiders a producer whenever a neighbour changes, and later \
+                passes merge some kernels, so \
+                only some refusals last.";
+    section("Refusals", Prose::new(note), &["Producer and reason", "Lasting", "Logged"], rows)
 }
 
 fn near_misses(Findings { compilation, near_misses, .. }: &Findings) -> Option<Section> {
     let mut rows = Vec::new();
     for repeat in near_misses {
-        let (price, text) = (
-            repeat.finding.price,
-            first_of(compilation, repeat).text(" · ").then(step_link(repeat.finding.step)),
-        );
-        rows.push(vec![
-            Cell::Micros(-price.priority()),
-            Cell::Micros(price.us_unfused),
-            Cell::count(repeat.nodes.len()),
-            Cell::Text(text),
-        ]);
+        let (price, time) = (repeat.finding.price, |each: f64| {
+            Cell::Micros(each * repeat.runs.weight as f64).marked(repeat.runs.certainty)
+        });
+        rows.push(stage::row(
+            compilation,
+            repeat,
+            [time(-price.priority()), time(price.us_unfused), Cell::Text(step_link(repeat.finding.step))],
+        ));
     }
     let note = "Producers that XLA could fuse, but estimated to be slower that way. The smallest loss for its unfused \
-                time is first. Times are for one repeat.";
-    section("Near misses", Prose::new(note), &["Loses", "Unfused", "×", "Producer"], rows)
+                time is first. Times are XLA's estimates, for all runs of one repeat.";
+    section(
+        "Near misses",
+        Prose::new(note),
+        &stage::columns("Producer", &["Loses", "Unfused", "Priced at"]),
+        rows,
+    )
 }
 
 fn duplicated(Findings { compilation, duplicated, .. }: &Findings) -> Option<Section> {
     let mut rows = Vec::new();
     for repeat in duplicated {
-        let mut text = first_of(compilation, repeat);
-        if let Some(replay) = compilation.replay()
-            && let Some(round) =
-                replay.absorbers(repeat.nodes[0]).next().and_then(|(_, copy)| replay.round_of(copy.at))
-        {
-            text = text.text(" · ").then(round_link(replay, round));
-        }
-        rows.push(vec![
-            Cell::count(repeat.finding.kernels),
-            Cell::count(repeat.nodes.len()),
-            Cell::Text(text),
-        ]);
+        let round = compilation.replay().and_then(|replay| {
+            Some(round_link(replay, replay.round_of(replay.absorbers(repeat.nodes[0]).next()?.1.at)?))
+        });
+        rows.push(stage::row(
+            compilation,
+            repeat,
+            [Cell::count(repeat.finding.kernels), round.map_or(Cell::Empty, Cell::Text)],
+        ));
     }
     let note = "Instructions that several kernels each compute for themselves. Constants, broadcasts and changes of \
                 shape are left out.";
-    section("Most duplicated", Prose::new(note), &["Kernels", "×", "Instruction"], rows)
+    section(
+        "Most duplicated",
+        Prose::new(note),
+        &stage::columns("Instruction", &["Kernels", "Copied in"]),
+        rows,
+    )
 }
 
-fn largest_fusions(Findings { compilation, stage, largest_fusions, .. }: &Findings) -> Option<Section> {
+fn largest_fusions(Findings { compilation, stage: last, largest_fusions, .. }: &Findings) -> Option<Section> {
     let mut rows = Vec::new();
     for repeat in largest_fusions {
-        let ops = ops(stage.timeline().ops(repeat.nodes[0], repeat.cursor.step), NAMED_OPS);
-        let (text, moved) =
-            (first_of(compilation, repeat).text(" · ").text(ops), repeat.finding.kernel.traffic.moved());
-        rows.push(vec![
-            Cell::count(repeat.finding.members),
-            Cell::bytes(moved),
-            Cell::count(repeat.nodes.len()),
-            Cell::Text(text),
-        ]);
+        let ops = Cell::text(ops(last.timeline().ops(repeat.nodes[0], repeat.cursor.step), NAMED_OPS));
+        rows.push(stage::row(
+            compilation,
+            repeat,
+            [Cell::count(repeat.finding.members), Cell::total(repeat.finding.kernel.moved()), ops],
+        ));
     }
-    let note = Prose::new("By members, with the bytes that one repeat reads and writes").inferred().text(".");
-    section("Largest fusions", note, &["Members", "Bytes", "×", "Fusion"], rows)
+    let note = Prose::new("By members, with the bytes that all runs of one repeat read and write")
+        .inferred()
+        .text(".");
+    section("Largest fusions", note, &stage::columns("Fusion", &["Members", "Bytes", "Commonest ops"]), rows)
 }
 
 fn computations(Findings { compilation, computations, .. }: &Findings) -> Option<Section> {
-    let (has_pass, has_prices) = (compilation.has_pass(), compilation.replay().is_some());
+    let (first, has_pass, has_final) =
+        (compilation.first(), compilation.has_pass(), compilation.end() > compilation.end_of_pass());
+    let runs = |total: &ComputationTotal| first.launched().runs[total.computation].unwrap_or(Runs::ONCE);
+    let saved = |total: &ComputationTotal| total.saved * runs(total).weight as f64;
     let row = |total: &ComputationTotal| {
-        let name = compilation.first().program().computation_name(total.computation);
+        let name = first.program().computation_name(total.computation);
         let link =
             total.last_step.map_or(Prose::default().code(name), |step| Prose::default().step(name, step));
-        let before = if has_pass { Cell::count(total.kernels_before) } else { Cell::Empty };
-        let saved = if has_prices { Cell::Micros(total.saved) } else { Cell::Empty };
-        vec![before, Cell::count(total.kernels_after), saved, Cell::Text(link)]
+        let count_if = |is_known, count| if is_known { Cell::count(count) } else { Cell::Empty };
+        let saved = compilation
+            .replay()
+            .map_or(Cell::Empty, |_| Cell::Micros(saved(total)).marked(runs(total).certainty));
+        let (before, last) =
+            (count_if(has_pass, total.kernels_before), count_if(has_final, total.kernels_final));
+        vec![Cell::Text(link), Cell::Runs(runs(total)), before, Cell::count(total.kernels_after), last, saved]
     };
     let sum = |part: fn(&ComputationTotal) -> usize| count(computations.iter().map(part).sum());
     let (before, after) = (sum(|total| total.kernels_before), sum(|total| total.kernels_after));
-    let counts = if has_pass {
-        format!("{before} before the pass and {after} after")
-    } else {
-        format!("{after} as the module stands")
+    let counts = match (has_pass, has_final) {
+        (true, true) => format!(
+            "{before} before the pass, {after} after it and {} in the end",
+            count(compilation.last().kernels().len())
+        ),
+        (true, false) => format!("{before} before the pass and {after} after"),
+        (false, _) => format!("{after} as the module stands"),
     };
-    let mut note = Prose::new(counts).inferred().text(".");
-    if has_prices {
+    let mut note = Prose::new(format!(
+        "{counts}. One run makes {} launches",
+        stage::counted(compilation.last().launches())
+    ))
+    .inferred()
+    .text(".");
+    if compilation.replay().is_some() {
+        let certainty = computations.iter().map(|total| runs(total).certainty).max().unwrap_or_default();
         note = note.text(format!(
             " XLA's estimated savings add up to {}.",
-            micros(computations.iter().map(|total| total.saved).sum())
+            Cell::Micros(computations.iter().map(saved).sum()).marked(certainty)
         ));
     }
-    let columns = ["Before", if has_pass { "After" } else { "Kernels" }, "Saved", "Computation"];
-    section(
-        "Kernels",
-        note.text(" A loop body counts once."),
-        &columns,
-        computations.iter().map(row).collect(),
-    )
+    let columns =
+        ["Computation", "Runs", "Before", if has_pass { "After" } else { "Kernels" }, "Final", "Saved"];
+    section("Kernels by computation", note, &columns, computations.iter().map(row).collect())
 }
 
 /// The groups that have anything in them. A module without any source has none.
@@ -202,13 +215,13 @@ fn groups(stage: &Stage, by: GroupBy) -> Option<Section> {
     };
     let row = |group: &Group| {
         vec![
-            Cell::bytes(group.bytes_after),
+            Cell::text(group.label.clone()),
+            Cell::total(group.bytes_after),
             Cell::count(group.kernels_after),
-            Cell::Text(Prose::new(&group.label)),
         ]
     };
     let note = Prose::new("Bytes read and written. A kernel counts where most of its work comes from")
         .inferred()
         .text(".");
-    section(title, note, &["Bytes", "Kernels", column], used_groups(stage, by).map(row).collect())
+    section(title, note, &[column, "Bytes", "Kernels"], used_groups(stage, by).map(row).collect())
 }

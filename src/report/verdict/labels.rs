@@ -2,18 +2,31 @@
 
 use super::reasons;
 use crate::analysis::verdict::{Outcome, Verdict};
+use crate::report::{Cell, Prose};
 
 impl<'a> Verdict<'a> {
     /// Its name in JSON and CSV, which scripts rely on.
     pub fn key(&self) -> &'static str {
-        self.outcome.names().1
+        if self.merged_into.is_some() { "merged_later" } else { self.outcome.names().1 }
     }
 
     /// Two or three words, or for a refusal its cause in a few more.
     pub fn brief(&self) -> &'a str {
+        if self.merged_into.is_some() {
+            return "merged later";
+        }
         self.refusal()
             .zip(self.replay())
             .map_or(self.outcome.names().0, |(refusal, replay)| reasons::short_form(replay, &refusal))
+    }
+
+    /// The brief form, as a link to its step if it has one.
+    pub fn cell(&self) -> Cell {
+        match self.step() {
+            _ if self.outcome == Outcome::NoLog && self.merged_into.is_none() => Cell::Empty,
+            Some(step) => Cell::Text(Prose::default().step(self.brief(), step)),
+            None => Cell::Text(Prose::new(self.brief())),
+        }
     }
 
     /// For a refusal, what XLA's reason means, if we know its rule.
@@ -36,6 +49,9 @@ impl Outcome {
             Self::Refused { .. } => ("refused", "refused"),
             Self::BitcastLeft => ("left in place", "bitcast_left"),
             Self::NeverCandidate(_) => ("never a candidate", "never_a_candidate"),
+            Self::AddedCopy => ("a copy that a later pass added", "added_copy"),
+            Self::New => ("made by a later pass", "new"),
+            Self::UnknownOrigin => ("of unknown origin", "unknown_origin"),
             Self::NoLog => ("no log", "no_log"),
             Self::Unexplained => ("unexplained", "unexplained"),
             Self::NoEdge => ("no such edge", "no_edge"),

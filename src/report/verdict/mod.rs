@@ -24,6 +24,17 @@ impl Verdict<'_> {
             }
             None => self.prose_without_log(),
         };
+        if let Some(kernel) = self.merged_into {
+            let merged = Prose::new("Merged later into ")
+                .node(self.compilation.last().timeline(), kernel, 0)
+                .inferred();
+            let users = if self.consumer.is_some() { "this user" } else { "the kernels that use it" };
+            return merged
+                .text(format!(
+                    ", with {users}, so it is not read back there. The fusion pass had left it apart. "
+                ))
+                .then(prose);
+        }
         let is_closed = matches!(
             self.outcome,
             Outcome::Fused { .. } | Outcome::FusedWithoutLog | Outcome::AlreadyFused { .. } | Outcome::NoEdge
@@ -50,6 +61,18 @@ impl Verdict<'_> {
                 let consumer = Prose::default().nodes(timeline, self.consumer.as_slice(), time, 1);
                 consumer.text(" doesn't read ").node(timeline, self.producer, time).text(".")
             }
+            Outcome::AddedCopy => Prose::new("A copy that a later pass added").inferred().text(
+                ". XLA copies a value when its buffer is about to be overwritten while it is still needed, \
+                     or when a result or a loop's state needs a buffer of its own.",
+            ),
+            Outcome::New => {
+                Prose::new("New: a later pass made it, and it holds nothing that the fusion pass left")
+                    .inferred()
+                    .text(".")
+            }
+            Outcome::UnknownOrigin => {
+                Prose::new("Its origin is unknown: it can't be traced to anything that the fusion pass left.")
+            }
             _ if !self.compilation.has_pass() => Prose::new("This file holds no fusion decisions."),
             _ if self.cursor > self.compilation.end_of_pass() => {
                 Prose::new("XLA logs no decisions after the fusion pass.")
@@ -71,9 +94,13 @@ impl Wording<'_> {
         let (replay, time) = (self.replay, self.time);
         match self.verdict.outcome {
             Outcome::Fused { into, copy } => self.fused(into, copy),
-            Outcome::AlreadyFused { .. } | Outcome::FusedWithoutLog | Outcome::NoLog | Outcome::NoEdge => {
-                self.verdict.prose_without_log()
-            }
+            Outcome::AlreadyFused { .. }
+            | Outcome::FusedWithoutLog
+            | Outcome::AddedCopy
+            | Outcome::New
+            | Outcome::UnknownOrigin
+            | Outcome::NoLog
+            | Outcome::NoEdge => self.verdict.prose_without_log(),
             Outcome::BeingFused { round } => Prose::new("Being fused into its users, one a step, in ")
                 .then(round_link(replay, round))
                 .text("."),

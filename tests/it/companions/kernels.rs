@@ -35,12 +35,15 @@ fn a_renamed_kernel_leads_to_its_fusion_in_both_spellings() {
         let Some(original) = name.strip_prefix("loop_add_") else { continue };
         assert_eq!(holds, [original].into(), "{name}");
         let kernel = [last.timeline().find(name).unwrap()];
-        assert_eq!([kernels_named(last, name), kernels_named(last, &name.replace('.', "_"))], [kernel; 2]);
+        assert_eq!(
+            [kernels_named(&compilation, name), kernels_named(&compilation, &name.replace('.', "_"))],
+            [kernel; 2]
+        );
         assert_eq!(compilation.follow_all(first_node(&compilation, original), first.id(), last.id()), kernel);
         renamed += 1;
     }
     assert!(renamed > 100);
-    assert_eq!(kernels_named(last, "loop_add_fusion.99999"), []);
+    assert_eq!(kernels_named(&compilation, "loop_add_fusion.99999"), []);
 }
 
 #[test]

@@ -1,0 +1,60 @@
+//! The buffers that are live at one moment of the schedule, and why each exists.
+
+use super::repeats::{Repeat, Repeats};
+use super::verdict::Verdict;
+use crate::compilation::{Allocated, Compilation};
+use crate::program::{AllocationKind, Buffer, Kind, LiveBuffer};
+
+pub struct Live<'a> {
+    pub buffer: &'a Buffer,
+    /// Those of its bytes that no other buffer of the list counts.
+    pub bytes: u64,
+    pub purpose: Purpose<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Argument {
+        is_donated: bool,
+    },
+    Constant,
+    /// The table of pointers of a tuple, or a value that control flow hands on.
+    Bookkeeping,
+    Computed(Verdict<'a>),
+}
+
+impl Allocated {
+    /// The first moment at which the device holds the most, and those bytes.
+    pub fn peak_on_device(&self) -> Option<(u32, u64)> {
+        (0..)
+            .zip(self.live_on_device.iter().copied())
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+    }
+}
+
+/// What is live on the device at a moment, with repeats folded, the largest first.
+pub fn live_at(compilation: &Compilation, moment: u32) -> Vec<Repeat<Live<'_>>> {
+    let Some(Allocated { memory, nodes, .. }) = compilation.allocated.as_deref() else { return Vec::new() };
+    let (stage, mut repeats) = (compilation.last(), Repeats::new(compilation, compilation.end()));
+    for LiveBuffer { buffer, bytes } in memory.live_at(moment) {
+        let allocation = memory.allocations[buffer.allocation as usize];
+        let (Some(node), false) = (nodes[buffer.instruction.index()], allocation.is_on_host()) else {
+            continue;
+        };
+        let purpose = match stage.program().kind(node) {
+            Kind::Parameter(_) if allocation.parameter.is_some() => {
+                Purpose::Argument { is_donated: allocation.kind() == AllocationKind::Donated }
+            }
+            Kind::Constant => Purpose::Constant,
+            Kind::Parameter(_) | Kind::Tuple | Kind::ControlFlow => Purpose::Bookkeeping,
+            _ => Purpose::Computed(Verdict::of_output(compilation, node, buffer.bytes)),
+        };
+        let cause = if let Purpose::Computed(verdict) = purpose { Some(verdict.cause()) } else { None };
+        repeats.add(
+            node,
+            (bytes, allocation.kind() == AllocationKind::Donated, cause),
+            Live { buffer, bytes, purpose },
+        );
+    }
+    repeats.ranked(|repeat| repeat.finding.bytes as f64 * repeat.nodes.len() as f64)
+}
