@@ -11,6 +11,7 @@ pub mod layout;
 pub mod limits;
 pub mod lineage;
 mod lists;
+pub mod parts;
 pub mod picture;
 pub mod program;
 pub mod replay;

@@ -49,6 +49,12 @@ pub const PATH_BYTES: usize = 1 << 10;
 pub const LOOK_ALIKES: usize = 128;
 /// Frames of a source stack, from the innermost.
 pub const STACK_FRAMES: usize = 128;
+/// Names of one op's scope that divide a model into parts, from the outermost.
+pub const SCOPE_NAMES: usize = 16;
+/// Levels of parts in one computation. Below them a part is only cut into pieces, which keeps the work near linear.
+pub const PART_LEVELS: u32 = 32;
+/// Matrix products, or sibling scopes, in one turn of a repeat.
+pub const REPEAT_PERIOD: usize = 64;
 
 /// The start of a name that many other texts each hold a copy of.
 pub fn clipped(name: &str) -> &str {

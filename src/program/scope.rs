@@ -1,5 +1,7 @@
 //! Name stacks, such as `jit(step)/transpose(jvp(layer_3))/attention/mul`, which XLA keeps as `op_name`.
 
+use serde::{Deserialize, Serialize};
+
 /// Parts of a name stack that JAX adds for control flow and transformations.
 const ADDED_BY_JAX: [&str; 13] = [
     "while",
@@ -30,7 +32,7 @@ pub struct Scope<'a> {
 }
 
 /// Where in a training step an op is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Phase {
     /// It is not differentiated, like an optimiser's update or all of inference.
     #[default]
@@ -48,7 +50,8 @@ impl<'a> Scope<'a> {
         let first = op_name.split([';', '[']).next().unwrap_or_default();
         let (stack, primitive) = first.rsplit_once('/').unwrap_or(("", first));
         let mut scope = Self { primitive, ..Self::default() };
-        for part in stack.split('/') {
+        // XLA puts the name of an inlined call, such as `call.12`, before the callee's own stack.
+        for part in stack.split('/').skip_while(|part| instruction_stem(part).is_some()) {
             let (wrappers, inside) = part.rsplit_once('(').unwrap_or(("", part));
             let name = inside.trim_end_matches(')');
             if name == "rematted_computation" {
@@ -76,10 +79,14 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// What precedes the number in a name such as `call.12`. A user's scope can look the same, as GPT-2's `h.3` does.
+fn instruction_stem(part: &str) -> Option<&str> {
+    part.rsplit_once('.').filter(|(_, suffix)| suffix.parse::<u32>().is_ok()).map(|(stem, _)| stem)
+}
+
 fn is_added(part: &str) -> bool {
-    // XLA puts the name of an inlined call, such as `call.12`, before the callee's own stack.
-    let is_instruction = part.rsplit_once('.').is_some_and(|(_, suffix)| suffix.parse::<u32>().is_ok());
+    let is_call = instruction_stem(part).is_some_and(|stem| stem == "call" || ADDED_BY_JAX.contains(&stem));
     let is_branch = part.starts_with("branch_") && part.ends_with("_fun");
     let is_einsum = part.contains("->");
-    part.is_empty() || is_instruction || is_branch || is_einsum || ADDED_BY_JAX.contains(&part)
+    part.is_empty() || is_call || is_branch || is_einsum || ADDED_BY_JAX.contains(&part)
 }

@@ -11,6 +11,7 @@ mod fuzzed;
 mod ids;
 mod layout;
 mod page;
+mod parts;
 mod private;
 mod reading;
 mod replay;
