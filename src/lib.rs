@@ -10,7 +10,7 @@ pub mod input;
 pub mod layout;
 pub mod limits;
 pub mod lineage;
-mod lists;
+pub mod lists;
 pub mod parts;
 pub mod picture;
 pub mod program;

@@ -8,10 +8,10 @@ use std::process::{Command, Stdio};
 
 use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
-use fusionscope::document::Document;
+use fusionscope::compilation::Compilation;
 use fusionscope::formats::dump::Encoding;
 use fusionscope::formats::{Format, HEAD_BYTES};
-use fusionscope::replay::Timeline;
+use fusionscope::replay::Replay;
 use tempfile::TempDir;
 
 use crate::commands;
@@ -30,7 +30,7 @@ pub struct Case {
 pub struct Dump<'a> {
     case: &'a Case,
     pub text: PathBuf,
-    timeline: OnceCell<Timeline>,
+    compilation: OnceCell<Compilation>,
     folder: TempDir,
 }
 
@@ -95,7 +95,7 @@ impl Case {
             Encoding::Binary => drop(commands::protoc("--decode", &unpacked, Some(&text))),
             _ => fs::rename(unpacked, &text).unwrap(),
         }
-        Dump { case: self, text, timeline: OnceCell::new(), folder }
+        Dump { case: self, text, compilation: OnceCell::new(), folder }
     }
 }
 
@@ -113,9 +113,9 @@ impl Dump<'_> {
     }
 
     /// For choosing what to ask of the page, and for the peers' input.
-    pub fn timeline(&self) -> &Timeline {
-        let read = || Document::read(self.name(), &mut File::open(&self.text).unwrap()).unwrap();
-        self.timeline.get_or_init(|| read().remove(0).timeline)
+    pub fn replay(&self) -> &Replay {
+        let read = || Compilation::read(self.name(), &mut File::open(&self.text).unwrap()).unwrap();
+        self.compilation.get_or_init(|| read().remove(0)).replay().unwrap()
     }
 
     pub fn binary(&self) -> PathBuf {

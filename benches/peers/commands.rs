@@ -55,7 +55,7 @@ pub fn summary(dump: &Dump, runs: u8) -> Vec<Line> {
 
 /// `findings`, and `explain` for the producer of the middle step, beside `summary`.
 pub fn why(dump: &Dump, runs: u8) -> Vec<Line> {
-    let log = &dump.timeline().log;
+    let log = &dump.replay().log;
     let producer = log.steps.get(log.steps.len() / 2).map(|step| &log.strings[step.producer()]);
     let time = |command, rest: &[&str]| median(runs, || ours(command, &dump.text, rest).milliseconds);
     let summary = time("summary", &[]);

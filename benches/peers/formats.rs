@@ -8,6 +8,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use fusionscope::compilation::Compilation;
+
 use crate::cases::files_under;
 use crate::opening::{probed, time_opening};
 use crate::report::{Line, medians};
@@ -142,11 +144,7 @@ pub fn measure(input: &[u8], args: &Args) -> Vec<Line> {
     let page = probed(Options::default());
     let path = page.scratch("generated");
     fs::write(&path, input).unwrap();
-    let ops = fusionscope::document::Document::read("generated", &mut &*input).unwrap()[0]
-        .timeline
-        .program
-        .instructions
-        .len();
+    let ops = Compilation::read("generated", &mut &*input).unwrap()[0].first().program().instructions.len();
     let [in_page, summary] = medians(args.runs, || {
         [time_opening(&page, &path), commands::ours("summary", &path, &[]).milliseconds]
     });

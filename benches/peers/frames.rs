@@ -135,9 +135,9 @@ pub fn step(dump: &Dump, args: &Args) -> Vec<Line> {
 
 /// Seeks all over the replay; then, from its middle, selects and searches for nodes all over the module.
 pub fn seek(dump: &Dump, args: &Args) -> Vec<Line> {
-    let (timeline, page) = (dump.timeline(), traced(dump, args));
-    let (program, middle) = (&timeline.program, timeline.end() / 2);
-    let steps = json!(scattered(timeline.end() as usize).collect::<Vec<_>>());
+    let (replay, page) = (dump.replay(), traced(dump, args));
+    let (program, middle) = (&replay.program, replay.end() / 2);
+    let steps = json!(scattered(replay.end() as usize).collect::<Vec<_>>());
     let mut lines = vec![response(&page, "seek", ACTIONS, &format!("probe.seek({steps}[index])"))];
 
     let nodes: Vec<_> = program.instructions.keys().collect();
@@ -160,10 +160,10 @@ pub fn seek(dump: &Dump, args: &Args) -> Vec<Line> {
 
 /// Late in the replay, so that the chart has its points: fitted to the window, and at life size.
 pub fn whole_graph(dump: &Dump, args: &Args) -> Vec<Line> {
-    let (timeline, page) = (dump.timeline(), traced(dump, args));
-    let busiest = timeline.visits.iter().max_by_key(|visit| visit.end - visit.start);
+    let (replay, page) = (dump.replay(), traced(dump, args));
+    let busiest = replay.visits.iter().max_by_key(|visit| visit.end - visit.start);
     let Some(visit) = busiest else { return Vec::new() };
-    let name = timeline.program.computation_name(visit.computation);
+    let name = replay.program.computation_name(visit.computation);
     let line = |what: String, action: &str| {
         Line::time(what, quantile(work(&page, FRAMES, 1, action), 0.95)).target(FRAME)
     };
@@ -181,10 +181,10 @@ pub fn whole_graph(dump: &Dump, args: &Args) -> Vec<Line> {
             page.eval(&format!("probe.choose('Speed', {option})"));
             lines.push(line(format!("play at {speed}, {scale}"), "probe.keepPlaying()"));
         }
-        show(timeline.end(), key);
+        show(replay.end(), key);
         lines.push(line(format!("pan, {scale}"), "probe.wheel(index % 100 < 50 ? 30 : -30, false)"));
     }
-    show(timeline.end(), "f");
+    show(replay.end(), "f");
     lines.push(line("zoom, from fitted and back".into(), "probe.wheel(index < 100 ? -8 : 8, true)"));
     lines
 }
@@ -193,7 +193,7 @@ pub fn whole_graph(dump: &Dump, args: &Args) -> Vec<Line> {
 pub fn panels(dump: &Dump, args: &Args) -> Vec<Line> {
     const VISITS: usize = 3;
     let page = traced(dump, args);
-    go_to(&page, dump.timeline().end() / 2);
+    go_to(&page, dump.replay().end() / 2);
     let line = |(panel, key): (&str, char)| {
         let before = page.text(DETAILS);
         let frames = work(&page, 2 * VISITS - 1, 2, &format!("probe.key(index % 2 ? '1' : '{key}')"));

@@ -22,7 +22,7 @@ const MOST_FOR_GRAPHVIZ: usize = 2500;
 const FASTEST_DOT: &str = "nslimit=1;nslimit1=1;mclimit=0.1;splines=line;";
 
 pub fn layout(dump: &Dump, runs: u8) -> Vec<Line> {
-    let (program, page) = (&dump.timeline().program, probed(Options::default()));
+    let (program, page) = (&dump.replay().program, probed(Options::default()));
     let size = |computation: &CompId| program.computations[*computation].instructions.len();
     let largest = program.computations.keys().max_by_key(size).unwrap();
     let ours = median(runs, || {

@@ -70,12 +70,12 @@ window.probe = (() => {
       done(mark.startTime);
     }).observe({ type: "mark", buffered: true })),
 
-    // Sets `opening` to the times from the next event of a type until the first picture, and until the progress bar has gone.
+    // Sets `opening` to the times from the next event of a type until the first picture, and until all files are joined.
     expect(type) {
       this.opening = when(window, type).then(async ({ timeStamp }) => {
         performance.mark("bench:part");
         const shown = await this.marked("fusionscope:opened", timeStamp);
-        do await frame(); while (find("progress"));
+        await this.marked("fusionscope:ready", shown);
         const read = performance.mark("bench:end").startTime;
         if (find("[role=alert]")) throw new Error(find("[role=alert]").textContent);
         return [shown - timeStamp, read - timeStamp];

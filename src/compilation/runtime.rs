@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::program::{KernelLaunch, Measured, Memory, NodeId, Peak, Strings};
+use super::Stage;
+use crate::formats::buffers::infer_live_ranges;
+use crate::limits;
+use crate::program::{KernelLaunch, Kind, Measured, Memory, NodeId, Peak, Program, Strings, Thunks};
 
 /// From the thunk files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +18,15 @@ pub struct Launches {
 }
 
 impl Launches {
+    pub(super) fn new(file: &str, thunks: &Thunks, last: &Stage) -> Self {
+        let mut launches = thunks.join(last.program());
+        for launch in &mut launches {
+            launch.node = last.kernel_for(launch.node).unwrap_or(launch.node);
+        }
+        launches.sort_by_key(|launch| launch.node);
+        Self { file: file.to_owned(), strings: thunks.strings.clone(), launches }
+    }
+
     /// A sort makes several. A copy, a collective or a library call has none that is listed.
     pub fn of(&self, node: NodeId) -> &[KernelLaunch] {
         let rest = &self.launches[self.launches.partition_point(|it| it.node < node)..];
@@ -33,6 +45,23 @@ pub struct Allocated {
     pub peak: Option<Peak>,
     /// For each moment of the schedule, the bytes that are live on the device.
     pub live_on_device: Vec<u64>,
+}
+
+impl Allocated {
+    /// If the memory has no live ranges, they are inferred from the final module.
+    pub(super) fn new(file: &str, mut memory: Memory, program: &Program) -> Self {
+        if memory.sequence.is_empty() {
+            infer_live_ranges(&mut memory, program);
+        }
+        let by_name = program.nodes_by_name();
+        Self {
+            file: file.to_owned(),
+            nodes: memory.strings.iter().map(|(_, name)| by_name.get(name).copied()).collect(),
+            peak: memory.peak(),
+            live_on_device: memory.on_device().live_bytes(),
+            memory,
+        }
+    }
 }
 
 /// From a profile. The times are sums over all its devices, and over all the runs that it covers.
@@ -61,5 +90,32 @@ impl Measurement {
     /// The time that events take in one run of the program on one device, in µs.
     pub fn micros_a_run(&self, measured: Measured) -> f64 {
         measured.picoseconds as f64 / 1e6 / self.executions
+    }
+}
+
+impl Stage {
+    /// The kernel whose work an instruction stands for: itself, the fusion around it, the start of the asynchronous op
+    /// that it ends, or the only kernel that it wraps.
+    pub fn kernel_for(&self, node: NodeId) -> Option<NodeId> {
+        let (program, end) = (self.program(), self.timeline().end());
+        let mut node = self.timeline().outermost(node);
+        for _ in 0..limits::NESTING {
+            if self.is_kernel(node, end) {
+                return Some(node);
+            }
+            if ["-done", "-update"].iter().any(|ending| program.opcode(node).ends_with(ending)) {
+                node = *program.operands(node).first()?;
+                continue;
+            }
+            if !program.runs_its_body(node) || program.kind(node) == Kind::ControlFlow {
+                return None;
+            }
+            let body = program.calls(node).first()?.computation;
+            let works = |&&it: &&NodeId| self.is_kernel(it, end) || !program.calls(it).is_empty();
+            let mut inner = program.computations[body].instructions.iter().filter(works);
+            let (Some(&only), None) = (inner.next(), inner.next()) else { return None };
+            node = only;
+        }
+        None
     }
 }

@@ -7,6 +7,7 @@ pub mod dump;
 mod error;
 pub(crate) mod escapes;
 pub mod estimate;
+pub mod flags;
 pub mod flops;
 pub mod hlo;
 mod lines;
@@ -17,6 +18,7 @@ mod pasted;
 pub mod profile;
 mod proto;
 mod proto_text;
+mod runtime;
 mod statement;
 pub mod thunks;
 mod ttnn;
@@ -24,13 +26,15 @@ mod window;
 mod wire;
 
 use std::io::{BufReader, Read};
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 pub use error::{Error, Position, Result};
 pub use pasted::{Heading, mentions_code};
+pub use runtime::RuntimeKind;
 
 use crate::limits;
-use crate::program::Program;
+use crate::program::{Memory, MemoryPart, Program, Thunks};
 
 /// How many of a file's first bytes [`Format::of`] wants to see.
 pub const HEAD_BYTES: usize = 64 << 10;
@@ -44,11 +48,13 @@ const SPLIT: &str = "// -----";
 pub enum Format {
     Dump(dump::Encoding),
     Hlo,
+    HloProto,
     NormDescriptor(norm::Encoding),
     Mlir,
     /// Known only so that the message can say what to do with it.
     MlirBytecode,
     Ttnn,
+    Runtime(RuntimeKind),
     /// Any other text, which may hold modules or none. [`Format::of`] never gives it.
     Text,
 }
@@ -58,6 +64,9 @@ pub enum Format {
 pub enum Content {
     Dump(Box<dump::Dump>),
     Modules(Modules),
+    Buffers(Box<MemoryPart>),
+    Thunks(Box<Thunks>),
+    Profile(Rc<profile::ProfileFile>),
 }
 
 /// A file's modules, without a log.
@@ -68,6 +77,8 @@ pub struct Modules {
     pub faults: Vec<Error>,
     /// Of a text that holds one HLO module.
     pub heading: Option<Heading>,
+    /// The buffer assignment that a final module's protobuf holds.
+    pub memory: Option<Box<Memory>>,
 }
 
 impl From<Vec<Program>> for Modules {
@@ -91,6 +102,12 @@ impl Format {
         if let Some(encoding) = dump::Encoding::of(head) {
             return (!others::is_target_config(head)).then_some(Self::Dump(encoding));
         }
+        if let Some(kind) = RuntimeKind::of(head) {
+            return Some(Self::Runtime(kind));
+        }
+        if hlo::proto::starts(head) {
+            return Some(Self::HloProto);
+        }
         let text = head.to_str_lossy();
         if mlir::starts_module(&text) {
             return Some(Self::Mlir);
@@ -102,6 +119,13 @@ impl Format {
     pub fn read(self, source: &mut dyn Read) -> Result<Content> {
         Ok(Content::Modules(match self {
             Self::Dump(encoding) => return Ok(Content::Dump(dump::read(source, encoding)?.into())),
+            Self::Runtime(kind) => return kind.read(source),
+            Self::HloProto => {
+                let hlo::proto::Module { program, memory, .. } = hlo::proto::read(source)?;
+                let heading =
+                    Heading { module: Some(program.name.clone()), is_scheduled: program.is_scheduled };
+                Modules { heading: Some(heading), memory: memory.map(Box::new), ..vec![program].into() }
+            }
             Self::Hlo => pasted::read_hlo(&whole(source)?)?,
             Self::Mlir => pasted::read_mlir(&whole(source)?)?,
             Self::Text => pasted::search(&mut BufReader::with_capacity(HEAD_BYTES, source))?,

@@ -2,18 +2,12 @@
 
 use memchr::memmem;
 
-/// What [`describe`] calls a module that XLA wrote with `--xla_dump_hlo_as_proto`.
-pub const MODULE_PROTO: &str = "a module as a protobuf (`.hlo.pb`)";
-const OPENINGS: [(&str, &str); 13] = [
-    ("BufferAssignment:", "a buffer assignment"),
-    ("Total bytes used:", "a buffer assignment's list of values"),
-    ("HloLiveRange", "a list of live ranges"),
+const OPENINGS: [(&str, &str); 9] = [
+    ("Total bytes used:", "a memory usage report"),
     ("Memory Space:", "a memory usage report"),
-    ("thunk_metadata {", "a list of thunks"),
-    ("001: k", "a thunk sequence"),
     ("entry_computation_layout {", "a module's configuration"),
     ("xla_", "a list of XLA's flags"),
-    ("hlo_module {", MODULE_PROTO),
+    ("hlo_module {", "a module as protobuf text"),
     ("{ lambda ", "a jaxpr"),
     ("digraph ", "a Graphviz drawing"),
     ("; ModuleID", "LLVM IR"),
@@ -51,7 +45,7 @@ pub fn describe(head: &[u8]) -> Option<&'static str> {
         return None;
     }
     let known = OPENINGS.iter().find(|(opening, _)| text.starts_with(opening.as_bytes()));
-    known.map(|&(_, what)| what).or_else(|| is_module_proto(head).then_some(MODULE_PROTO))
+    known.map(|&(_, what)| what)
 }
 
 /// What a file is whose content would pass for any other zip archive.
@@ -63,21 +57,4 @@ pub fn describe_name(path: &str) -> Option<&'static str> {
 pub(super) fn is_target_config(head: &[u8]) -> bool {
     let has = |text: &str| memmem::find(head, text.as_bytes()).is_some();
     head.starts_with(b"gpu_device_info") && has("\nplatform_name:") && !has("hlo_module_before_fusion")
-}
-
-/// A module starts with its name as field 1 and its entry's as field 2. Up to two messages wrap it as field 1.
-fn is_module_proto(mut head: &[u8]) -> bool {
-    const FIELD_1: u8 = 0x0a;
-    const FIELD_2: u8 = 0x12;
-    for _ in 0..3 {
-        let [FIELD_1, content @ ..] = head else { return false };
-        head = content;
-        let Ok(length) = prost::decode_length_delimiter(&mut head) else { return false };
-        if let Some((name, [FIELD_2, ..])) = head.split_at_checked(length)
-            && name.iter().all(u8::is_ascii_graphic)
-        {
-            return true;
-        }
-    }
-    false
 }

@@ -15,16 +15,23 @@ use prost::Message;
 use super::lines::{self, between};
 use super::proto::messages::xla::thunks::{ThunkMetadata, ThunkMetadataList};
 use super::proto::tables;
-use super::{Error, Position, Result, proto_text, wire};
+use super::{Error, Position, Result, RuntimeKind, proto_text, wire};
 use crate::program::{Launch, Strings, Thunks};
 
 const TEXT_METADATA: &[u8] = b"thunk_metadata {";
 
 /// Whether a file that starts like this is a thunk sequence, or the metadata of one as text or binary.
 pub fn starts(head: &[u8]) -> bool {
+    kind(head).is_some()
+}
+
+pub(super) fn kind(head: &[u8]) -> Option<RuntimeKind> {
+    if head.starts_with(TEXT_METADATA) || starts_binary_metadata(head) {
+        return Some(RuntimeKind::ThunkNames);
+    }
     let start = String::from_utf8_lossy(&head[..head.len().min(80)]);
-    let is_thunk = |(_, rest): (_, &str)| rest.trim_start_matches(' ').starts_with(['\t', '[']);
-    head.starts_with(TEXT_METADATA) || starts_binary_metadata(head) || thunk(&start).is_some_and(is_thunk)
+    let (_, rest) = thunk(&start)?;
+    rest.trim_start_matches(' ').starts_with(['\t', '[']).then_some(RuntimeKind::Thunks)
 }
 
 fn starts_binary_metadata(mut head: &[u8]) -> bool {

@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Problem, unpack};
 use crate::formats::dump::survey::Survey;
-use crate::formats::{self, Content, Format, Heading, Modules, others};
+use crate::formats::{self, Content, Format, Heading, Modules, RuntimeKind, others};
 
 /// A readable file's kind, as far as its first bytes show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Dump,
+    /// As text or as protobuf. Only the end of a protobuf says whether it is scheduled.
     Hlo(Heading),
+    Runtime(RuntimeKind),
     /// Any other format that holds modules.
     Modules,
     /// Any other text, with its first bytes. Only [`Opened::search`] tells whether it holds modules.
@@ -43,6 +45,10 @@ impl<'a> Opened<'a> {
         let kind = match format {
             Format::Dump(_) => Kind::Dump,
             Format::Hlo => Kind::Hlo(Heading::of(&head)),
+            Format::HloProto => {
+                Kind::Hlo(Heading { module: formats::hlo::proto::name(&head), is_scheduled: false })
+            }
+            Format::Runtime(kind) => Kind::Runtime(kind),
             Format::Text => {
                 Kind::Text { start: first_bytes(&head), mentions_code: formats::mentions_code(&head) }
             }
@@ -61,14 +67,18 @@ impl<'a> Opened<'a> {
         }
     }
 
-    /// The modules in the whole file. `None` if its head has said all: for a dump, or one module as XLA prints it.
+    /// The modules in the whole file. `None` if its head has said all: for one module as XLA prints it, or a file
+    /// of another kind.
     pub fn search(mut self) -> Result<Option<Modules>, Problem> {
+        if let Format::Runtime(_) = self.format {
+            return Ok(None);
+        }
         if self.format == Format::Hlo {
             return Ok(formats::read_unless_one_module(&mut self.content)?);
         }
         Ok(match self.read()? {
             Content::Modules(modules) => Some(modules),
-            Content::Dump(_) => None,
+            _ => None,
         })
     }
 
@@ -87,6 +97,7 @@ fn other_text(head: &[u8]) -> Result<Format, Problem> {
         _ if head.starts_with(b"<!doctype html>") && head.contains_str("<title>fusionscope</title>") => {
             Err(Problem::SavedPage)
         }
+        _ if formats::profile::starts_json_trace(head) => Err(Problem::JsonTrace),
         Some(what) if !head.contains_str("HloModule ") => Err(Problem::Mistaken(what)),
         _ if is_binary && !formats::mentions_code(head) => Err(Problem::Unrelated(first_bytes(head))),
         _ => Ok(Format::Text),

@@ -1,5 +1,10 @@
 //! What a file's name suggests. Names group files and say which to try first; content decides.
 
+use crate::formats::RuntimeKind;
+
+/// XLA keeps a module's name in every file's name if it is no longer than this.
+const LONGEST_KEPT: usize = 80;
+
 /// The folder, with its last `/`, and the file's own name.
 pub fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
@@ -20,15 +25,71 @@ pub fn number(path: &str) -> Option<&str> {
     Some(tag(path)?.rsplit_once('.')?.0)
 }
 
+/// The folder, and XLA's number for the compilation if the name has one.
+pub fn owner(path: &str) -> (&str, Option<&str>) {
+    (split(path).0, number(path))
+}
+
+/// The module's id within its process, which a profile has too.
+pub fn id(path: &str) -> Option<u64> {
+    number(path)?.rsplit_once('_')?.1.parse().ok()
+}
+
+/// Whether a file can be about the module of this name: it is unless XLA has named it after another.
+pub fn may_be_about(path: &str, module: &str) -> bool {
+    let named = tag(path).and_then(|tag| tag.rsplit('.').next());
+    named.is_none() || named == module.split('.').next() || module.len() > LONGEST_KEPT
+}
+
+/// What a file is by XLA's name for it, which is all there is to go by if it is empty.
+pub fn runtime_kind(path: &str) -> Option<RuntimeKind> {
+    const ENDINGS: [(&str, RuntimeKind); 6] = [
+        ("buffer-assignment", RuntimeKind::Assignment),
+        ("buffer-assignment-values", RuntimeKind::Values),
+        ("live-range", RuntimeKind::LiveRanges),
+        ("thunk_sequence", RuntimeKind::Thunks),
+        ("thunk_metadata", RuntimeKind::ThunkNames),
+        (".xplane", RuntimeKind::Profile),
+    ];
+    ENDINGS.iter().find(|(ending, _)| stem(path).ends_with(ending)).map(|&(_, kind)| kind)
+}
+
+/// Whether a file lies in a folder such as `2026_08_31_12_00_00`, where the profiler puts a file for each host.
+pub fn is_in_recording(path: &str) -> bool {
+    let folder = split(split(path).0.trim_end_matches('/')).1;
+    folder.split('_').count() == 6 && folder.bytes().all(|byte| byte == b'_' || byte.is_ascii_digit())
+}
+
+/// The path without what tells XLA's two forms of one thing apart, and whether this is the form to do without.
+///
+/// A module's text is read three times as fast as its protobuf. The second thunk sequence only groups the first.
+pub fn form(path: &str) -> (&str, bool) {
+    let path = path.trim_end_matches(".gz").trim_end_matches(".zst");
+    let spare = [".hlo.pb", ".pb", "_after_thunk_passes.txt"].iter().find_map(|it| path.strip_suffix(it));
+    (spare.unwrap_or(path.trim_end_matches(".txt").trim_end_matches(".hlo")), spare.is_some())
+}
+
 /// What all files of one compilation share, given the name of the module in this one.
 ///
 /// XLA leaves the module's name out of a file name that would pass 255 bytes, so a long one is in only some of them.
 pub fn compilation<'a>(path: &'a str, module: Option<&str>) -> Option<&'a str> {
-    const LONGEST_KEPT: usize = 80;
     let tag = tag(path)?;
     let is_long =
         module.is_some_and(|name| name.len() > LONGEST_KEPT) || tag.ends_with(".priority_fusion_dump");
     if is_long { number(path) } else { Some(tag) }
+}
+
+/// The start of a path that all files of its compilation share: up to XLA's number, or to a word such as `before`.
+pub fn shared_start(path: &str) -> Option<&str> {
+    let (folder, name) = split(path);
+    // The dot lets in the folder `module_0042.jit_step`.
+    if let Some(number) = number(&format!("{name}.")) {
+        return Some(&path[..folder.len() + number.len()]);
+    }
+    let words = ["priority_fusion_dump", "dump", "before", "after", "final"];
+    let start = words.iter().find_map(|word| stem(path).find(word))?;
+    // Two runs, each in its own folder or archive, can have such names too.
+    has_module_extension(path).then_some(&path[..folder.len() + start])
 }
 
 /// Whether XLA wrote this final module as it loaded an executable. A compiler puts its target into the name.
@@ -102,12 +163,16 @@ pub fn point(path: &str) -> Point {
 /// The point of a file that is named like a dump's companion, and not like a report or a picture of one.
 pub fn companion_point(path: &str) -> Option<Point> {
     let stem = stem(path);
-    let extension = split(path).1[stem.len()..].split('.').nth(1)?;
     let point = point(path);
     let is_module = match point {
         Point::BeforeFusion | Point::AfterFusion => true,
         Point::Final => stem.trim_end_matches(".hlo").ends_with("after_optimizations"),
         _ => false,
     };
-    (is_module && ["txt", "hlo", "pb", "pbtxt"].contains(&extension)).then_some(point)
+    (is_module && has_module_extension(path)).then_some(point)
+}
+
+fn has_module_extension(path: &str) -> bool {
+    let extension = split(path).1[stem(path).len()..].split('.').nth(1);
+    matches!(extension, Some("txt" | "hlo" | "pb" | "pbtxt"))
 }

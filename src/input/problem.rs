@@ -25,6 +25,8 @@ pub enum Problem {
         "no HLO or MLIR was found in it, and it is no priority-fusion dump. It starts with `{0}`. {GET_A_MODULE}"
     )]
     NoModule(String),
+    #[error("no text came. {GET_A_MODULE}")]
+    EmptyPaste,
     /// Another of XLA's texts that someone has pasted, with what it is.
     #[error("it is {0}, which holds no graph that can be shown. {GET_A_MODULE}")]
     MistakenPaste(&'static str),
@@ -35,6 +37,8 @@ pub enum Problem {
         "it is a page that fusionscope saved, with a viewer of its own. Open it in the browser, as any HTML file."
     )]
     SavedPage,
+    #[error("{}", formats::profile::JSON_TRACE_ADVICE)]
+    JsonTrace,
     #[error("it is {0}. Unpack it first; gzip, zstd, tar and zip open as they are.")]
     Packed(&'static str),
     #[error("its packed data is cut off. Copy or download it again.")]
@@ -63,6 +67,8 @@ pub enum Problem {
         super::unpack::LAYERS
     )]
     TooManyLayers,
+    #[error("the reader ran out of memory. The file itself may be fine. Close other tabs or programs, and try again.")]
+    OutOfMemory,
     #[error("you have no permission to read it.")]
     Forbidden,
     #[error("it has changed since it was listed. Open it again.")]
@@ -75,6 +81,16 @@ impl Problem {
     /// What [`Problem::Unrelated`] and [`Problem::NoModule`] say of several files at once.
     pub const NONE_READABLE: &str =
         "none is a priority-fusion dump, or holds HLO, MLIR, TTNN or a norm descriptor.";
+
+    /// The same for pasted text, whose owner may have no dump folder to look in.
+    pub fn in_paste(self) -> Self {
+        match self {
+            Self::Empty => Self::EmptyPaste,
+            Self::Unrelated(start) => Self::NoModule(start),
+            Self::Mistaken(what) => Self::MistakenPaste(what),
+            other => other,
+        }
+    }
 
     /// Whether the file simply isn't one of ours, so that nothing is lost without it.
     pub fn is_harmless(&self) -> bool {
@@ -99,6 +115,7 @@ impl From<formats::Error> for Problem {
             ErrorKind::FileTooLarge => Self::TooLarge,
             ErrorKind::QuotaExceeded => Self::TooDense,
             ErrorKind::Unsupported => Self::Archive(cause.to_string()),
+            ErrorKind::OutOfMemory => Self::OutOfMemory,
             ErrorKind::PermissionDenied => Self::Forbidden,
             _ => Self::Format(error),
         }

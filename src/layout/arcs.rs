@@ -4,7 +4,7 @@ use crate::lists;
 
 /// An entry of an adjacency list.
 #[derive(Clone, Copy, Default)]
-pub struct Link {
+pub struct Neighbour {
     pub to: u32,
     pub weight: u32,
 }
@@ -18,17 +18,17 @@ pub struct Arc {
 }
 
 /// One list of links for each index, in the order of the arcs that they came from.
-pub type Lists = lists::Lists<Link>;
+pub type Lists = lists::Lists<Neighbour>;
 
 impl Lists {
     /// Lists, for each of `count` indices, where its arcs lead.
     pub fn outgoing(count: usize, arcs: &[Arc]) -> Lists {
-        Lists::new(count, arcs.iter().map(|&Arc { from, to, weight }| (from, Link { to, weight })))
+        Lists::new(count, arcs.iter().map(|&Arc { from, to, weight }| (from, Neighbour { to, weight })))
     }
 
     /// Lists, for each of `count` indices, where its arcs come from.
     pub fn incoming(count: usize, arcs: &[Arc]) -> Lists {
-        Lists::new(count, arcs.iter().map(|&Arc { from, to, weight }| (to, Link { to: from, weight })))
+        Lists::new(count, arcs.iter().map(|&Arc { from, to, weight }| (to, Neighbour { to: from, weight })))
     }
 }
 

@@ -101,8 +101,8 @@ impl Blocks {
             let links = &self.linked[block];
             let sum: f32 = links.iter().map(|link| xs[link.to as usize] as f32).sum();
             let mean = (sum / (links.len() as f32 + GRAVITY)) as i32;
-            let home = centred[block as usize];
-            wanted[block as usize] = ((xs[block as usize] + mean) / 2).clamp(home - PLAY, home + PLAY);
+            let start = centred[block as usize];
+            wanted[block as usize] = ((xs[block as usize] + mean) / 2).clamp(start - PLAY, start + PLAY);
         }
         *xs = self.spread(&wanted);
     }

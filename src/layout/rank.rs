@@ -4,7 +4,7 @@
 //! placed if they pull it, otherwise where it was, and further on if that rank is full.
 
 use super::Chip;
-use super::arcs::{Arc, Link, Lists};
+use super::arcs::{Arc, Lists, Neighbour};
 use super::dag::Dag;
 use super::limits::Limits;
 use super::room::{Claim, Room};
@@ -118,7 +118,7 @@ impl<'a> Ranker<'a> {
         let (operands, users) = (&self.operands[node], &self.users[node]);
         let (behind, ahead) = if down { (operands, users) } else { (users, operands) };
         let earliest = behind.iter().map(|link| self.ranks[link.to as usize] + 1).max().unwrap_or(0);
-        let strength = |links: &[Link]| links.iter().map(|link| link.weight).sum::<u32>();
+        let strength = |links: &[Neighbour]| links.iter().map(|link| link.weight).sum::<u32>();
         let needed = match pull {
             Pull::Any => 1,
             Pull::Stronger => strength(ahead).max(1),

@@ -103,10 +103,10 @@ struct Search<'a> {
 
 /// The end of a partial path.
 #[derive(Clone, Copy)]
-struct Step {
+struct PathEnd {
     x: f32,
     cost: f32,
-    /// The index of the step in the rank above.
+    /// The index of the path's end in the rank above.
     before: usize,
 }
 
@@ -118,22 +118,22 @@ impl Search<'_> {
         }
         let goal = self.layout.x(end.vertex);
         let cost = |from: f32, to: f32| if from == to { 0.0 } else { BEND_COST + (from - to).abs() };
-        let outlook = |step: &Step| step.cost + cost(step.x, goal);
-        let mut steps = vec![Step { x: self.layout.x(start.vertex), cost: 0.0, before: 0 }];
+        let estimate = |step: &PathEnd| step.cost + cost(step.x, goal);
+        let mut steps = vec![PathEnd { x: self.layout.x(start.vertex), cost: 0.0, before: 0 }];
         let mut beam = 0..1;
-        let mut options: Vec<Step> = Vec::new();
+        let mut options: Vec<PathEnd> = Vec::new();
         for rank in start.rank + 1..end.rank {
             let near_goal = self.openings(rank, goal);
             options.clear();
             for before in beam {
                 let step = steps[before];
                 for x in [self.openings(rank, step.x), near_goal].into_iter().flatten() {
-                    options.push(Step { x, cost: step.cost + cost(step.x, x), before });
+                    options.push(PathEnd { x, cost: step.cost + cost(step.x, x), before });
                 }
             }
             let first = steps.len();
             while steps.len() < first + BEAM
-                && let Some(&best) = options.iter().min_by(|a, b| outlook(a).total_cmp(&outlook(b)))
+                && let Some(&best) = options.iter().min_by(|a, b| estimate(a).total_cmp(&estimate(b)))
             {
                 steps.push(best);
                 options.retain(|option| option.x != best.x);

@@ -4,6 +4,7 @@
 //! Within one compilation, names and operands say nearly everything ([`Lineage::of_reprint`] and
 //! [`Lineage::between_stages`]). Between two compilations names mean nothing, and the [`structure`] has to.
 
+mod combined;
 pub mod names;
 mod originals;
 mod reprint;

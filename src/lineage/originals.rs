@@ -3,9 +3,12 @@
 //! Most copies are named after their originals. The rest are found by following operands from those: a pass may rename
 //! what it copies, but it keeps the order of operands.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
+use super::combined::Combined;
 use super::names::is_same_op;
 use super::{Evidence, Match};
 use crate::limits;
@@ -13,45 +16,66 @@ use crate::program::names::stem;
 use crate::program::{Kind, NodeId, Program};
 use crate::replay::Timeline;
 
-/// For each instruction of `later`, the one of `earlier` that it is a copy of, if that is known.
-pub fn originals(earlier: &Timeline, later: &Timeline) -> TiVec<NodeId, Option<Match>> {
-    let (old, new) = (&earlier.program, &later.program);
-    let mut originals = by_names(old, new);
-    let mut pending: Vec<_> =
-        originals.iter_enumerated().filter_map(|(node, link)| Some((link.as_ref()?.node, node))).collect();
-    let mut pair = |original: NodeId, copy: NodeId, pending: &mut Vec<_>| {
-        let (original, mut copy) = (computing(earlier, original), computing(later, copy));
-        // A later pass may have put a copy in between.
-        if let &[operand] = new.operands(copy)
-            && new.opcode(copy) == "copy"
-            && old.opcode(original) != "copy"
-        {
-            copy = computing(later, operand);
+/// What the instructions of a later stage come from, as far as that is known.
+pub struct Originals {
+    /// For each, the one of the earlier stage that it is a copy of.
+    pub copied: TiVec<NodeId, Option<Match>>,
+    /// The collectives that are no copies.
+    pub combined: BTreeSet<Combined>,
+}
+
+impl Originals {
+    pub fn new(earlier: &Timeline, later: &Timeline) -> Self {
+        let (old, new) = (&earlier.program, &later.program);
+        let mut originals = Self { copied: by_names(old, new), combined: BTreeSet::new() };
+        // Each is a value before and after.
+        let mut pending = Vec::new();
+        for (copy, link) in originals.copied.iter_enumerated() {
+            pending.extend(link.iter().flat_map(|link| operands(old, link.node, new, copy)));
         }
-        if originals[copy].is_none() && is_same_op(old, original, new, copy) {
-            originals[copy] = Some(Match { node: original, evidence: Evidence::Operands });
-            pending.push((original, copy));
+        let namesakes = old.computations_by_name();
+        for computation in new.outer_computations() {
+            let entry = if new.entry == Some(computation) { old.entry } else { None };
+            let original = namesakes.get(new.computation_name(computation)).copied().or(entry);
+            pending.extend(
+                original.and_then(|it| old.computations[it].root).zip(new.computations[computation].root),
+            );
         }
-    };
-    let namesakes = old.computations_by_name();
-    for computation in new.outer_computations() {
-        let entry = if new.entry == Some(computation) { old.entry } else { None };
-        let original = namesakes.get(new.computation_name(computation)).copied().or(entry);
-        if let Some((original, copy)) =
-            original.and_then(|it| old.computations[it].root).zip(new.computations[computation].root)
-        {
-            pair(original, copy, &mut pending);
-        }
-    }
-    while let Some((original, copy)) = pending.pop() {
-        let operands = (old.operands(original), new.operands(copy));
-        if operands.0.len() == operands.1.len() && new.fusion_body(copy).is_none() {
-            for (&original, &copy) in operands.0.iter().zip(operands.1) {
-                pair(original, copy, &mut pending);
+        while let Some((original, copy)) = pending.pop() {
+            let (original, mut copy) = (computing(earlier, original), computing(later, copy));
+            // A later pass may have put a copy in between.
+            if let &[operand] = new.operands(copy)
+                && new.opcode(copy) == "copy"
+                && old.opcode(original) != "copy"
+            {
+                copy = computing(later, operand);
+            }
+            if originals.copied[copy].is_none() && is_same_op(old, original, new, copy) {
+                originals.copied[copy] = Some(Match { node: original, evidence: Evidence::Operands });
+                pending.extend(operands(old, original, new, copy));
+            }
+            if let Some(found) = Combined::behind(earlier, original, later, copy)
+                && !is_same_op(old, found.part, new, found.whole)
+                && originals.combined.insert(found)
+                && let (&[operand], Some(index)) = (old.operands(found.part), found.index)
+            {
+                pending.extend(new.operands(found.whole).get(index).map(|&copy| (operand, copy)));
             }
         }
+        originals
     }
-    originals
+}
+
+/// The operands of an instruction, each with the one that its copy has in the same place.
+fn operands<'a>(
+    old: &'a Program,
+    original: NodeId,
+    new: &'a Program,
+    copy: NodeId,
+) -> impl Iterator<Item = (NodeId, NodeId)> + 'a {
+    let (before, after) = (old.operands(original), new.operands(copy));
+    let is_kept = before.len() == after.len() && new.fusion_body(copy).is_none();
+    before.iter().copied().zip(after.iter().copied()).take(if is_kept { before.len() } else { 0 })
 }
 
 /// The originals that the names give: the instruction of the same name, or else the only one with the same stem.
@@ -79,7 +103,7 @@ fn by_names(old: &Program, new: &Program) -> TiVec<NodeId, Option<Match>> {
 
 /// The instruction that computes a value: inside the wrapper that gives it, or outside the one that it is passed to.
 /// A wrapper is a fusion or an asynchronous call.
-fn computing(timeline: &Timeline, mut node: NodeId) -> NodeId {
+pub fn computing(timeline: &Timeline, mut node: NodeId) -> NodeId {
     let program = &timeline.program;
     let is_wrapper =
         |&node: &NodeId| program.fusion_body(node).is_some() || program.opcode(node) == "async-start";

@@ -6,10 +6,10 @@
 use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiVec;
 
-use super::originals::originals;
+use super::originals::Originals;
 use super::{Evidence, Lineage};
 use crate::limits;
-use crate::program::{Kind, NodeId};
+use crate::program::{Kind, NodeId, Program};
 use crate::replay::Timeline;
 
 /// The nodes of the computations that run, at the end.
@@ -58,14 +58,30 @@ fn markers(timeline: &Timeline, nodes: &[NodeId]) -> TiVec<NodeId, Option<NodeId
     markers
 }
 
+/// The members that give a multi-output fusion's results.
+fn results(program: &Program, node: NodeId) -> &[NodeId] {
+    match program.fusion_body(node).and_then(|body| program.computations[body].root) {
+        Some(root) if program.kind(root) == Kind::Tuple => program.operands(root),
+        _ => &[],
+    }
+}
+
+/// The dump prints an asynchronous op as one instruction, which does the work. Later modules print a wrapper around it.
+fn in_place_of(old: &Program, source: NodeId, new: &Program, node: NodeId) -> NodeId {
+    if new.opcode(node) != "async-start" || old.opcode(source) == "async-start" {
+        return node;
+    }
+    new.calls(node).first().and_then(|call| new.computations[call.computation].root).unwrap_or(node)
+}
+
 impl Lineage {
     /// The lineage from a stage's end state to the next stage, for the nodes outside fusions.
     pub fn between_stages(earlier: &Timeline, later: &Timeline) -> Self {
         let (old_nodes, new_nodes) = (running_nodes(earlier), running_nodes(later));
-        let (originals, markers) = (originals(earlier, later), markers(earlier, &old_nodes));
+        let (originals, markers) = (Originals::new(earlier, later), markers(earlier, &old_nodes));
         let mut links = Vec::new();
         for &node in &new_nodes {
-            let copies = contents(later, node).into_iter().filter_map(|member| originals[member]);
+            let copies = contents(later, node).into_iter().filter_map(|member| originals.copied[member]);
             let mut sources: Vec<_> =
                 copies.filter_map(|it| Some((markers[it.node]?, it.evidence))).collect();
             sources.sort_unstable();
@@ -74,10 +90,22 @@ impl Lineage {
                 // A node that was copied into another and also kept is here only as a part of that other.
                 let inner = sources.iter().flat_map(|it| contents(earlier, it.0).into_iter().skip(1));
                 let inner: HashSet<_> = inner.collect();
-                sources.retain(|source| !inner.contains(&source.0));
+                // But if it has become one of the results, the one that was kept has been merged too.
+                let results = results(&later.program, node).iter().filter_map(|&it| originals.copied[it]);
+                let results: HashSet<_> = results.map(|it| it.node).collect();
+                sources.retain(|source| !inner.contains(&source.0) || results.contains(&source.0));
             }
-            links.extend(sources.into_iter().map(|(source, evidence)| (source, node, evidence)));
+            for (source, evidence) in sources {
+                links.push((source, in_place_of(&earlier.program, source, &later.program, node), evidence));
+            }
         }
+        for it in &originals.combined {
+            links.extend(
+                markers[it.part].map(|source| (source, later.outermost(it.whole), Evidence::Operands)),
+            );
+        }
+        let mut seen = HashSet::default();
+        links.retain(|link| seen.insert((link.0, link.1)));
         let by_members = Self::new(&earlier.program, &later.program, &links);
         links.extend(by_members.equal_leftovers((earlier, &old_nodes), (later, &new_nodes)));
         Self::new(&earlier.program, &later.program, &links)

@@ -116,15 +116,21 @@ impl Memory {
         let mut memory = parts.iter().find(|part| !part.memory.allocations.is_empty())?.memory.clone();
         memory.stated_bytes = parts.iter().find_map(|part| part.memory.stated_bytes);
         if let Some(part) = parts.iter().find(|part| !part.memory.sequence.is_empty()) {
-            let (from, to) = (&part.memory.strings, &mut memory.strings);
-            memory.sequence = part.memory.sequence.iter().map(|&name| to.intern(&from[name])).collect();
-            let ranges: HashMap<_, _> =
-                part.ranges.iter().map(|it| ((&from[it.instruction], &it.index[..]), it.live)).collect();
-            for buffer in &mut memory.buffers {
-                buffer.live = ranges.get(&(&to[buffer.instruction], &buffer.index[..])).copied();
-            }
+            memory.set_live_ranges(part);
         }
         Some(memory)
+    }
+
+    /// Takes the sequence and the live ranges that a file states.
+    pub fn set_live_ranges(&mut self, part: &MemoryPart) {
+        let (from, to) = (&part.memory.strings, &mut self.strings);
+        self.sequence = part.memory.sequence.iter().map(|&name| to.intern(&from[name])).collect();
+        let ranges: HashMap<_, _> =
+            part.ranges.iter().map(|it| ((&from[it.instruction], &it.index[..]), it.live)).collect();
+        for buffer in &mut self.buffers {
+            buffer.live = ranges.get(&(&to[buffer.instruction], &buffer.index[..])).copied();
+        }
+        self.is_liveness_inferred = false;
     }
 
     /// All that XLA allocates, on the host too.

@@ -49,11 +49,21 @@ pub struct Program {
     pub entry: Option<CompId>,
     /// Whether its instructions stand in the order in which they run, as they do only at the end of a compilation.
     pub is_scheduled: bool,
+    /// The results of the entry that take over the memory of a donated parameter.
+    pub aliases: Vec<Alias>,
     pub annotations: Annotations,
     /// The lists that each instruction's spans point into.
     pub operands: Vec<NodeId>,
     pub calls: Vec<Call>,
     pub attributes: Vec<Attribute>,
+}
+
+/// A result of the entry, and the parameter whose memory it takes. A path leads into a tuple, and is empty for an array.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Alias {
+    pub result_path: Vec<u32>,
+    pub parameter: u32,
+    pub parameter_path: Vec<u32>,
 }
 
 /// A function, loop body, fusion body or reducer.

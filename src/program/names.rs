@@ -22,6 +22,11 @@ pub fn without_number(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, last)| is_number(last)).map_or(name, |(start, _)| start)
 }
 
+/// The name of the function that XLA compiles for an instruction, which is what profilers show.
+pub fn function_name(name: &str) -> String {
+    name.replace(['.', '-'], "_")
+}
+
 /// The dump can print `dynamic-slice-start` where the module's own file has `async-start`.
 pub fn is_same_opcode(dumped: &str, printed: &str) -> bool {
     dumped == printed || printed.strip_prefix("async").is_some_and(|ending| dumped.ends_with(ending))

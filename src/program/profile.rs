@@ -1,5 +1,7 @@
 //! The times that a profiler measured, summed for each op.
 
+use std::iter::Sum;
+
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -56,10 +58,28 @@ impl Measured {
     }
 }
 
+impl Sum for Measured {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        for part in parts {
+            sum.add(part);
+        }
+        sum
+    }
+}
+
+impl ModuleTimes {
+    /// All its events. On a CPU, that counts what runs inside a loop twice.
+    pub fn total(&self) -> Measured {
+        self.ops.iter().map(|op| op.1).chain([self.command_buffers]).sum()
+    }
+}
+
 impl Profile {
     /// The times of one compilation, if it ran.
     pub fn find(&self, name: &str, id: Option<u64>) -> Option<&ModuleTimes> {
-        self.modules.iter().find(|module| &self.strings[module.name] == name && module.id == id)
+        let position = self.modules.binary_search_by_key(&(name, id), |it| (&self.strings[it.name], it.id));
+        Some(&self.modules[position.ok()?])
     }
 
     /// Each op's time with its instruction in the final module, or `None` if that has no such name.
@@ -67,13 +87,16 @@ impl Profile {
     /// A CPU's loop, branch or call is left out if its body has events, so that these times can be added up.
     /// A small one is compiled as a whole, and only has an event of its own.
     pub fn join(&self, times: &ModuleTimes, program: &Program) -> Vec<(Option<NodeId>, Measured)> {
-        let nodes = program.running_by_name();
+        let nodes = program.nodes_by_name();
         let mut joined: Vec<_> =
             times.ops.iter().map(|&(op, time)| (nodes.get(&self.strings[op]).copied(), time)).collect();
         if self.is_cpu {
             let timed: HashSet<_> =
                 joined.iter().filter_map(|op| Some(program.instructions[op.0?].computation)).collect();
-            let is_span = |node| program.calls(node).iter().any(|call| timed.contains(&call.computation));
+            let is_span = |node| {
+                program.runs_its_body(node)
+                    && program.calls(node).iter().any(|call| timed.contains(&call.computation))
+            };
             joined.retain(|(node, _)| !node.is_some_and(is_span));
         }
         joined

@@ -139,7 +139,12 @@ impl Program {
             ShapeKind::Tuple(parts) if parts.len() > LABELLED_PARTS => format!("({} values)", parts.len()),
             ShapeKind::Tuple(parts) => {
                 let parts: Vec<_> = parts.iter().map(|&part| self.shape_label(part)).collect();
-                format!("({})", parts.join(", "))
+                match &parts[..] {
+                    [first, _, ..] if parts.iter().all(|part| part == first) => {
+                        format!("({} × {first})", parts.len())
+                    }
+                    _ => format!("({})", parts.join(", ")),
+                }
             }
             ShapeKind::Opaque => self.strings[self.shapes[shape].text].to_owned(),
         }

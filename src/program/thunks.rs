@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use serde::{Deserialize, Serialize};
 
+use super::names::function_name;
 use super::{CompId, NodeId, Program, Strings, Sym};
 
 /// What one or more of a module's thunk files say. Copies, collectives and library calls are not listed.
@@ -61,7 +62,7 @@ impl Thunks {
         if self.launches.iter().all(|launch| launch.instruction.is_empty()) {
             return self.infer(program);
         }
-        let nodes = program.running_by_name();
+        let nodes = program.nodes_by_name();
         let stated = |&launch: &Launch| {
             let &node = nodes.get(&self.strings[launch.instruction])?;
             Some(KernelLaunch { node, launch, is_inferred: false })
@@ -81,7 +82,7 @@ impl Thunks {
         for node in program.running() {
             if let Some(body) = program.fusion_body(node) {
                 let hash = body_hash(program, body);
-                by_name.entry(program.name_of(node).replace(['.', '-'], "_")).or_default().push((node, hash));
+                by_name.entry(function_name(program.name_of(node))).or_default().push((node, hash));
                 by_body.entry(hash).or_default().push(node);
             }
         }
@@ -117,5 +118,10 @@ impl Program {
     /// The instructions of live computations, outside fusions, by name.
     pub fn running_by_name(&self) -> HashMap<&str, NodeId> {
         self.running().map(|node| (self.name_of(node), node)).collect()
+    }
+
+    /// All instructions by name. XLA gives no name twice, but where a typed module does, one that runs has it.
+    pub fn nodes_by_name(&self) -> HashMap<&str, NodeId> {
+        self.instructions.keys().chain(self.running()).map(|node| (self.name_of(node), node)).collect()
     }
 }

@@ -37,7 +37,9 @@ impl Address {
         let rested = now - std::mem::replace(&mut self.last_change, now);
         let ends_burst = entry == Entry::New || entry == Entry::Stepping && rested > BURST_MS;
         // Back must lead to the view that was left, and not to one on the way there.
-        if let (Some((write, _)), true) = (self.postponed.take(), ends_burst) {
+        if let Some((write, _)) = self.postponed.take()
+            && ends_burst
+        {
             write();
         }
         let shown = current_fragment();

@@ -1,4 +1,4 @@
-//! The root component, and what it hears from the window as a whole: drops, navigation and keys.
+//! The root component, and the events of the window as a whole: drops, navigation and keys.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
@@ -10,10 +10,10 @@ use super::notices::Notices;
 use super::start::Start;
 use super::store::{self, Store, use_store};
 use super::workbench::Workbench;
-use super::{address, browser, choose, focus, keys};
+use super::{address, choose, focus, keys};
 use crate::export::page;
 use crate::report::files as words;
-use crate::view::{Event, State};
+use crate::view::{Entry, Event, State};
 
 #[function_component]
 pub fn App() -> Html {
@@ -24,20 +24,20 @@ pub fn App() -> Html {
 /// The store, with the session that is saved in the page itself or else with what the address names.
 fn open_store() -> Store {
     let mut state = State::new(&window().origin(), store::is_dark_preferred());
-    let saved = document().get_element_by_id("saved").and_then(|element| element.text_content());
     let link = address::current();
-    match saved.as_deref().map(page::decode) {
-        Some(Some((session, saved_link))) => {
-            state.show_saved(session, if link.is_empty() { &saved_link } else { &link });
-            browser::after_paint(|| browser::mark("fusionscope:ready"));
+    let Some(saved) = document().get_element_by_id("saved").and_then(|element| element.text_content()) else {
+        let store = Store::new(state);
+        store.send(Event::Navigate(link));
+        return store;
+    };
+    match page::decode(&saved) {
+        Some((session, saved_link)) => {
+            state.show_saved(session, if link.is_empty() { &saved_link } else { &link })
         }
-        Some(None) => state.problems.push(words::DAMAGED_PAGE.to_owned()),
-        None => {}
+        None => state.problems.push(words::DAMAGED_PAGE.to_owned()),
     }
     let store = Store::new(state);
-    if saved.is_none() {
-        store.send(Event::Navigate(link));
-    }
+    store.show_address(Entry::Replace);
     store
 }
 
@@ -69,43 +69,33 @@ fn Page() -> Html {
 }
 
 fn listen(store: &Store, set_dragging: UseStateSetter<bool>) -> Vec<EventListener> {
-    let on = |kind: &'static str, hear: Box<dyn Fn(&Store, &web_sys::Event)>| {
-        let (store, options) = (store.clone(), EventListenerOptions::enable_prevent_default());
-        EventListener::new_with_options(&window(), kind, options, move |event| hear(&store, event))
-    };
     let mut listeners = Vec::from(focus::watch());
-    for kind in ["dragenter", "dragover", "dragleave", "drop"] {
-        let set_dragging = set_dragging.clone();
-        listeners.push(on(
-            kind,
-            Box::new(move |store, event| {
-                let drag: &DragEvent = event.unchecked_ref();
-                let Some(transfer) =
-                    drag.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0))
-                else {
-                    return;
-                };
-                event.prevent_default();
-                set_dragging.set(kind != "drop" && (kind != "dragleave" || drag.related_target().is_some()));
-                if kind == "drop" {
-                    store.send(Event::Drop(store.add_files(choose::dropped(&transfer))));
-                }
-            }),
-        ));
+    for kind in ["dragenter", "dragover", "dragleave", "drop", "hashchange", "keydown"] {
+        let (store, set_dragging) = (store.clone(), set_dragging.clone());
+        let handle = move |event: &web_sys::Event| match kind {
+            "hashchange" => store.send(Event::Navigate(address::current())),
+            "keydown" => keys::press(event, &store),
+            _ => follow_drag(event.unchecked_ref(), &store, &set_dragging),
+        };
+        let options = EventListenerOptions::enable_prevent_default();
+        listeners.push(EventListener::new_with_options(&window(), kind, options, handle));
     }
-    listeners.push(on("hashchange", Box::new(|store, _| store.send(Event::Navigate(address::current())))));
-    listeners.push(on(
-        "keydown",
-        Box::new(|store, event| {
-            if let Some(key) = event.dyn_ref() {
-                keys::press(key, store);
-            }
-        }),
-    ));
-    // The start screen shows first, and the worker is started at the first sign of life.
+    // The worker's code is not fetched before the user does something, so that the start screen comes first.
     for kind in ["pointerover", "keydown", "dragenter"] {
         let store = store.clone();
         listeners.push(EventListener::once(&window(), kind, move |_| store.prepare()));
     }
     listeners
+}
+
+fn follow_drag(event: &DragEvent, store: &Store, set_dragging: &UseStateSetter<bool>) {
+    let Some(transfer) = event.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0)) else {
+        return;
+    };
+    event.prevent_default();
+    let kind = event.type_();
+    set_dragging.set(kind != "drop" && (kind != "dragleave" || event.related_target().is_some()));
+    if kind == "drop" {
+        store.send(Event::Drop(store.add_files(choose::dropped(&transfer))));
+    }
 }

@@ -5,6 +5,9 @@ use gloo::utils::document;
 use super::browser;
 use crate::export::page::{self, Part, Viewer};
 
+/// A hash of the sources. A worker's first message is its own, so a page never works with another build's.
+pub const BUILD: &str = env!("FUSIONSCOPE_BUILD");
+
 /// Whether the page is one HTML file, without a site around it.
 pub fn is_one_file() -> bool {
     document().get_element_by_id(Part::WorkerModule.id()).is_some()
@@ -15,7 +18,7 @@ async fn stored(part: Part) -> Option<Vec<u8>> {
     let address = match document().get_element_by_id(part.id()) {
         Some(element) => element.get_attribute("href").or(element.get_attribute("src"))?,
         // Trunk puts no hash in a worker's names. The query keeps an older build's out of the cache's answer.
-        None => format!("worker{}?{}", part.suffix(), super::worker::BUILD),
+        None => format!("worker{}?{BUILD}", part.suffix()),
     };
     browser::fetch_own(&address).await
 }

@@ -22,7 +22,9 @@ pub fn after_paint(then: impl FnOnce() + 'static) {
 
 /// Sets a User Timing mark.
 pub fn mark(name: &str) {
-    let _ = window().performance().map(|performance| performance.mark(name));
+    if let Some(performance) = window().performance() {
+        let _ = performance.mark(name);
+    }
 }
 
 /// Records a User Timing measure from `start` until now.
@@ -100,7 +102,10 @@ pub async fn fetch(address: &str, signal: Option<&AbortSignal>) -> Result<Blob, 
 /// The bytes of one of the page's own files.
 pub async fn fetch_own(address: &str) -> Option<Vec<u8>> {
     let response: Response = window().fetch_with_str(address).await.ok()?.unchecked_into();
-    let buffer = Some(response).filter(Response::ok)?.array_buffer().ok()?.await.ok()?;
+    if !response.ok() {
+        return None;
+    }
+    let buffer = response.array_buffer().ok()?.await.ok()?;
     Some(Uint8Array::new(&buffer).to_vec())
 }
 

@@ -70,12 +70,8 @@ impl Canvas {
         self.context.set_text_baseline("middle");
         // This also lets the browser drop an earlier picture that it hasn't rasterised yet.
         self.context.clear_rect(0.0, 0.0, f64::from(width) + 1.0, f64::from(height) + 1.0);
-        self.rect(
-            Rect { x: 0.0, y: 0.0, width: width + 1.0, height: height + 1.0 },
-            0.0,
-            Some(background),
-            None,
-        );
+        let all = Rect { x: 0.0, y: 0.0, width: width + 1.0, height: height + 1.0 };
+        self.rect(all, 0.0, Some(background), None);
     }
 
     fn resize(&mut self, width: u32, height: u32) {
@@ -104,12 +100,8 @@ impl Canvas {
 
     fn use_font(&self, font: Font) {
         if self.font.replace(Some(font)) != Some(font) {
-            self.context.set_font(&format!(
-                "{} {}px {}",
-                if font.bold { 600 } else { 400 },
-                font.size,
-                Font::FAMILY
-            ));
+            let weight = if font.bold { 600 } else { 400 };
+            self.context.set_font(&format!("{weight} {}px {}", font.size, Font::FAMILY));
         }
     }
 
@@ -134,7 +126,9 @@ impl Canvas {
 
     fn trace(&self, points: &[Point]) {
         self.context.begin_path();
-        points.iter().for_each(|point| self.context.line_to(point.x.into(), point.y.into()));
+        for point in points {
+            self.context.line_to(point.x.into(), point.y.into());
+        }
     }
 }
 
@@ -175,14 +169,8 @@ impl Surface for Canvas {
         self.trace(&points[..points.len().min(1)]);
         for pair in points.windows(2) {
             let ([a, b], end) = (layout::curve(pair[0], pair[1]), pair[1]);
-            self.context.bezier_curve_to(
-                a.x.into(),
-                a.y.into(),
-                b.x.into(),
-                b.y.into(),
-                end.x.into(),
-                end.y.into(),
-            );
+            let [ax, ay, bx, by, x, y] = [a.x, a.y, b.x, b.y, end.x, end.y].map(f64::from);
+            self.context.bezier_curve_to(ax, ay, bx, by, x, y);
         }
         self.paint(None, Some(stroke));
     }

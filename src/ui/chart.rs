@@ -12,7 +12,7 @@ use super::widgets::{checkbox, choice};
 use crate::layout::{Point, Rect};
 use crate::picture::chart::{Chart, Spot};
 use crate::picture::{Stroke, Surface};
-use crate::replay::{Replay, Time};
+use crate::replay::Time;
 use crate::report::steps;
 use crate::view::chart::{ChartBox, ChartData, ChartMode, Marks};
 use crate::view::{Action, Move, State};
@@ -30,8 +30,8 @@ pub enum Input {
     Moved(PointerEvent),
     Up(PointerEvent),
     Left,
-    /// Starts a box at the ringed update, or ends it there.
-    Corner,
+    /// Starts a box at the update that is ringed at this step, or ends it there.
+    Corner(Time),
     Blurred,
 }
 
@@ -51,17 +51,6 @@ pub struct ChartPanel {
     /// The step at which a box was started by keyboard, until it is ended.
     corner: Option<Time>,
     _subscription: Subscription,
-}
-
-fn replay(state: &State) -> Option<&Replay> {
-    state.session.as_ref()?.side(state.view.active).replay()
-}
-
-fn step(state: &State) -> Time {
-    state
-        .session
-        .as_ref()
-        .map_or(0, |it| it.side(state.view.active).position(state.view.active_pane().cursor))
 }
 
 impl Component for ChartPanel {
@@ -86,11 +75,16 @@ impl Component for ChartPanel {
     }
 
     fn update(&mut self, _: &Context<Self>, input: Input) -> bool {
-        if let Input::Changed = input {
-            return self.follow_state();
+        match input {
+            Input::Changed => return self.follow_state(),
+            Input::Corner(step) if self.corner.is_none() => {
+                self.corner = Some(step);
+                return true;
+            }
+            _ => {}
         }
         let (Some((canvas, _)), Some((chart, _))) = (&self.canvas, &self.chart) else { return false };
-        let step = step(&self.state);
+        let step = self.state.position();
         match input {
             Input::Resized if canvas.size() == chart.size() => return false,
             Input::Resized => (self.chart, self.hover, self.dragged_box) = (None, None, None),
@@ -118,9 +112,8 @@ impl Component for ChartPanel {
                     self.store.send(Action::SetBox(boxed));
                 }
             }
-            Input::Corner if self.corner.is_none() => self.corner = Some(step),
-            Input::Corner => {
-                self.store.send(Action::SetBox(self.growing_box()));
+            Input::Corner(step) => {
+                self.store.send(Action::SetBox(self.box_to(step)));
                 self.corner = None;
             }
             Input::Blurred => return self.corner.take().is_some(),
@@ -134,8 +127,11 @@ impl Component for ChartPanel {
         let view = |by_step| self.store.on(Action::SetChart(ChartMode { by_step, ..mode }));
         let set_logged =
             self.store.callback(move |as_logged| Action::SetChart(ChartMode { as_logged, ..mode }));
-        let onkeydown = link.batch_callback(|event: KeyboardEvent| {
-            (event.key().eq_ignore_ascii_case("b") && keys::is_plain(&event)).then_some(Input::Corner)
+        // On a busy machine, later keys can move the step before Yew delivers the message.
+        let store = self.store.clone();
+        let onkeydown = link.batch_callback(move |event: KeyboardEvent| {
+            let is_corner = event.key().eq_ignore_ascii_case("b") && keys::is_plain(&event);
+            is_corner.then(|| Input::Corner(store.state().position()))
         });
         html! {
             <section class="chart" aria-label="Costs">
@@ -186,7 +182,9 @@ impl ChartPanel {
         };
         if key(&old) != key(&new) {
             (self.chart, self.hover) = (None, None);
-            self.corner.take_if(|_| old.view.active != new.view.active);
+            if old.view.active != new.view.active {
+                self.corner = None;
+            }
             return true;
         }
         if old.view.active_pane() != new.view.active_pane() {
@@ -195,18 +193,17 @@ impl ChartPanel {
         false
     }
 
-    /// The box from the corner that was set by keyboard to the ringed update.
-    fn growing_box(&self) -> Option<ChartBox> {
-        let (mode, replay) = (self.state.view.chart, replay(&self.state)?);
-        let corners =
-            [self.corner?, step(&self.state)].into_iter().flat_map(|step| mode.current_samples(replay, step));
+    /// The box from the corner that was set by keyboard to the update that is ringed at a step.
+    fn box_to(&self, step: Time) -> Option<ChartBox> {
+        let (mode, replay) = (self.state.view.chart, self.state.replay()?);
+        let corners = [self.corner?, step].into_iter().flat_map(|step| mode.current_samples(replay, step));
         Some(self.chart.as_ref()?.0.widened(ChartBox::around(mode, corners)?))
     }
 
     fn draw(&mut self) {
-        let (state, growing) = (&self.state, self.growing_box());
+        let (state, growing) = (&self.state, self.box_to(self.state.position()));
         let (Some((canvas, _)), Some(session), Some(replay)) =
-            (&mut self.canvas, &state.session, replay(state))
+            (&mut self.canvas, &state.session, state.replay())
         else {
             return;
         };
@@ -244,7 +241,7 @@ impl ChartPanel {
     }
 
     fn tooltip(&self, spot: Spot) -> Option<Html> {
-        let (producer, lines) = steps::update_tooltip(replay(&self.state)?, spot.step, spot.updates);
+        let (producer, lines) = steps::update_tooltip(self.state.replay()?, spot.step, spot.updates);
         let place = match spot.pixel.y > self.chart.as_ref()?.0.size().1 / 2.0 {
             true => format!("top:{}px;translate:0 -100%", spot.pixel.y - 14.0),
             false => format!("top:{}px", spot.pixel.y + 14.0),

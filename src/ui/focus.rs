@@ -22,8 +22,13 @@ thread_local! {
 
 /// Keeps track for as long as the listeners live.
 pub fn watch() -> [EventListener; 3] {
-    let on = |kind, hear: fn(&Event)| {
-        EventListener::new_with_options(&document(), kind, EventListenerOptions::run_in_capture_phase(), hear)
+    let on = |kind, handle: fn(&Event)| {
+        EventListener::new_with_options(
+            &document(),
+            kind,
+            EventListenerOptions::run_in_capture_phase(),
+            handle,
+        )
     };
     [
         on("focusin", |event| {

@@ -1,6 +1,6 @@
 //! Gets each source's files, and has a worker do the state's tasks on them.
 
-use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::future::{LocalBoxFuture, RemoteHandle, Shared};
 use futures::{FutureExt, StreamExt};
 use yew::Callback;
@@ -14,6 +14,8 @@ use crate::view::Source;
 /// Files that may still be being listed or downloaded. That stops when the last of these is dropped.
 type Pending = Shared<LocalBoxFuture<'static, Result<Files, String>>>;
 
+type Request = (Vec<(Source, Pending)>, Task);
+
 #[derive(Default)]
 pub struct Jobs {
     files: Vec<(Source, Pending)>,
@@ -25,7 +27,7 @@ pub struct Jobs {
 
 /// One worker, which does task after task. Dropping this ends it.
 struct Running {
-    tasks: UnboundedSender<(Vec<(Source, Pending)>, Task)>,
+    tasks: UnboundedSender<Request>,
     _work: RemoteHandle<()>,
 }
 
@@ -54,25 +56,14 @@ impl Jobs {
     pub fn run(&mut self, sources: &[Source], task: Task, reply: Callback<Reply>) {
         let files = sources.iter().map(|source| (source.clone(), self.files_of(source))).collect();
         let running = self.running.get_or_insert_with(|| {
-            let (worker, (tasks, mut requests)) =
-                (self.spare.take().unwrap_or_else(Worker::start), unbounded());
-            let answer = reply.clone();
-            let work = async move {
-                let mut worker = worker.await?;
-                while let Some((files, task)) = requests.next().await {
-                    let (title, files) = gather(files, &answer).await?;
-                    worker
-                        .ask(&task, &files, &|it| answer.emit(it))
-                        .await
-                        .map_err(|crash| format!("{title}: {crash}"))?;
+            let (tasks, requests) = unbounded();
+            let worker = self.spare.take().unwrap_or_else(Worker::start);
+            let (work, handle) = async move {
+                if let Err(problem) = serve(worker, requests, &reply).await {
+                    reply.emit(Reply::Done(vec![problem]));
                 }
-                Ok(())
-            };
-            let (work, handle) = work
-                .map(move |outcome: Result<(), String>| {
-                    reply.emit(Reply::Done(Vec::from_iter(outcome.err())))
-                })
-                .remote_handle();
+            }
+            .remote_handle();
             wasm_bindgen_futures::spawn_local(work);
             Running { tasks, _work: handle }
         });
@@ -89,16 +80,25 @@ impl Jobs {
     }
 }
 
-/// The files of all the sources, and the title of the last.
-async fn gather(sources: Vec<(Source, Pending)>, reply: &Callback<Reply>) -> Result<(String, Files), String> {
-    let (mut title, mut all) = (String::new(), Vec::new());
-    for (source, files) in sources {
-        if files.peek().is_none() {
-            let phase = if matches!(source, Source::Local(..)) { Phase::Listing } else { Phase::Downloading };
-            reply.emit(Reply::Progress(Progress { phase, done: 0, total: 0 }));
+/// Waits for the files of each request, and has the worker do its task on them.
+async fn serve(
+    worker: Starting,
+    mut requests: UnboundedReceiver<Request>,
+    reply: &Callback<Reply>,
+) -> Result<(), String> {
+    let mut worker = worker.await?;
+    while let Some((sources, task)) = requests.next().await {
+        let (mut title, mut all) = (String::new(), Vec::new());
+        for (source, files) in sources {
+            if files.peek().is_none() {
+                let phase =
+                    if matches!(source, Source::Local(..)) { Phase::Listing } else { Phase::Downloading };
+                reply.emit(Reply::Progress(Progress { phase, done: 0, total: 0 }));
+            }
+            all.extend_from_slice(&files.await?);
+            title = source.title().to_owned();
         }
-        all.extend_from_slice(&files.await?);
-        title = source.title().to_owned();
+        worker.ask(&task, &all, reply).await.map_err(|crash| format!("{title}: {crash}"))?;
     }
-    Ok((title, all.into()))
+    Ok(())
 }

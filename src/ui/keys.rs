@@ -1,5 +1,6 @@
 //! The keyboard.
 
+use wasm_bindgen::JsCast;
 use web_sys::KeyboardEvent;
 
 use super::focus;
@@ -39,7 +40,7 @@ pub fn is_plain(event: &KeyboardEvent) -> bool {
     !(event.ctrl_key() || event.meta_key() || event.alt_key())
 }
 
-/// An order to the camera, which is no part of the state.
+/// A movement of the camera, which is no part of the state.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Steering {
     Pan(f32, f32),
@@ -61,8 +62,10 @@ fn own_key(event: &KeyboardEvent) -> Option<String> {
         "Home" | "End" => is_in(focus::PANEL) || is_in("select"),
         _ => false,
     };
-    (is_plain(event) && !is_for_control && !is_in("dialog, input[type=search]"))
-        .then(|| event.key().to_lowercase())
+    if is_for_control || !is_plain(event) || is_in("dialog, input[type=search]") {
+        return None;
+    }
+    Some(event.key().to_lowercase())
 }
 
 pub fn steering(event: &KeyboardEvent) -> Option<Steering> {
@@ -80,10 +83,12 @@ pub fn steering(event: &KeyboardEvent) -> Option<Steering> {
 }
 
 /// Does what a key means, apart from steering the camera.
-pub fn press(event: &KeyboardEvent, store: &Store) {
+pub fn press(event: &web_sys::Event, store: &Store) {
+    // A browser that fills in a form sends `keydown` events without a key.
+    let Some(event) = event.dyn_ref() else { return };
     let (Some(key), state) = (own_key(event), store.state()) else { return };
     match meaning(&key, event, &state) {
-        Some(Event::Act(action)) if event.repeat() => store.send(Event::Hurry(action)),
+        Some(Event::Act(action)) if event.repeat() => store.send(Event::Repeat(action)),
         Some(other) => store.send(other),
         None if key == "/" && focus::move_to(focus::SEARCH) => {}
         None => return,
@@ -92,11 +97,11 @@ pub fn press(event: &KeyboardEvent, store: &Store) {
 }
 
 fn meaning(key: &str, event: &KeyboardEvent, state: &State) -> Option<Event> {
-    if key == "escape" && !state.problems.is_empty() {
+    if key == "escape" && (!state.problems.is_empty() || state.question.is_some()) {
         return Some(Event::Dismiss);
     }
     let (view, pane) = (&state.view, state.view.active_pane());
-    let compilation = state.session.as_ref()?.side(view.active);
+    let compilation = state.active()?;
     Some(match key {
         " " => Event::TogglePlay,
         "arrowleft" if event.shift_key() => Move::BySteps(-1).into(),

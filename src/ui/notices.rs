@@ -12,31 +12,23 @@ use crate::compilation::Progress;
 use crate::lineage::Side;
 use crate::report::files as words;
 use crate::units;
-use crate::view::{Event, Job, Question, Source, State};
-
-/// The job to show the progress of. Joining companions goes on in the background unless it takes long.
-fn running(state: &State) -> Option<&Job> {
-    state.job.as_ref().filter(|job| !job.is_shown || job.progress.is_some())
-}
+use crate::view::{Event, Job, Question, Source};
 
 #[function_component]
 pub fn Notices() -> Html {
     let (store, state) = use_store(|state| {
-        let job = running(state).map(|job| (job.files.sources.last().cloned(), job.progress));
+        let job = state.visible_job().map(|job| (job.files.sources.last().cloned(), job.progress));
         (job, state.question.clone(), state.problems.clone(), state.offer.clone())
     });
     use_effect(focus::restore);
     let dismiss = || icon_button(Icon::Close, "Dismiss", store.on(Event::Dismiss));
     let offer = |source: &Source| {
-        button(
-            "",
-            &format!("Open {} instead", source.title()),
-            store.on(Event::Open(Side::A, source.clone())),
-        )
+        let label = format!("Open {} instead", source.title());
+        button("", &label, store.on(Event::Open(Side::A, source.clone())))
     };
     html! {
         <div class="notices">
-            { for running(&state).map(|job| progress(job, &store)) }
+            { for state.visible_job().map(|job| progress(job, &store)) }
             if let Some(asked) = &state.question {
                 <div class="notice request" role="status">{ question(asked, &store) }{ dismiss() }</div>
             }

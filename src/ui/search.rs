@@ -15,7 +15,7 @@ const MOST_HITS: usize = 60;
 #[function_component]
 pub fn Search() -> Html {
     let (store, state) = use_store(|state| (state.session.clone(), state.view.active));
-    let compilation = state.session.as_ref().map(|session| session.side(state.view.active));
+    let compilation = state.active();
     let (query, cursor, is_open) = (use_state(String::new), use_state(|| 0), use_state(|| false));
     let found = use_memo((state.session.clone(), state.view.active, (*query).clone()), |(.., query)| {
         if query.trim().is_empty() { None } else { Some(search(compilation?, query, MOST_HITS)) }
@@ -50,20 +50,15 @@ pub fn Search() -> Html {
             event.prevent_default();
         }
     };
-    let set_open = |is: bool| {
-        Callback::from({
-            let is_open = is_open.setter();
-            move |event: FocusEvent| {
-                if is {
-                    event.target_unchecked_into::<HtmlInputElement>().select();
-                }
-                is_open.set(is);
-            }
-        })
+    let (set_open, set_closed) = (is_open.setter(), is_open.setter());
+    let onfocus = move |event: FocusEvent| {
+        event.target_unchecked_into::<HtmlInputElement>().select();
+        set_open.set(true);
     };
     use_effect_with(*cursor, |cursor| {
-        let option = gloo::utils::document().get_element_by_id(&format!("hit-{cursor}"));
-        option.inspect(|option| option.scroll_into_view_with_bool(false));
+        if let Some(option) = gloo::utils::document().get_element_by_id(&format!("hit-{cursor}")) {
+            option.scroll_into_view_with_bool(false);
+        }
     });
 
     let option = |(index, hit): (usize, &Hit)| {
@@ -101,14 +96,14 @@ pub fn Search() -> Html {
                 autocomplete="off"
                 {oninput}
                 {onkeydown}
-                onfocus={set_open(true)}
-                onblur={set_open(false)}
+                {onfocus}
+                onblur={move |_| set_closed.set(false)}
             />
             <p class="unseen" role="status">{ tally.clone().unwrap_or_default() }</p>
             if let Some(tally) = tally {
                 // Keeps the focus in the box until the click has landed.
                 <div class="hits" onmousedown={|event: MouseEvent| event.prevent_default()}>
-                    <ul id="hits" role="listbox" aria-label="Results">
+                    <ul id="hits" role="listbox" aria-label={format!("Results for {}", *query)}>
                         { for hits.iter().enumerate().map(option) }
                     </ul>
                     <p class="muted" aria-hidden="true">{ tally }</p>

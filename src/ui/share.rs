@@ -39,11 +39,7 @@ const ITEMS: [(Item, &str, [&str; 2]); 5] = [
 pub fn Share() -> Html {
     let ((store, state), consent) = (use_store(|_| ()), use_state(Consent::default));
     let sharing = Sharing { store, consent: *consent };
-    let has_steps = state
-        .session
-        .as_ref()
-        .and_then(|it| it.side(state.view.active).replay())
-        .is_some_and(|it| it.end() > 0);
+    let has_steps = state.replay().is_some();
     let row = |(item, title, formats): (Item, &'static str, [&'static str; 2])| {
         let save = |format: &'static str| {
             let sharing = sharing.clone();
@@ -140,7 +136,9 @@ impl Sharing {
         canvas.begin_at(figure.size(), scale, theme.surface);
         figure.draw(&mut canvas, theme);
         let done = Closure::once_into_js(move |png: Option<web_sys::Blob>| {
-            png.iter().for_each(|png| browser::download(&name, png))
+            if let Some(png) = png {
+                browser::download(&name, &png);
+            }
         });
         let _ = canvas.element.to_blob(done.unchecked_ref());
     }

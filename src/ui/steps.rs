@@ -9,7 +9,6 @@ use super::browser::SizeWatch;
 use super::focus;
 use super::store::{Store, Subscription};
 use super::widgets::{button, choice};
-use crate::replay::{Replay, Time};
 use crate::report::rows::RowLabel;
 use crate::units::plural;
 use crate::view::{Action, Move, Row, State};
@@ -24,8 +23,7 @@ const SPARE_ROWS: usize = 2;
 
 pub enum Input {
     Changed,
-    /// Or resized.
-    Scrolled,
+    ScrolledOrResized,
     /// To the next row, or to the previous.
     Go {
         is_down: bool,
@@ -42,7 +40,7 @@ pub struct StepList {
     top: f64,
     height: f64,
     /// Whether `top` has moved to follow the step, and the element has yet to.
-    is_ahead: bool,
+    must_scroll: bool,
     watch: Option<SizeWatch>,
     _subscription: Subscription,
 }
@@ -53,31 +51,22 @@ impl StepList {
     }
 
     /// Pixels of rows for each pixel of scrolling.
-    fn gearing(&self) -> f64 {
+    fn scroll_ratio(&self) -> f64 {
         ((self.full_height() - self.height) / (TALLEST - self.height)).max(1.0)
     }
 
-    fn replay(&self) -> Option<&Replay> {
-        self.state.session.as_ref()?.first.replay()
-    }
-
-    fn step(&self) -> Time {
-        self.state
-            .session
-            .as_ref()
-            .map_or(0, |session| session.first.position(self.state.view.active_pane().cursor))
-    }
-
     fn refilter(&mut self) {
-        self.rows = self.replay().map(|replay| self.state.view.filter.rows(replay)).unwrap_or_default();
-        (self.top, self.is_ahead) = (0.0, true);
+        self.rows = self.state.replay().map(|replay| self.state.view.filter.rows(replay)).unwrap_or_default();
+        (self.top, self.must_scroll) = (0.0, true);
     }
 
     /// The list is one stop for Tab, and the arrows go through its rows.
     fn go(&self, is_down: bool) {
+        // On a busy machine, the state on screen can be several keys behind.
+        let step = self.store.state().position();
         let row = match is_down {
-            true => self.rows.iter().find(|row| row.end > self.step()),
-            false => self.rows.iter().rfind(|row| row.end < self.step()),
+            true => self.rows.iter().find(|row| row.end > step),
+            false => self.rows.iter().rfind(|row| row.end < step),
         };
         if let Some(row) = row {
             self.store.send(Move::Seek(row.end));
@@ -86,11 +75,11 @@ impl StepList {
 
     /// Scrolls just enough to keep the step's row clear of the ends.
     fn follow(&mut self) {
-        let row_top = self.rows.partition_point(|row| row.end < self.step()) as f64 * ROW_HEIGHT;
+        let row_top = self.rows.partition_point(|row| row.end < self.state.position()) as f64 * ROW_HEIGHT;
         let room = (2.0 * ROW_HEIGHT).min(self.height / 3.0);
         let top = self.top.max(row_top + ROW_HEIGHT + room - self.height).min(row_top - room);
         let top = top.min(self.full_height() - self.height).max(0.0);
-        self.is_ahead |= top != self.top;
+        self.must_scroll |= top != self.top;
         self.top = top;
     }
 }
@@ -109,7 +98,7 @@ impl Component for StepList {
             list: NodeRef::default(),
             top: 0.0,
             height: 0.0,
-            is_ahead: false,
+            must_scroll: false,
             watch: None,
         };
         list.refilter();
@@ -119,11 +108,12 @@ impl Component for StepList {
     fn update(&mut self, _: &Context<Self>, input: Input) -> bool {
         match input {
             Input::Changed => {
-                let (step, old) = (self.step(), std::mem::replace(&mut self.state, self.store.reading()));
+                let (step, old) =
+                    (self.state.position(), std::mem::replace(&mut self.state, self.store.reading()));
                 let (old, new) = (&old.view, self.state.clone());
                 if old.filter != new.view.filter {
                     self.refilter();
-                } else if (step, old.chart) == (self.step(), new.view.chart) {
+                } else if (step, old.chart) == (self.state.position(), new.view.chart) {
                     return false;
                 }
                 if old.filter.text == new.view.filter.text || new.view.filter.text.is_empty() {
@@ -135,27 +125,27 @@ impl Component for StepList {
                 self.go(is_down);
                 false
             }
-            Input::Scrolled => {
+            Input::ScrolledOrResized => {
                 let Some(list) = self.list.cast::<Element>() else { return false };
                 let (top, height) =
-                    (f64::from(list.scroll_top()) * self.gearing(), f64::from(list.client_height()));
+                    (f64::from(list.scroll_top()) * self.scroll_ratio(), f64::from(list.client_height()));
                 if std::mem::replace(&mut self.height, height) != height {
                     self.follow();
                     return true;
                 }
-                (std::mem::replace(&mut self.top, top) - top).abs() > self.gearing()
+                (std::mem::replace(&mut self.top, top) - top).abs() > self.scroll_ratio()
             }
         }
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (Some(replay), step, store) = (self.replay(), self.step(), &self.store) else {
+        let (Some(replay), step, store) = (self.state.replay(), self.state.position(), &self.store) else {
             return Html::default();
         };
         let (filter, as_logged) = (&self.state.view.filter, self.state.view.chart.as_logged);
         let first = ((self.top / ROW_HEIGHT) as usize).saturating_sub(SPARE_ROWS).min(self.rows.len());
         let shown = self.rows[first..].iter().take((self.height / ROW_HEIGHT) as usize + 2 * SPARE_ROWS + 2);
-        let offset = first as f64 * ROW_HEIGHT - self.top + self.top / self.gearing();
+        let offset = first as f64 * ROW_HEIGHT - self.top + self.top / self.scroll_ratio();
         let row = |row: &Row| {
             let label = match filter.has_single_steps() {
                 true => RowLabel::of_step(replay, row.end, as_logged),
@@ -187,7 +177,11 @@ impl Component for StepList {
             }
         };
         let on_list_key = link.batch_callback(|event: KeyboardEvent| {
-            let is_down = ["ArrowUp", "ArrowDown"].iter().position(|&key| key == event.key())? == 1;
+            let is_down = match event.key().as_str() {
+                "ArrowUp" => false,
+                "ArrowDown" => true,
+                _ => return None,
+            };
             event.prevent_default();
             Some(Input::Go { is_down })
         });
@@ -228,7 +222,7 @@ impl Component for StepList {
                     aria-label="Rows. The up and down arrows go through them."
                     tabindex="0"
                     ref={self.list.clone()}
-                    onscroll={link.callback(|_| Input::Scrolled)}
+                    onscroll={link.callback(|_| Input::ScrolledOrResized)}
                     onkeydown={on_list_key}
                 >
                     <div style={format!("height:{}px", self.full_height().min(TALLEST))}>
@@ -244,12 +238,12 @@ impl Component for StepList {
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         focus::restore();
         let Some(list) = self.list.cast::<Element>() else { return };
-        if std::mem::take(&mut self.is_ahead) && !is_first {
-            list.set_scroll_top((self.top / self.gearing()) as i32);
+        if std::mem::take(&mut self.must_scroll) && !is_first {
+            list.set_scroll_top((self.top / self.scroll_ratio()) as i32);
         }
         if is_first {
             let link = context.link().clone();
-            self.watch = Some(SizeWatch::new(&list, move || link.send_message(Input::Scrolled)));
+            self.watch = Some(SizeWatch::new(&list, move || link.send_message(Input::ScrolledOrResized)));
         }
     }
 }

@@ -12,7 +12,7 @@ use super::choose::Listing;
 use super::jobs::Jobs;
 use super::playback::Playback;
 use crate::picture::Theme;
-use crate::view::{Effect, Event, Source, State};
+use crate::view::{Effect, Entry, Event, Source, State};
 
 const THEME_KEY: &str = "fusionscope-theme";
 /// During play, text that is to be read changes no more often than this.
@@ -105,6 +105,11 @@ impl Store {
         self.0.jobs.borrow_mut().prepare();
     }
 
+    /// Puts the view in the address bar.
+    pub fn show_address(&self, entry: Entry) {
+        self.0.address.borrow_mut().show(&self.state().link(), entry);
+    }
+
     pub fn send(&self, event: impl Into<Event>) {
         let (event, was_dark) = (event.into(), self.state().is_dark);
         let is_play = matches!(event, Event::Play(_));
@@ -114,7 +119,7 @@ impl Store {
         let effects = Rc::make_mut(&mut self.0.state.borrow_mut()).update(event);
         let state = self.state();
         for effect in effects {
-            self.carry_out(effect, &state);
+            self.carry_out(effect);
         }
         self.0.jobs.borrow_mut().keep_only(&state.sources_in_use());
         self.follow_play(&state);
@@ -138,7 +143,7 @@ impl Store {
         }
     }
 
-    fn carry_out(&self, effect: Effect, state: &State) {
+    fn carry_out(&self, effect: Effect) {
         match effect {
             Effect::Run(sources, task) => {
                 let reply = self.callback(|reply| Event::Reply(Rc::new(reply)));
@@ -150,8 +155,7 @@ impl Store {
                 // Starting the next worker can wait until the picture is on screen.
                 gloo::timers::callback::Timeout::new(300, move || store.prepare()).forget();
             }
-            Effect::ShowAddress(entry) => self.0.address.borrow_mut().show(&state.link(), entry),
-            Effect::Ready => browser::after_paint(|| browser::mark("fusionscope:ready")),
+            Effect::ShowAddress(entry) => self.show_address(entry),
         }
     }
 

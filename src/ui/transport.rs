@@ -1,7 +1,5 @@
 //! The controls, the scrubber and the caption.
 
-use std::fmt::Write;
-
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -17,10 +15,8 @@ use crate::view::{Event, Move, SPEEDS};
 /// An SVG path's points, with the largest value at the top.
 fn points(values: &[f64]) -> String {
     let most = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    values.iter().enumerate().fold(String::new(), |mut points, (x, value)| {
-        let _ = write!(points, " {x},{}", (98.0 - 94.0 * value / most).round() as i32);
-        points
-    })
+    let point = |(x, value)| format!(" {x},{}", f64::round(98.0 - 94.0 * value / most) as i32);
+    values.iter().enumerate().map(point).collect()
 }
 
 #[function_component]
@@ -33,7 +29,7 @@ fn Buttons() -> Html {
     let (store, state) =
         use_store(|state| (state.session.clone(), state.view.active, state.is_playing, state.speed));
     let speeds = use_memo((), |()| SPEEDS.map(|speed| format!("{speed}×")).to_vec());
-    if !state.session.as_ref().is_some_and(|session| session.side(state.view.active).can_play()) {
+    if !state.active().is_some_and(|compilation| compilation.can_play()) {
         return Html::default();
     }
     let (icon, label) = if state.is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
@@ -55,7 +51,7 @@ fn Buttons() -> Html {
 fn Scrubber() -> Html {
     let (store, state) =
         use_store(|state| (state.session.clone(), state.view.active, state.view.active_pane().cursor));
-    let compilation = state.session.as_ref().map(|session| session.side(state.view.active));
+    let compilation = state.active();
     let drawn = use_memo((state.openings, state.view.active), |_| {
         let curves = Curves::of(compilation?.replay().filter(|replay| !replay.visits.is_empty())?);
         let nodes = AttrValue::from(format!("M0,100{} {SAMPLES},100", points(&curves.nodes_left)));
@@ -115,7 +111,7 @@ fn CaptionLines() -> Html {
             // Screen readers drop the links in a live region, so they get the same as plain text.
             <p class="unseen" role="status" aria-live="polite">{ spoken }</p>
             <div class="caption">
-                <p class="headline">
+                <p class="headline" title={caption.headline.to_string()}>
                     if session.second.is_some() {
                         <span class="side-mark">{ side.label() }</span>
                     }

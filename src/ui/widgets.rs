@@ -105,7 +105,9 @@ pub fn Menu(MenuProps { label, options, chosen, onchoose }: &MenuProps) -> Html 
     // Once the user has picked an option, the `selected` attribute no longer moves the choice.
     let element = select.clone();
     use_effect(move || {
-        element.cast::<HtmlSelectElement>().iter().for_each(|select| select.set_selected_index(chosen))
+        if let Some(select) = element.cast::<HtmlSelectElement>() {
+            select.set_selected_index(chosen);
+        }
     });
     let onchange = onchoose
         .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
@@ -156,11 +158,15 @@ pub struct ModalProps {
 pub fn Modal(ModalProps { title, onclose, children }: &ModalProps) -> Html {
     let dialog = use_node_ref();
     use_effect_with(dialog.clone(), |dialog| {
-        drop(dialog.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal()))
+        if let Some(dialog) = dialog.cast::<HtmlDialogElement>() {
+            let _ = dialog.show_modal();
+        }
     });
     let element = dialog.clone();
     let close = Callback::from(move |_| {
-        element.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close)
+        if let Some(dialog) = element.cast::<HtmlDialogElement>() {
+            dialog.close();
+        }
     });
     html! {
         <dialog ref={dialog} aria-label={*title} onclose={onclose.reform(drop)}>

@@ -11,24 +11,35 @@ use super::steps::StepList;
 use super::store::use_store;
 use super::transport::Transport;
 use super::{browser, focus};
+use crate::view::{Session, State};
+
+/// The session, once all the files that came with it have been joined.
+fn complete_session(state: &State) -> Option<Session> {
+    if state.job.as_ref().is_some_and(|job| job.is_shown) { None } else { state.session.clone() }
+}
 
 #[function_component]
 pub fn Workbench() -> Html {
-    let (_, state) = use_store(|state| (state.is_wide, state.view.active));
+    let (_, state) = use_store(|state| (state.is_wide, state.view.active, complete_session(state)));
     // The panels wait for the first picture, so that the graph and the chart don't wait for them.
     let is_painted = use_state(|| false);
-    let (set_painted, title) =
-        (is_painted.setter(), state.session.as_ref().map(|it| it.first.name().to_owned()));
+    let set_painted = is_painted.setter();
+    let title = state.session.as_ref().map(|session| session.first.name().to_owned()).unwrap_or_default();
     use_effect_with((), move |()| {
         focus::restore();
         browser::after_paint(move || {
             browser::mark("fusionscope:opened");
-            gloo::utils::document().set_title(&format!("{} · fusionscope", title.unwrap_or_default()));
+            gloo::utils::document().set_title(&format!("{title} · fusionscope"));
             set_painted.set(true);
         });
     });
+    use_effect_with((*is_painted, complete_session(&state)), |(is_painted, session)| {
+        if *is_painted && session.is_some() {
+            browser::after_paint(|| browser::mark("fusionscope:ready"));
+        }
+    });
     let Some(session) = &state.session else { return Html::default() };
-    let has_steps = session.side(state.view.active).replay().is_some_and(|replay| replay.end() > 0);
+    let has_steps = state.replay().is_some();
     html! {
         <div class={classes!("workbench", state.is_wide.then_some("wide"))}>
             <Header />

@@ -9,7 +9,15 @@ pub struct Example {
     pub files: &'static [&'static str],
 }
 
-const WITH_COMPANIONS: &[&str] = &["dump.txt.gz", "before.hlo.gz", "after.hlo.gz"];
+const WITH_COMPANIONS: &[&str] = &[
+    "dump.txt.gz",
+    "before.hlo.gz",
+    "after.hlo.gz",
+    "final.hlo.gz",
+    "buffer-assignment.txt.gz",
+    "live-range.txt.gz",
+    "thunk_sequence.txt.gz",
+];
 
 pub const EXAMPLES: &[Example] = &[
     Example {
@@ -28,6 +36,12 @@ pub const EXAMPLES: &[Example] = &[
         id: "loop",
         title: "Loops",
         about: "A recurrent cell in a scan, and a while loop",
+        files: WITH_COMPANIONS,
+    },
+    Example {
+        id: "scan",
+        title: "Scanned model",
+        about: "Eight layers of masked attention in a scan",
         files: WITH_COMPANIONS,
     },
     Example {

@@ -139,7 +139,9 @@ impl ViewState {
             Action::FilterSteps(text) => self.filter.text = text,
             Action::ListSingleSteps(single_steps) => self.filter.single_steps = single_steps,
             Action::Colour(colouring, group) => (self.colouring, self.group) = (colouring, group),
-            Action::Sort(table, order) => drop(self.orders.insert(table, order)),
+            Action::Sort(table, order) => {
+                self.orders.insert(table, order);
+            }
             Action::Escape if self.filter.boxed.is_some() => self.filter.boxed = None,
             Action::Escape if self.active_pane().inside.is_some() => {
                 self.move_side(session, self.active, Move::Leave)

@@ -74,7 +74,7 @@ pub enum Move {
     Select(Option<Selection>),
     /// Selects a node and brings it into view. If it has yet to become what it is at the cursor, the view goes there.
     Reveal(Cursor, NodeId),
-    /// The same, and the view also goes back to the cursor for a fusion that has been fused away since.
+    /// The same for a search result. The view goes to the cursor only for a fusion that is not there under that name.
     Find(Cursor, NodeId),
     Walk(Walk),
     /// Opens a fusion's inner graph, or the computation that a node calls.
@@ -92,7 +92,7 @@ impl Move {
         Self::Select(match (key, user) {
             (Key::Node(stage, _), _) if stage != cursor.stage => None,
             (Key::Node(_, producer), Some(Key::Node(_, user))) => Some(Selection::Edge(producer, user)),
-            _ => user.unwrap_or(key).node().map(Selection::Node),
+            _ => Some(Selection::Node(user.unwrap_or(key).node())),
         })
     }
 
@@ -173,10 +173,14 @@ impl Pane {
             Move::Reveal(cursor, node) | Move::Find(cursor, node) => {
                 let timeline = compilation.stage(cursor.stage).timeline();
                 let members = |step| timeline.absorptions(node, step).len();
-                let is_gone = matches!(movement, Move::Find(..))
-                    && members(cursor.step) > 0
-                    && !timeline.exists(node, step);
-                if cursor.stage != self.cursor.stage || members(step) < members(cursor.step) || is_gone {
+                let is_elsewhere = || match movement {
+                    Move::Find(..) => {
+                        let has_name = timeline.name(node, step) == timeline.name(node, cursor.step);
+                        members(cursor.step) > 0 && !(has_name && timeline.exists(node, step))
+                    }
+                    _ => members(step) < members(cursor.step),
+                };
+                if cursor.stage != self.cursor.stage || is_elsewhere() {
                     self.go_to(compilation, cursor);
                 }
                 self.reveal(timeline, node);
@@ -227,8 +231,7 @@ impl Pane {
 
     pub(super) fn leave_missing_fusion(&mut self, timeline: &Timeline) {
         let step = self.cursor.step;
-        self.inside
-            .take_if(|&mut fusion| !timeline.exists(fusion, step) || !timeline.is_fusion(fusion, step));
+        self.inside = self.inside.filter(|&it| timeline.exists(it, step) && timeline.is_fusion(it, step));
     }
 
     fn show_computation(&mut self, computation: CompId) {

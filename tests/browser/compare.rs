@@ -42,3 +42,13 @@ fn a_dump_equals_itself_and_another_module_is_unrelated() {
     page.opening(|| page.click_path("//dialog//button[starts-with(., 'jit_causal_attention')]"));
     page.wait_for_text(DETAILS, "unrelated");
 }
+
+#[test]
+fn a_folder_is_paired_by_name_and_has_its_own_menu() {
+    let page = Page::at("#example=attention");
+    page.compare_with(&dump_folder(&page));
+    page.wait_for_text(DETAILS, "No difference");
+    page.wait_for_text("[aria-label='Module of B'] option:checked", "jit_causal_attention");
+    page.opening(|| page.pick("Module of B", "jit_recurrent"));
+    page.wait_for_text(DETAILS, "unrelated");
+}

@@ -16,10 +16,10 @@ fn every_case_opens_with_its_companions_and_matches_xlas_output() {
         page.wait_for_text(DETAILS, MATCHES);
         let expected = json(&case.join("expected.json"));
         let steps: u64 = expected["steps"].as_object().unwrap().values().map(|it| it.as_u64().unwrap()).sum();
-        page.click("End");
         if steps == 0 {
             page.wait_for_text(CAPTION, "XLA had nothing to fuse");
         } else {
+            page.click("End");
             page.wait_for_step(steps as u32);
         }
     }
@@ -39,6 +39,9 @@ fn a_whole_dump_folder_opens_and_a_profilers_name_leads_to_its_fusion() {
         assert_eq!(page.text(ALERT), "");
     }
     page.select("loop_add_fusion");
+    page.wait_for_title("loop_add_fusion");
+    page.wait_for_text(DETAILS, "It comes from fusion.22");
+    page.click_link("fusion.22");
     page.wait_for_text(DETAILS, "In a profiler");
 }
 

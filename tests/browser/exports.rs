@@ -4,7 +4,6 @@ use std::fs;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::json;
 
 use crate::inputs::{example, fusionscope};
 use harness::Page;
@@ -66,17 +65,12 @@ fn pictures_show_the_graph_and_the_chart() {
 #[test]
 fn the_flags_a_link_and_a_summary_go_to_the_clipboard() {
     let page = Page::start();
-    let permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
-    page.cdp("Browser.grantPermissions", json!({"permissions": permissions}));
-    let copies = |button: &str, text: &str| {
-        page.click(button);
-        page.wait(&format!("await navigator.clipboard.readText() === {}", json!(text)));
-    };
+    let copies = |button: &str, text: &str| assert_eq!(page.copy(button), text);
     copies("Copy", "XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=priority-fusion\"");
     page.follow(FUSED);
     page.click("Share");
     copies("Copy a link to this view", &page.server.url(FUSED));
     let summary = fs::read_to_string(from_command_line(&page, "out.md", &[])).unwrap();
-    assert!(summary.contains("Still in memory"), "{summary}");
+    assert!(summary.contains("Traffic between kernels"), "{summary}");
     copies("Copy a Markdown summary", &summary);
 }

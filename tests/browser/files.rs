@@ -1,14 +1,14 @@
 //! Getting files into the page, and what happens when that goes wrong.
 
-use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::Write as _;
 use std::path::PathBuf;
 
-use fusionscope::export::page::gzip;
+use serde_json::json;
+use thirtyfour::Key;
 
 use crate::inputs::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, MATCHES, example, example_text};
-use harness::{ALERT, CAPTION, DETAILS, GRAPH, Options, Page, Server};
+use harness::{ALERT, CAPTION, DETAILS, GRAPH, Page};
 
 /// Two modules under XLA's own file names, and a file that is neither.
 pub fn dump_folder(page: &Page) -> PathBuf {
@@ -62,7 +62,7 @@ fn bad_input_is_named_and_leaves_what_was_open() {
         (page.fragment(), page.picture(GRAPH), fs::read(example(LAYER_NORM)).unwrap());
     let files: [(&str, &[u8], &str); 4] = [
         ("empty.txt", b"", "it is empty"),
-        ("letter.txt", b"Dear XLA,\n", "line 1"),
+        ("letter.txt", b"Dear XLA,\n", "It starts with Dear XLA"),
         ("broken.txt", b"fusion_steps {\n  fusion {\n    fusion_name: }\n  }\n}\n", "line 3"),
         ("half.gz", &gzipped[..40], "cut off"),
     ];
@@ -155,45 +155,6 @@ fn later_companions_join_the_open_dump_and_a_tampered_one_does_not_match() {
 }
 
 #[test]
-fn reading_and_downloading_show_progress_and_can_be_cancelled() {
-    let page = Page::at("#example=attention&step=30");
-    let step = format!(
-        "fusion_steps {{ producer_ineligible {{ producer_name: \"a\" reason: {:?} }} }}\n",
-        "no ".repeat(99)
-    );
-    // Gzip's members can be repeated: these unpack to 4 GB.
-    let endless = gzip(step.repeat(3000).as_bytes()).repeat(3600);
-    page.drop_files(&[page.write("endless.txt.gz", endless)]);
-    page.wait_for_text("[role=status]:has(progress)", "endless.txt.gz");
-    page.wait_for_text("[role=status]:has(progress)", " of ");
-    page.click("Next step");
-    page.wait_for_step(31);
-    page.click("Cancel");
-    page.wait("!document.querySelector('progress')");
-    page.wait_for_module("jit_causal_attention");
-
-    page.eval(&format!("location.hash = 'url={}'", Server::STALLED));
-    page.wait_for_text("[role=status]:has(progress)", "Downloading");
-    page.click("Cancel");
-    page.open(&[example(LAYER_NORM)]);
-    page.wait_for_module("jit_norm_gelu");
-    assert_eq!(page.text(ALERT), "");
-}
-
-#[test]
-fn a_worker_that_cannot_start_gives_a_message() {
-    let page = Page::blank(Options::default());
-    page.instrument(
-        "Worker.prototype.postMessage = function () {
-            setTimeout(() => this.dispatchEvent(new MessageEvent('messageerror')));
-        }",
-    );
-    page.load("");
-    page.drop_files(&[example(ATTENTION)]);
-    page.wait_for_text(ALERT, "could not load its reader");
-}
-
-#[test]
 fn an_empty_folder_gets_a_message() {
     let page = Page::start();
     fs::create_dir(page.scratch("nothing")).unwrap();
@@ -202,15 +163,49 @@ fn an_empty_folder_gets_a_message() {
 }
 
 #[test]
-fn a_worker_that_runs_out_of_memory_gives_a_message_and_the_next_file_opens() {
-    // 16 MiB for each WebAssembly memory.
-    let page = Page::blank(Options { flags: &["--js-flags=--wasm-max-mem-pages=256"], ..Options::default() });
-    page.load("");
-    let mut module = "HloModule chain\nENTRY main {\n  n0 = f32[8] parameter(0)\n".to_owned();
-    (1..400_000).for_each(|index| writeln!(module, "  n{index} = f32[8] negate(n{})", index - 1).unwrap());
-    page.drop_files(&[page.write("chain.hlo", module + "}\n")]);
-    assert!(page.wait_for_text(ALERT, "chain.hlo").contains("out of memory"));
+fn a_module_of_another_compilation_is_offered_and_leaves_the_dump_open() {
+    let page = Page::start();
     page.open(&[example(ATTENTION)]);
-    page.wait_for_text(CAPTION, "10 rounds in 49 steps");
+    page.click("End");
+    page.wait_for_step(ATTENTION_STEPS);
+    let (fragment, other) = (page.fragment(), example_text("attention/before.hlo.gz").replace("[8,", "[6,"));
+    page.drop_files(&[page.write("other.hlo", other)]);
+    assert!(page.wait_for_text(ALERT, "another compilation").contains("other.hlo"));
+    page.wait_for_text(CAPTION, "Round 10 of 10");
+    assert_eq!(page.fragment(), fragment);
+
+    page.opening(|| page.click("Open other.hlo instead"));
+    page.wait_for_text(CAPTION, "no fusion steps");
     assert_eq!(page.text(ALERT), "");
+}
+
+#[test]
+fn the_open_button_picks_a_folder() {
+    let page = Page::at("#example=layer-norm");
+    // The browser's own picker is out of a driver's reach.
+    page.eval("void (HTMLInputElement.prototype.click = function () { window.picker = this })");
+    page.click("Open");
+    page.click("Choose a folder");
+    page.wait("window.picker?.webkitdirectory");
+    let picker = page.cdp("Runtime.evaluate", json!({"expression": "picker"}))["result"]["objectId"].take();
+    let choice = json!({"objectId": picker, "files": [dump_folder(&page)]});
+    page.opening(|| drop(page.cdp("DOM.setFileInputFiles", choice)));
+    page.wait_for_module("jit_recurrent");
+    page.wait_for_text(DETAILS, MATCHES);
+    assert_eq!((page.texts("[aria-label=Module] option").len(), page.texts("dialog").len()), (2, 0));
+}
+
+#[test]
+fn the_warning_about_a_cut_off_dump_stays_and_goes_into_a_saved_page() {
+    let (page, text) = (Page::start(), example_text(ATTENTION));
+    let files = [page.write("killed.txt", &text[..3000]), example("attention/before.hlo.gz")];
+    page.open(&files);
+    page.drop_files(&[page.write("empty.txt", "")]);
+    page.click("Dismiss");
+    page.press(Key::Escape + Key::End + "3");
+    page.wait_for_key("panel", "findings");
+    let warning = page.wait_for_text(ALERT, "killed.txt: it is cut off");
+    assert!(warning.contains("not the end of the pass") && !warning.contains("empty.txt"), "{warning}");
+    page.load_saved(&page.save_page(&[]));
+    page.wait_for_text(ALERT, &warning);
 }

@@ -2,8 +2,7 @@
 
 use thirtyfour::Key;
 
-use harness::GRID;
-use harness::{DETAILS, GRAPH, Page};
+use harness::{CANVAS_AT_1024, CANVAS_AT_1440, DETAILS, GRAPH, GRID, Options, Page};
 
 pub const FUSED: &str = "#example=attention&step=49";
 pub const TRAIL: &str = "[aria-label=Graph] b";
@@ -91,4 +90,19 @@ fn the_canvas_is_sharp_and_follows_the_theme() {
     page.wait(&format!("{corner} < 60"));
     page.follow(FUSED);
     assert!(page.number(&corner) < 60.0, "the theme was not remembered");
+}
+
+/// The native tests of the animation rely on these sizes.
+#[test]
+fn the_canvas_has_the_size_that_the_animation_is_tested_at() {
+    let page = Page::blank(Options::default());
+    for (window, (width, height)) in [((1440, 900), CANVAS_AT_1440), ((1024, 700), CANVAS_AT_1024)] {
+        page.resize(window, 1);
+        for example in ["transformer", "loop", "cudnn-norm"] {
+            page.follow(&format!("#example={example}&step=100"));
+            let size = ["clientWidth", "clientHeight"]
+                .map(|side| page.number(&format!("document.querySelector({GRAPH:?}).{side}")) as f32);
+            assert!(size[0] >= width && size[1] >= height, "{example} has {size:?} in {window:?}");
+        }
+    }
 }

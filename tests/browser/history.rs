@@ -3,9 +3,7 @@
 use crate::compare::SECOND_GRAPH;
 use crate::files::dump_folder;
 use crate::inputs::{ATTENTION, LAYER_NORM, MATCHES, example, example_text};
-use harness::{ALERT, CAPTION, DETAILS, Options, Page, QUESTION, Server};
-
-const PROGRESS: &str = "[role=status]:has(progress)";
+use harness::{ALERT, CAPTION, DETAILS, Options, PROGRESS, Page, QUESTION, Server};
 
 /// Holds back the workers' messages from a module's first picture on, until `release()` is called.
 const HOLD_COMPANIONS: &str = "
@@ -27,12 +25,14 @@ fn a_comparison_that_is_asked_for_early_waits_for_the_companions() {
     let page = Page::blank(Options::default());
     page.instrument(&format!("{{{HOLD_COMPANIONS}}}"));
     page.load("");
-    page.open(&[example("attention")]);
+    page.drop_files(&[example("attention")]);
     page.wait("heldCount() >= 2");
+    page.wait_for_module("jit_causal_attention");
+    assert_eq!(page.eval("performance.getEntriesByName('fusionscope:ready').length"), 0);
     page.click("Compare");
     page.wait("document.querySelector('dialog[open]')");
     page.drop_files(&[example(LAYER_NORM)]);
-    page.wait("!document.querySelector('dialog')");
+    page.wait("!document.querySelector('dialog') && document.querySelector('progress')");
     assert!(page.texts(SECOND_GRAPH).is_empty() && !page.text("header").contains("matches XLA"));
     page.opening(|| drop(page.eval("release()")));
     page.wait_for_text(DETAILS, "unrelated");

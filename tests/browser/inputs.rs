@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use fusionscope::document::Document;
-use fusionscope::replay::Timeline;
+use fusionscope::compilation::Compilation;
+use fusionscope::replay::Replay;
 use harness::{command_line, in_repository};
 
 pub const LAYER_NORM: &str = "layer-norm/dump.txt.gz";
@@ -30,7 +30,8 @@ pub fn fusionscope(command: &str, path: &Path, set_up: impl FnOnce(&mut Command)
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The replay of a dump.
-pub fn timeline(path: &Path) -> Timeline {
-    Document::read(&path.to_string_lossy(), &mut File::open(path).unwrap()).unwrap().remove(0).timeline
+/// The replay of an example's dump.
+pub fn replay(dump: &str) -> Replay {
+    let compilations = Compilation::read(dump, &mut File::open(example(dump)).unwrap()).unwrap();
+    compilations[0].replay().unwrap().clone()
 }

@@ -5,9 +5,8 @@ use thirtyfour::Key;
 use crate::compare::SECOND_GRAPH;
 use crate::files::dump_folder;
 use crate::graph::{FUSED, TRAIL};
-use crate::inputs::timeline;
-use crate::inputs::{ATTENTION, example};
-use harness::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Page};
+use crate::inputs::{ATTENTION, replay};
+use harness::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Options, Page};
 
 /// All that would be spoken. It must be plain text, since screen readers drop controls in a live region.
 const SPOKEN: &str = "[role=status]:not(:has(*))";
@@ -24,7 +23,7 @@ fn keys_alone_reach_nodes_fusions_panels_and_help() {
     page.press(Key::Escape + Key::Up);
     page.wait_for_title("gemm_fusion_dot_general.2");
     page.press("3");
-    page.wait_for_text(DETAILS, "Still in memory");
+    page.wait_for_text(DETAILS, "Traffic between kernels");
     page.press("?");
     page.wait_for_text("dialog[open]", "Play or pause");
     page.press(Key::Escape);
@@ -75,11 +74,11 @@ fn the_focus_has_a_place_after_each_change_of_view() {
 
 #[test]
 fn arrows_go_through_the_filtered_list_and_through_the_chart() {
-    let (page, timeline) = (Page::at("#example=attention"), timeline(&example(ATTENTION)));
+    let (page, replay) = (Page::at("#example=attention"), replay(ATTENTION));
     page.tab_to("nav button", "Steps");
     page.press(Key::Enter + Key::Tab + "refused" + Key::Enter);
     let refusals: Vec<_> = (1..=49)
-        .filter(|&step| matches!(timeline.step(step), Some(fusionscope::program::Step::Ineligible { .. })))
+        .filter(|&step| matches!(replay.step(step), Some(fusionscope::program::Step::Ineligible { .. })))
         .collect();
     for (key, index) in [(Key::Down, 0), (Key::Down, 1), (Key::Up, 0)] {
         page.press(key);
@@ -90,7 +89,7 @@ fn arrows_go_through_the_filtered_list_and_through_the_chart() {
     page.wait_for_focus("[aria-label=Graph] *");
 
     page.tab_to(CHART, "");
-    let saving = |step| timeline.price(step).map(|price| price.priority());
+    let saving = |step| replay.price(step).map(|price| price.priority());
     let best = (1..=49).filter_map(saving).fold(f64::MIN, f64::max);
     page.press(Key::Down);
     page.wait_for_text(SPOKEN, "saves");
@@ -100,8 +99,8 @@ fn arrows_go_through_the_filtered_list_and_through_the_chart() {
 #[test]
 fn keys_draw_a_box_on_the_chart() {
     let page = Page::at("#example=attention&chart=steps&step=49");
-    let timeline = timeline(&example(ATTENTION));
-    let updates: Vec<_> = (1..=49).filter(|&step| timeline.price(step).is_some()).collect();
+    let replay = replay(ATTENTION);
+    let updates: Vec<_> = (1..=49).filter(|&step| replay.price(step).is_some()).collect();
     page.tab_to(CHART, "");
     page.press(
         Key::Home
@@ -154,4 +153,18 @@ fn escape_dismisses_a_message_first() {
     page.press(Key::Escape);
     page.wait(&format!("!document.querySelector({ALERT:?})"));
     page.wait_for_title("fusion.7");
+}
+
+#[test]
+fn space_after_a_click_on_a_checkbox_plays_and_leaves_it_ticked() {
+    for firefox in [false, true] {
+        let page = Page::blank(Options { firefox, ..Options::default() });
+        page.follow("#example=transformer");
+        page.click("As logged");
+        page.wait_for_key("values", "logged");
+        page.press(" ");
+        page.wait_for_text(CAPTION, "Round 1 of");
+        assert_eq!(page.texts("label:has(:checked)"), ["As logged"]);
+        page.wait_for_key("values", "logged");
+    }
 }

@@ -125,4 +125,38 @@ fn a_link_needs_only_the_files_to_compare_and_survives_an_unknown_module() {
     let page = Page::at("#example=attention&module=renamed&b.example=layer-norm");
     page.wait_for_text(DETAILS, "unrelated");
     page.wait_for_key("b.example", "layer-norm");
+    page.wait_for_text(ALERT, "no module renamed");
+}
+
+#[test]
+fn a_links_view_waits_through_a_wrong_pick_and_a_dismissed_question() {
+    let page = Page::start();
+    page.open(&[example(ATTENTION)]);
+    page.click("End");
+    page.select("fusion.7");
+    page.wait_for_key("node", "convert_element_type.3.0");
+    let link = page.fragment();
+
+    page.load(&link);
+    page.wait_for_text(QUESTION, "dump.txt.gz");
+    page.drop_files(&[page.write("letter.txt", "Dear XLA,\n")]);
+    page.wait_for_text(ALERT, "letter.txt");
+    page.open(&[example(LAYER_NORM)]);
+    page.wait_for_text(ALERT, "is not the file that the link was made from");
+    page.click("Dismiss");
+    page.wait(&format!("!document.querySelector({QUESTION:?})"));
+    page.open(&[example(ATTENTION)]);
+    page.wait_for_title("fusion.7");
+    page.wait_for_step(ATTENTION_STEPS);
+    assert_eq!((page.fragment(), page.text(ALERT)), (link, String::new()));
+}
+
+#[test]
+fn back_from_an_example_is_the_start_screen() {
+    let page = Page::start();
+    page.opening(|| page.click("Attention"));
+    page.run(page.driver.back());
+    page.wait_for_text("main", "Or open an example");
+    page.opening(|| page.run(page.driver.forward()));
+    page.wait_for_module("jit_causal_attention");
 }

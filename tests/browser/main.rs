@@ -10,6 +10,7 @@ mod formats;
 mod graph;
 mod history;
 mod inputs;
+mod jobs;
 mod keyboard;
 mod links;
 mod panels;

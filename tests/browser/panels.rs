@@ -2,8 +2,7 @@
 
 use thirtyfour::Key;
 
-use crate::inputs::timeline;
-use crate::inputs::{ATTENTION, example};
+use crate::inputs::{ATTENTION, replay};
 use harness::{CAPTION, DETAILS, GRAPH, Page};
 
 #[test]
@@ -32,11 +31,11 @@ fn search_finds_names_shapes_reasons_and_what_has_been_fused_away() {
 
 #[test]
 fn the_queue_names_who_is_next_at_each_round() {
-    let timeline = timeline(&example(ATTENTION));
-    let page = Page::at(&format!("#example=attention&step={}", timeline.rounds[0].start));
+    let replay = replay(ATTENTION);
+    let page = Page::at(&format!("#example=attention&step={}", replay.rounds[0].start));
     page.click("Queue");
-    for (index, round) in timeline.rounds.iter().enumerate() {
-        let producer = timeline.name(round.producer, round.start);
+    for (index, round) in replay.rounds.iter().enumerate() {
+        let producer = replay.name(round.producer, round.start);
         page.wait_for_text(DETAILS, &format!("{producer} is fused in round {}", index + 1));
         page.press(Key::Right);
     }

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use thirtyfour::Key;
 
-use crate::inputs::timeline;
-use crate::inputs::{ATTENTION, ATTENTION_STEPS, example, example_text};
+use crate::inputs::{ATTENTION, ATTENTION_STEPS, LAYER_NORM, example, example_text, replay};
 use harness::{CAPTION, CHART, GRAPH, Options, Page};
 
 const ROWS: &str = "[aria-label=Decisions] button:has(b)";
@@ -40,9 +39,9 @@ fn main_job(options: Options) {
     assert!(page.wait_for_text("[aria-label=Costs] .tooltip", &point.line).contains("As logged"));
     page.click_at(point.centre, 1);
     page.wait_for_step(step);
-    let timeline = timeline(&example(ATTENTION));
-    assert!(timeline.price(step).is_some(), "step {step} is no priority update");
-    assert_eq!(timeline.log.strings[timeline.step(step).unwrap().producer()], *point.title);
+    let replay = replay(ATTENTION);
+    assert!(replay.price(step).is_some(), "step {step} is no priority update");
+    assert_eq!(replay.log.strings[replay.step(step).unwrap().producer()], *point.title);
 }
 
 #[test]
@@ -57,8 +56,8 @@ fn the_main_job_works_in_firefox() {
 
 #[test]
 fn keys_buttons_and_the_scrubber_move_through_the_replay() {
-    let (page, timeline) = (Page::at("#example=attention&step=20"), timeline(&example(ATTENTION)));
-    let (priced, end_of) = (timeline.visits[0].priced, |round: usize| timeline.rounds[round - 1].end);
+    let (page, replay) = (Page::at("#example=attention&step=20"), replay(ATTENTION));
+    let (priced, end_of) = (replay.visits[0].priced, |round: usize| replay.rounds[round - 1].end);
     page.wait_for_step(20);
     page.wait_for_text(CAPTION, "step 20 of 49");
     let moves = [
@@ -105,12 +104,12 @@ fn play_goes_on_until_it_is_paused() {
     page.press(">>>");
     page.click("Play");
     page.film(CHART, 20);
-    assert!(page.step() > timeline(&example(crate::inputs::LAYER_NORM)).rounds[4].end);
+    assert!(page.step() > replay(LAYER_NORM).rounds[4].end);
 }
 
 #[test]
 fn a_round_is_animated_both_ways_unless_motion_is_reduced() {
-    let start = timeline(&example(ATTENTION)).rounds[2].start;
+    let start = replay(ATTENTION).rounds[2].start;
     let page = Page::blank(Options::default());
     page.resize((1024, 700), 1);
     page.follow(&format!("#example=attention&step={start}"));
@@ -174,4 +173,31 @@ fn the_list_filters_by_reason_and_a_row_goes_to_its_step() {
     page.click_path("(//nav//button[b])[6]");
     page.wait_for_step(48);
     page.wait_for_text(CAPTION, "the consumer is not fusible");
+}
+
+#[test]
+fn the_charts_box_outlasts_a_switch_and_a_resize_and_escape_clears_it() {
+    let page = Page::at("#example=attention&step=49");
+    // Nothing else on this chart has the accent's colour, in which the box is outlined.
+    let has_box = format!(
+        "(canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data
+            .some((red, at, all) => at % 4 == 0 && all[at + 2] - red > 60 && all[at + 2] - all[at + 1] > 40))
+            (document.querySelector({CHART:?}))"
+    );
+    assert_eq!(page.eval(&has_box), false);
+    page.drag(page.point_on(CHART, 0.01, 0.01), page.point_on(CHART, 0.6, 0.99));
+    page.wait_for_text("[aria-label=Decisions] p", "in the box");
+    page.hover((0, 0));
+    let (rows, mut picture) = (page.texts(&format!("{ROWS} .number")), page.picture(CHART));
+    let changes: [&dyn Fn(); 3] =
+        [&|| page.click("By step"), &|| page.click("As logged"), &|| page.resize((1700, 1000), 1)];
+    for change in changes {
+        change();
+        picture = page.wait_for_other_picture(CHART, picture);
+        assert_eq!((page.eval(&has_box), &page.texts(&format!("{ROWS} .number"))), (true.into(), &rows));
+    }
+    page.press(Key::Escape);
+    page.wait_for_key("box", "");
+    page.wait(&format!("!{has_box}"));
+    assert!(!page.text("[aria-label=Decisions]").contains("in the box"));
 }

@@ -87,6 +87,49 @@ fn source_text_and_directory_names_go_in_only_when_ticked() {
 }
 
 #[test]
+fn the_choice_about_directories_holds_for_every_export() {
+    let page = Page::start();
+    let folder = private_folder(&page);
+    // The only text that a picture of the graph can have a path in is XLA's.
+    let dump = example_text(ATTENTION).replace("the consumer is not fusible", &format!("/{DIRECTORY}/a.py"));
+    fs::write(folder.join("dump.txt"), dump).unwrap();
+    page.open(&[folder]);
+    page.click("End");
+    page.click("Share");
+    for is_ticked in [false, true] {
+        let files = [
+            ("Graph", "SVG"),
+            ("Steps", "CSV"),
+            ("Steps", "JSON"),
+            ("Findings", "CSV"),
+            ("Findings", "JSON"),
+        ];
+        let saved = files.map(|(what, format)| fs::read_to_string(page.export(what, format)).unwrap());
+        for text in saved.into_iter().chain([page.copy("Copy a Markdown summary")]) {
+            assert_eq!(text.contains(DIRECTORY), is_ticked, "{text}");
+        }
+        page.click("With directory names");
+    }
+}
+
+#[test]
+fn a_saved_pages_link_has_no_path_and_restores_the_view() {
+    let page = Page::at("#example=attention");
+    let saved = page.save_page(&[]);
+    page.load_saved(&saved);
+    page.click("End");
+    page.select("fusion.7");
+    page.click("Share");
+    let link = page.copy("Copy a link to this view");
+    assert!(link.starts_with("jit_causal_attention.html#") && !link.contains('/'), "{link}");
+
+    let elsewhere = page.write("received/jit_causal_attention.html", fs::read(saved).unwrap());
+    page.load_saved(&elsewhere.with_file_name(link));
+    page.wait_for_title("fusion.7");
+    page.wait_for_step(ATTENTION_STEPS);
+}
+
+#[test]
 fn the_command_line_exports_a_page() {
     let page = logging_page();
     let (folder, file) = (private_folder(&page), page.scratch("exported.html"));

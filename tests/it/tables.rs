@@ -111,5 +111,18 @@ fn markdown_keeps_text_as_text() {
 fn a_bug_report_has_the_summary_and_the_findings() {
     let report = export::summary(&Session::new(sample()));
     assert!(report.starts_with("### sample · test\n"), "{report}");
-    assert!(report.contains("| 5 | 4 | 8 µs | main |"), "{report}");
+    assert!(report.contains("| main | 5 | 4 | 8 µs |"), "{report}");
+}
+
+#[test]
+fn every_field_of_a_kernel_has_a_column_and_is_documented() {
+    let compilation = support::drops::compilations(&support::in_repository("static/examples/scan")).remove(0);
+    let (csv, all) = (Data::Kernels.csv(&compilation), parsed(Data::Kernels, &compilation));
+    let keys = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
+    for key in [keys(&all), keys(&all["memory"]), keys(&all["kernels"][0])].concat() {
+        assert!(include_str!("../../docs/kernels.md").contains(&format!("`{key}")), "{key}");
+    }
+    let columns = Vec::from_iter(csv.lines().next().unwrap().split(','));
+    assert!(keys(&all["kernels"][0]).iter().all(|key| columns.contains(&key.as_str())), "{columns:?}");
+    assert_eq!(csv.lines().count(), 12);
 }

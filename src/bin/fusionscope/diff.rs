@@ -38,8 +38,8 @@ pub struct Args {
     module_b: Option<String>,
     /// The baseline: a dump, module, folder or archive.
     a: PathBuf,
-    /// What to hold against it.
-    b: PathBuf,
+    /// What to hold against it. Without it, two modules of A are compared. `-` is standard input.
+    b: Option<PathBuf>,
 }
 
 fn percent(text: &str) -> std::result::Result<f64, &'static str> {
@@ -48,18 +48,21 @@ fn percent(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let inputs = Both { a: Input::scan(&args.a), b: Input::scan(&args.b) };
+    let a = Input::scan(&[&args.a]);
+    let b = args.b.as_ref().filter(|b| !a.has_taken(b)).map(|b| Input::scan(&[b]));
+    let inputs = Both { a: &a, b: b.as_ref().unwrap_or(&a) };
     let mut status = Status::Success;
     let pairs = match (args.module.as_deref(), args.module_b.as_deref()) {
+        (name, name_b) if b.is_none() => vec![a.open_pair(Both { a: name, b: name_b })?],
         (None, None) => all_pairs(&inputs, args.check, &mut status)?,
         (name, name_b) => {
-            let (index, a) = open_named(&inputs.a, name)?;
+            let (index, a) = open_named(inputs.a, name)?;
             // A lone module of B's has to bear the name too, which is known only once it has been read.
             let is_lone = inputs.b.catalog.modules.len() == 1;
             let name_b = if is_lone && name == Some(a.name()) { name_b.or(name) } else { name_b };
             let b = match name_b {
-                Some(_) => open_named(&inputs.b, name_b)?.1,
-                None => inputs.b.open_second(None, (&inputs.a, index, &a))?,
+                Some(_) => open_named(inputs.b, name_b)?.1,
+                None => inputs.b.open_second(None, (inputs.a, index, &a))?,
             };
             vec![Both { a, b }]
         }
@@ -125,7 +128,7 @@ fn open_named(input: &Input, name: Option<&str>) -> Result<(usize, Compilation)>
 }
 
 /// Each module of A with its counterpart, with most work first. What can't be read or paired worsens `status`.
-fn all_pairs(inputs: &Both<Input>, is_check: bool, status: &mut Status) -> Result<Vec<Both<Compilation>>> {
+fn all_pairs(inputs: &Both<&Input>, is_check: bool, status: &mut Status) -> Result<Vec<Both<Compilation>>> {
     let mut opened: Both<Vec<_>> = Both::default();
     for side in Side::BOTH {
         *status = (*status).max(inputs[side].open_each(|index, compilation| {
@@ -141,7 +144,7 @@ fn all_pairs(inputs: &Both<Input>, is_check: bool, status: &mut Status) -> Resul
     }
     let mut pairs = Vec::new();
     for side in Side::BOTH {
-        let (own, other) = (&inputs[side], &inputs[side.other()]);
+        let (own, other) = (inputs[side], inputs[side.other()]);
         for (index, compilation) in &opened[side] {
             let name = compilation.name();
             let counterpart = match other.catalog.counterpart(name, Some((&own.catalog, *index))) {
@@ -160,7 +163,7 @@ fn all_pairs(inputs: &Both<Input>, is_check: bool, status: &mut Status) -> Resul
                 }
                 None => terminal::complain(&format!(
                     "{}: {name} has no counterpart, and is not compared",
-                    own.path.display()
+                    own.name
                 )),
             }
         }

@@ -1,7 +1,5 @@
 //! `fusionscope explain`.
 
-use std::path::PathBuf;
-
 use fusionscope::analysis::search::{kernels_named, suggestions};
 use fusionscope::analysis::verdict::Outcome;
 use fusionscope::compilation::{Compilation, Cursor};
@@ -10,7 +8,7 @@ use fusionscope::replay::Time;
 use fusionscope::report::explanation::Explanation;
 use fusionscope::report::{Prose, Section};
 
-use crate::files::Input;
+use crate::files::ModuleArgs;
 use crate::{Result, Status, step_or_end, terminal};
 
 /// Says why an instruction is fused or not, and what a fusion holds.
@@ -28,18 +26,14 @@ pub struct Args {
     /// How many rows of each table to show.
     #[arg(long, value_name = "N", default_value_t = 20, conflicts_with = "json")]
     rows: usize,
-    /// The module to use, if PATH has several. The default is the one with the most work.
-    #[arg(long, value_name = "NAME")]
-    module: Option<String>,
-    /// A dump, module, folder or archive.
-    path: PathBuf,
+    #[command(flatten)]
+    input: ModuleArgs,
     /// An instruction or fusion, under any name that it has had, or a kernel as a profiler names it.
     name: String,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let input = Input::scan(&args.path);
-    let compilation = &input.open(args.module.as_deref())?;
+    let (input, compilation) = &args.input.open()?;
     let asked = step_or_end(args.step, compilation)?;
     let (nodes, kernels) = resolve(compilation, &args.name, asked)?;
     let mut answers: Vec<_> =

@@ -1,14 +1,12 @@
 //! `fusionscope findings`.
 
-use std::path::PathBuf;
-
 use fusionscope::export::Data;
 use fusionscope::report::findings;
 
-use crate::files::Input;
+use crate::files::ModuleArgs;
 use crate::{Result, Status, terminal};
 
-/// Lists what is still in memory, what XLA refused, and the largest and most duplicated work.
+/// Lists the traffic between kernels, what XLA refused, and the largest and most duplicated work.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print every finding as one JSON object.
@@ -20,16 +18,12 @@ pub struct Args {
     /// How many rows of each table to show.
     #[arg(long, value_name = "N", default_value_t = 10)]
     rows: usize,
-    /// The module to use, if PATH has several. The default is the one with the most work.
-    #[arg(long, value_name = "NAME")]
-    module: Option<String>,
-    /// A dump, module, folder or archive.
-    path: PathBuf,
+    #[command(flatten)]
+    input: ModuleArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let input = Input::scan(&args.path);
-    let compilation = input.open(args.module.as_deref())?;
+    let (input, compilation) = args.input.open()?;
     if args.json {
         terminal::print(&Data::Findings.json(&compilation))?;
     } else if args.csv {

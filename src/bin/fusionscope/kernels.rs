@@ -1,11 +1,9 @@
 //! `fusionscope kernels`.
 
-use std::path::PathBuf;
-
 use fusionscope::export::Data;
 use fusionscope::report::{kernels, memory};
 
-use crate::files::Input;
+use crate::files::ModuleArgs;
 use crate::{Result, Status, terminal};
 
 /// Lists the kernels that run, the dearest first, and the memory that XLA allocates.
@@ -20,16 +18,12 @@ pub struct Args {
     /// How many rows of each table to show.
     #[arg(long, value_name = "N", default_value_t = 20)]
     rows: usize,
-    /// The module to use, if PATH has several. The default is the one with the most work.
-    #[arg(long, value_name = "NAME")]
-    module: Option<String>,
-    /// A dump, module, profile, folder or archive.
-    path: PathBuf,
+    #[command(flatten)]
+    input: ModuleArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let input = Input::scan(&args.path);
-    let compilation = input.open(args.module.as_deref())?;
+    let (input, compilation) = args.input.open()?;
     if args.json {
         terminal::print(&Data::Kernels.json(&compilation))?;
     } else if args.csv {

@@ -7,6 +7,7 @@ mod files;
 mod findings;
 mod kernels;
 mod open;
+mod run;
 mod summary;
 mod terminal;
 mod viewer;
@@ -22,6 +23,7 @@ use fusionscope::units::count;
 #[derive(Parser)]
 #[command(version)]
 enum Command {
+    Run(run::Args),
     Summary(summary::Args),
     Kernels(kernels::Args),
     Explain(explain::Args),
@@ -56,6 +58,7 @@ fn step_or_end(step: Option<Time>, compilation: &Compilation) -> Result<Cursor> 
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
+        Command::Run(args) => run::run(&args),
         Command::Summary(args) => summary::run(&args),
         Command::Kernels(args) => kernels::run(&args),
         Command::Explain(args) => explain::run(&args),

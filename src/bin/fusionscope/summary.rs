@@ -6,7 +6,7 @@ use fusionscope::compilation::Compilation;
 use fusionscope::report::summary::Summary;
 use fusionscope::report::{describe, overview};
 
-use crate::files::Input;
+use crate::files::{self, Input};
 use crate::{Result, Status, terminal};
 
 /// Counts each module's steps, rounds and fusions.
@@ -15,16 +15,16 @@ pub struct Args {
     /// Print one JSON object a line, with every fusion of the end state.
     #[arg(long)]
     json: bool,
-    /// Dumps, modules, folders or archives.
+    /// Dumps, modules, folders or archives. The files of one compilation are read together. `-` is standard input.
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
     let mut status = Status::Success;
-    for path in &args.paths {
+    for paths in files::by_compilation(&args.paths) {
         status =
-            status.max(Input::scan(path).open_each(|_, compilation| summarise(&compilation, args.json))?);
+            status.max(Input::scan(&paths).open_each(|_, compilation| summarise(&compilation, args.json))?);
     }
     Ok(status)
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use fusionscope::export::page::Viewer;
-use fusionscope::lineage::Side;
+use fusionscope::lineage::{Both, Side};
 use fusionscope::replay::Time;
 use fusionscope::view::{Action, Move, Session, ViewState};
 
-use crate::files::{self, Input};
+use crate::files::{self, Input, ModuleArgs};
 use crate::{Result, Status, step_or_end};
 
 /// The page that `build.rs` was given, if any.
@@ -34,23 +34,20 @@ pub enum Purpose {
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// The module to use, if PATH has several. The default is the one with the most work.
-    #[arg(long, value_name = "NAME")]
-    module: Option<String>,
+    #[command(flatten)]
+    input: ModuleArgs,
     /// The computation to show.
     #[arg(long, value_name = "NAME")]
     computation: Option<String>,
     /// The step to show. The default is the start for a page, and the end for a picture.
     #[arg(long, value_name = "N")]
     step: Option<Time>,
-    /// Compare with this dump or module.
+    /// Compare with this dump or module. If both sides are `-`, the two modules of standard input are compared.
     #[arg(long, value_name = "PATH")]
     compare: Option<PathBuf>,
-    /// The module to compare with, if it has another name or label than the first.
-    #[arg(long, value_name = "NAME", requires = "compare")]
+    /// The module to compare with, if it has another name or label than the first. Without --compare, it is in PATH.
+    #[arg(long, value_name = "NAME")]
     module_b: Option<String>,
-    /// A dump, module, folder or archive.
-    path: PathBuf,
 }
 
 /// What a selection opened, and where from.
@@ -68,17 +65,7 @@ impl Opened {
 
 impl Selection {
     pub fn open(&self, purpose: Purpose) -> Result<Opened> {
-        let mut inputs = vec![Input::scan(&self.path)];
-        let (index, first) = inputs[0].open_steps(self.module.as_deref())?;
-        let first = if purpose == Purpose::Log { first } else { files::with_graph(first)? };
-        let session = match &self.compare {
-            Some(path) => {
-                inputs.push(Input::scan(path));
-                let second = inputs[1].open_second(self.module_b.as_deref(), (&inputs[0], index, &first))?;
-                Session::comparing(first.into(), second.into())
-            }
-            None => Session::new(first),
-        };
+        let (session, inputs) = self.open_session(purpose)?;
         let (first, mut view) = (&session.first, ViewState::opening(&session));
         let mut shown = None;
         if self.step.is_some() || purpose != Purpose::Page {
@@ -94,5 +81,20 @@ impl Selection {
             view.apply(&session, Action::MoveSide(Side::A, Move::ShowComputation(computation)));
         }
         Ok(Opened { session, view, inputs })
+    }
+
+    fn open_session(&self, purpose: Purpose) -> Result<(Session, Vec<Input>)> {
+        let input = Input::scan(&self.input.paths);
+        let names = Both { a: self.input.module.as_deref(), b: self.module_b.as_deref() };
+        if self.compare.as_ref().map_or(names.b.is_some(), |path| input.has_taken(path)) {
+            let Both { a, b } = input.open_pair(names)?;
+            return Ok((Session::comparing(a.into(), b.into()), vec![input]));
+        }
+        let (index, first) = input.open_steps(names.a)?;
+        let first = if purpose == Purpose::Log { first } else { files::with_graph(first)? };
+        let Some(path) = &self.compare else { return Ok((Session::new(first), vec![input])) };
+        let other = Input::scan(&[path]);
+        let second = other.open_second(names.b, (&input, index, &first))?;
+        Ok((Session::comparing(first.into(), second.into()), vec![input, other]))
     }
 }

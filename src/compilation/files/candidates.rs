@@ -8,7 +8,7 @@ use super::scan::Listed;
 use crate::input::names::{self, Point};
 
 /// How many files are tried as one module's companions.
-const MOST_CANDIDATES: usize = 12;
+pub const MOST_CANDIDATES: usize = 12;
 
 /// HLO files, as indices into the listed files. Thousands of dumps can pick from one pool.
 pub struct Pool<'a> {
@@ -38,17 +38,23 @@ impl<'a> Pool<'a> {
 
     /// If there are too many renamed files, those whose paths have the longest start in common with the dump's.
     fn closest(&self, dump: &str) -> Range<usize> {
-        let (files, dump) = (&self.renamed, dump.as_bytes());
+        let files = &self.renamed;
         if files.len() <= MOST_CANDIDATES {
             return 0..files.len();
         }
         let name = |&index: &usize| self.listed[index].entry.name.as_bytes();
-        let likeness = |file| name(file).iter().zip(dump).take_while(|(a, b)| a == b).count();
-        let place = files.partition_point(|file| name(file) < dump);
-        let start = &dump[..files[place.saturating_sub(1)..].iter().take(2).map(likeness).max().unwrap_or(0)];
+        let place = files.partition_point(|file| name(file) < dump.as_bytes());
+        let neighbours = files[place.saturating_sub(1)..].iter().take(2);
+        let shared = neighbours.map(|&file| likeness(&self.listed[file].entry.name, dump)).max();
+        let start = &dump.as_bytes()[..shared.unwrap_or(0)];
         let first = files.partition_point(|file| name(file) < start);
         first..first + files[first..].partition_point(|file| name(file).starts_with(start))
     }
+}
+
+/// How many bytes two names have in common at their start.
+pub fn likeness(a: &str, b: &str) -> usize {
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
 }
 
 /// The most useful files, in the order in which to try them.

@@ -6,8 +6,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::group::{self, ModuleFiles};
-use super::scan::{Listed, Scan};
-use super::{Phase, Problem, Progress, missing, problem};
+use super::profiles::ListedProfile;
+use super::scan::{Listed, RuntimeFile, Scan};
+use super::{Failure, Phase, Problem, Progress, missing, offers, problem};
+use crate::formats::Heading;
+use crate::input::names::Point;
 use crate::input::{self, Entry, File, Kind, names};
 use crate::units;
 
@@ -30,11 +33,13 @@ pub struct Catalog {
     /// Whether an archive among the files is cut off, so that modules may be missing.
     pub is_cut_off: bool,
     pub(super) listed: Vec<Listed>,
+    pub(super) runtime: Vec<RuntimeFile>,
+    pub(super) profiles: Vec<ListedProfile>,
     /// Files that may be source code.
     pub(super) texts: Vec<Entry>,
     pub(super) file_count: usize,
-    /// For each drop that came after the first, where its files start in `listed` and in `texts`.
-    pub(super) later_drops: Vec<(usize, usize)>,
+    /// For each drop that came after the first, the index of its first file.
+    pub(super) later_drops: Vec<u32>,
 }
 
 /// A module that can be opened.
@@ -44,10 +49,12 @@ pub struct Module {
     pub name: String,
     /// The name, with enough of the path to make it unique in the catalog.
     pub label: String,
-    /// The size of its main file.
+    /// The size of its main file, or of its part of a profile.
     pub bytes: u64,
     /// Counted only for a dump, and only if there is a choice of modules.
     pub steps: Option<usize>,
+    /// Only for a module that a profile holds: the time of all its events.
+    pub picoseconds: Option<u64>,
     pub is_dump: bool,
     pub(super) files: ModuleFiles,
 }
@@ -58,12 +65,16 @@ impl Catalog {
         let scan = Scan::of(files, &Phase::Scanning.reporter(progress));
         let mut modules: Vec<_> =
             group::groups(&scan.listed).into_iter().map(|it| Module::new(&scan.listed, it)).collect();
-        modules
-            .sort_by_key(|module| Reverse((module.is_dump, module.has_pass(), module.steps, module.bytes)));
+        modules.sort_by_key(|module| {
+            Reverse((module.is_dump, module.has_pass(), module.steps, module.picoseconds, module.bytes))
+        });
         label(&mut modules, &scan.listed);
         let is_cut_off =
             scan.failures.iter().any(|it| matches!(it.problem, Problem::Input(input::Problem::CutOff)));
-        let remarks = remarks(&scan, &modules);
+        let unused = offers::distribute(&mut modules, &scan.listed, &scan.runtime);
+        let alone =
+            unused.iter().map(|&file| &scan.runtime[file]).map(|it| Failure::alone(&it.entry.name, it.kind));
+        let remarks = [remarks(&scan, &modules), problem::messages(&Vec::from_iter(alone))].concat();
         Self {
             problems: [remarks.clone(), problems(&scan)].concat(),
             remarks,
@@ -72,6 +83,8 @@ impl Catalog {
             is_cut_off,
             modules,
             listed: scan.listed,
+            runtime: scan.runtime,
+            profiles: scan.profiles,
             texts: scan.texts,
         }
     }
@@ -97,6 +110,15 @@ impl Module {
         self.is_dump || self.files.after.is_some()
     }
 
+    /// Whether it has a final module, or may be given one.
+    pub(super) fn may_run(&self, listed: &[Listed]) -> bool {
+        let main = &listed[self.files.main];
+        let is_final = |heading: &Heading| heading.is_scheduled || main.point() == Point::Final;
+        self.has_pass()
+            || self.picoseconds.is_some()
+            || matches!(&main.kind, Kind::Hlo(heading) if is_final(heading))
+    }
+
     fn new(listed: &[Listed], files: ModuleFiles) -> Self {
         let main = &listed[files.main];
         let name = (main.module_names.get(files.part).map(String::as_str))
@@ -104,10 +126,12 @@ impl Module {
             .or_else(|| listed[*files.companions.first()?].module_name())
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| names::stem(&main.entry.name));
+        let embedded = main.embedded.get(files.part);
         Self {
             name: name.to_owned(),
             label: name.to_owned(),
-            bytes: main.entry.bytes,
+            bytes: embedded.map_or(main.entry.bytes, |it| it.bytes),
+            picoseconds: embedded.map(|it| it.picoseconds),
             steps: main.survey.as_ref().map(|survey| survey.steps),
             is_dump: main.kind == Kind::Dump,
             files,
@@ -135,7 +159,10 @@ fn label(modules: &mut [Module], listed: &[Listed]) {
             let file = &listed[module.files.main];
             let mut detail = detail(&file.entry.name, index);
             if file.module_names.len() > 1 {
-                let place = format!("{} of {}", module.files.part + 1, file.module_names.len());
+                let place = match file.embedded.get(module.files.part).and_then(|it| it.id) {
+                    Some(id) => format!("id {id}"),
+                    None => format!("{} of {}", module.files.part + 1, file.module_names.len()),
+                };
                 detail = if detail.is_empty() { place } else { format!("{detail}, {place}") };
             }
             if !detail.is_empty() {
@@ -160,7 +187,7 @@ fn problems(scan: &Scan) -> Vec<String> {
 fn remarks(scan: &Scan, modules: &[Module]) -> Vec<String> {
     let file_count = scan.listed.len() + scan.passed_over.len();
     let (mut remarks, cached) = (Vec::new(), missing::cached_modules(&scan.listed));
-    if file_count != 1 {
+    if file_count != 1 && (scan.runtime.is_empty() && scan.profiles.is_empty() || !modules.is_empty()) {
         let is_from_xla = scan.listed.iter().any(|file| names::tag(&file.entry.name).is_some());
         let lacks_pass = !modules.iter().any(Module::has_pass) && (modules.is_empty() || is_from_xla);
         let is_all_cached = !cached.is_empty() && cached.len() == modules.len();

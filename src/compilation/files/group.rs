@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::candidates::{Pool, best, ranked};
+use super::offers::Offer;
 use super::scan::Listed;
 use crate::formats::Heading;
 use crate::input::Kind;
@@ -18,6 +19,7 @@ pub struct ModuleFiles {
     /// The module after a pass that keeps no log, if the main file is the one before it.
     pub after: Option<usize>,
     pub companions: Vec<usize>,
+    pub offers: Vec<Offer>,
 }
 
 /// What a dump can ask for, within a folder.
@@ -67,7 +69,7 @@ pub fn groups(listed: &[Listed]) -> Vec<ModuleFiles> {
                 groups.extend(without_dump(listed, unclaimed, tag.is_some()));
             }
             // A kernel's code, or what JAX handed to XLA, is no module of its own beside XLA's module.
-            (Kind::Modules, _) if !is_part => {
+            (Kind::Modules | Kind::Runtime(_), _) if !is_part => {
                 groups.extend((0..file.module_names.len()).map(|part| ModuleFiles {
                     main: index,
                     part,
@@ -111,7 +113,7 @@ fn without_dump(listed: &[Listed], files: Vec<usize>, is_one_compilation: bool) 
                 !is_one_compilation && ![main, after].contains(index) && !companions.contains(index)
             };
             let mut groups: Vec<_> = files.into_iter().filter(is_separate).map(alone).collect();
-            groups.push(ModuleFiles { main, part: 0, after: Some(after), companions });
+            groups.push(ModuleFiles { after: Some(after), companions, ..alone(main) });
             groups
         }
         _ if is_one_compilation => {

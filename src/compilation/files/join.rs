@@ -1,128 +1,49 @@
-//! Works out what companion modules and source files add to a compilation. Content decides each module's role.
+//! Works out what companions add to a compilation. Content decides each module's role.
 
 use std::rc::Rc;
 
-use super::candidates::Pool;
+use super::companions::Companions;
+use super::lists::Lists;
 use super::load::Loaded;
-use super::{Catalog, Failure, Phase, Problem, Progress};
-use crate::compilation::sources::Sources;
+use super::offers::Offer;
+use super::profiles::Profiles;
+use super::{Failure, Problem, problem};
 use crate::compilation::{Compilation, Stage, Update};
-use crate::formats::Heading;
+use crate::formats::RuntimeKind;
+use crate::input::Entry;
 use crate::input::names::{self, Point};
-use crate::input::{self, Entry, File, Kind};
 use crate::lineage::Lineage;
 use crate::lineage::names::{as_logged, is_descendant};
-use crate::lists::Ordered;
-use crate::program::{Log, Origins, Program};
+use crate::program::{Log, Memory, Origins, Program};
 use crate::replay::check::check;
 use crate::replay::{Effect, Replay, StageId, Timeline};
 
-impl Catalog {
-    /// Joins all that belongs to `modules[module]`, from any drop, and adds a message for each file that failed.
-    pub fn join(
-        &self,
-        files: &[&dyn File],
-        module: usize,
-        compilation: &Compilation,
-        progress: &dyn Fn(Progress),
-        problems: &mut Vec<String>,
-    ) -> Update {
-        let first_later = self.later_drops.first().map_or(self.listed.len(), |drop| drop.0);
-        let candidates =
-            [self.modules[module].files.companions.clone(), self.candidates_from(first_later, compilation)];
-        self.join_all(files, &candidates.concat(), &self.texts, compilation, progress, problems)
-    }
-
-    /// The same for the files of the latest drop alone.
-    pub fn join_latest(
-        &self,
-        files: &[&dyn File],
-        compilation: &Compilation,
-        progress: &dyn Fn(Progress),
-        problems: &mut Vec<String>,
-    ) -> Update {
-        let (first_listed, first_text) = self.later_drops.last().copied().unwrap_or_default();
-        let candidates = self.candidates_from(first_listed, compilation);
-        // A module that joins now can name the source files of earlier drops.
-        let texts = if candidates.is_empty() { &self.texts[first_text..] } else { &self.texts };
-        self.join_all(files, &candidates, texts, compilation, progress, problems)
-    }
-
-    /// The listed files from `first` on whose module has the compilation's name.
-    fn candidates_from(&self, first: usize, compilation: &Compilation) -> Vec<usize> {
-        let name = if compilation.has_graph() {
-            Some(compilation.name())
-        } else {
-            names::dumped_module(compilation.file())
-        };
-        let may_belong = |&index: &usize| match &self.listed[index].kind {
-            Kind::Hlo(Heading { module, .. }) => {
-                compilation.has_pass() && (module.is_none() || name.is_none() || module.as_deref() == name)
-            }
-            _ => false,
-        };
-        Pool::new(&self.listed, (first..self.listed.len()).filter(may_belong)).pick(compilation.file())
-    }
-
-    fn join_all(
-        &self,
-        files: &[&dyn File],
-        candidates: &[usize],
-        texts: &[Entry],
-        compilation: &Compilation,
-        progress: &dyn Fn(Progress),
-        problems: &mut Vec<String>,
-    ) -> Update {
-        let report = Phase::Joining.reporter(progress);
-        let wanted: Vec<_> = candidates.iter().map(|&index| &self.listed[index].entry).collect();
-        let (mut update, before) =
-            self.join_modules(candidates, &mut Loaded::read(files, &wanted, &report), compilation, problems);
-        // Only now are the frames known that say which source files matter.
-        let stages = compilation.stages().chain(update.last.as_ref().map(|(stage, _)| &**stage));
-        let programs: Vec<_> = stages.map(Stage::program).chain(&before).collect();
-        // A file that is dropped again takes the place of its earlier copy.
-        let texts: Ordered<_, _> = texts.iter().map(|entry| (entry.name.as_str(), entry)).collect();
-        let sources = Sources::choose(&programs, texts.keys().copied());
-        let wanted: Vec<_> = texts.into_values().filter(|entry| sources.wants(&entry.name)).collect();
-        input::walk(files, Some(&wanted), &report, &mut |entry, content| match content
-            .and_then(input::read_text)
-        {
-            Ok(text) => update.source_lines.extend(sources.lines(&entry.name, &text)),
-            Err(problem) => problems.push(Failure::new(&entry.name, problem).to_string()),
-        });
-        update
-    }
-
-    /// Also gives the module before the pass, if that is among those that join.
-    pub(super) fn join_modules(
-        &self,
-        files: &[usize],
-        loaded: &mut Loaded,
-        compilation: &Compilation,
-        problems: &mut Vec<String>,
-    ) -> (Update, Option<Program>) {
-        let mut joining = Joining { compilation, update: Update::default(), before: None };
-        let mut rest = Vec::new();
-        for entry in files.iter().map(|&index| &self.listed[index].entry) {
-            match loaded.take_program(entry, 0) {
-                Ok(module) if module.annotations.fragment.is_some() => {
-                    problems.push(Failure::new(&entry.name, Problem::Fragment).to_string());
-                }
-                Ok(module) => {
-                    rest.extend(joining.try_before(&entry.name, module).map(|module| (&entry.name, module)))
-                }
-                Err(failure) => problems.push(failure.to_string()),
-            }
+/// Also gives the module before the pass, if that is among those that join.
+pub fn join(
+    companions: &Companions,
+    loaded: &mut Loaded,
+    profiles: &mut Profiles,
+    compilation: &Compilation,
+    problems: &mut Vec<String>,
+) -> (Update, Option<Program>) {
+    let catalog = profiles.catalog;
+    let mut joining = Joining { compilation, update: Update::default(), before: None, memory: None };
+    let entries = companions.modules.iter().map(|&index| &catalog.listed[index].entry);
+    let refusals = joining.modules(entries, loaded);
+    problems.extend(refusals.iter().map(Failure::to_string));
+    let mut failures = Vec::new();
+    if !compilation.is_partial() && joining.after_pass().program().entry.is_some() || joining.last().is_some()
+    {
+        joining.profile(companions, profiles, &mut failures);
+        let last = joining.last();
+        // The lists have to wait for a final module, which is no news if one has just been refused.
+        if last.is_some() || refusals.is_empty() {
+            let lists = Lists { catalog, offers: &companions.lists, loaded, compilation, failures };
+            failures = lists.join(last.as_deref(), joining.memory, &mut joining.update);
         }
-        let mut unused = Vec::new();
-        for (file, module) in rest {
-            unused.extend(joining.try_later(file, module).map(|module| (file, module)));
-        }
-        for (file, module) in unused {
-            problems.extend(joining.refusal(file, &module).as_ref().map(Failure::to_string));
-        }
-        (joining.update, joining.before)
     }
+    problems.extend(problem::messages(&failures));
+    (joining.update, joining.before)
 }
 
 /// An update while it is put together. Each `try_` method gives its module back if it has no use for it.
@@ -130,12 +51,68 @@ struct Joining<'a> {
     compilation: &'a Compilation,
     update: Update,
     before: Option<Program>,
+    /// The buffer assignment that a protobuf has brought, and its file.
+    memory: Option<(String, Memory)>,
 }
 
 impl Joining<'_> {
     /// The stage that the pass ends in, as it will be.
     fn after_pass(&self) -> &Stage {
         self.update.resumed.as_ref().map_or(self.compilation.after_pass(), |(stage, _)| stage)
+    }
+
+    /// The final stage, as it will be.
+    fn last(&self) -> Option<Rc<Stage>> {
+        let old = self.compilation.final_stage().and(self.compilation.stages.last());
+        self.update.last.as_ref().map(|(stage, _)| stage).or(old).cloned()
+    }
+
+    /// Gives a failure for each module that can't be read or has no role.
+    fn modules<'e>(&mut self, entries: impl Iterator<Item = &'e Entry>, loaded: &mut Loaded) -> Vec<Failure> {
+        let (mut failures, mut rest, mut unused) = (Vec::new(), Vec::new(), Vec::new());
+        for entry in entries {
+            match loaded.take_program(entry, 0) {
+                Ok(module) if module.annotations.fragment.is_some() => {
+                    failures.push(Failure::new(&entry.name, Problem::Fragment));
+                }
+                Ok(module) => rest.extend(self.try_before(&entry.name, module).map(|module| (entry, module))),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        for (entry, module) in rest {
+            let is_scheduled = module.is_scheduled;
+            match self.try_later(&entry.name, module) {
+                Some(module) => unused.push((&entry.name, module)),
+                None if is_scheduled => self.memory = loaded.memory(entry).map(|it| (entry.name.clone(), it)),
+                None => {}
+            }
+        }
+        failures.extend(unused.iter().filter_map(|(file, module)| self.refusal(file, module)));
+        failures
+    }
+
+    /// Takes a profile's times. What it holds also stands in for a final module or a buffer assignment that is missing.
+    fn profile(&mut self, companions: &Companions, profiles: &mut Profiles, failures: &mut Vec<Failure>) {
+        let last = self.last();
+        let stages = (self.after_pass(), last.as_deref());
+        let Some(recording) = profiles.find(&companions.profiles, self.compilation, stages, failures) else {
+            return;
+        };
+        let is_assignment = |offer: &Offer| {
+            profiles.catalog.runtime[offer.file].kind == RuntimeKind::Assignment && offer.is_meant
+        };
+        let has_memory = self.memory.is_some()
+            || self.compilation.allocated.is_some()
+            || companions.lists.iter().any(is_assignment);
+        if (last.is_none() || !has_memory)
+            && let Some(module) = recording.module()
+        {
+            self.memory = module.memory.map(|memory| (recording.path.to_owned(), memory));
+            if last.is_none() {
+                self.try_later(recording.path, module.program);
+            }
+        }
+        self.update.measurement = self.last().map(|last| recording.measurement(&last).into());
     }
 
     /// Takes a module as the one before the pass: for its op names, or as the graph of a dump that is cut off.

@@ -4,13 +4,14 @@ use std::io::Read;
 
 use foldhash::{HashMap, HashSet};
 
+use super::profiles::Profiles;
 use super::{Catalog, Failure, Module, Phase, Progress, join};
-use crate::compilation::{Compilation, Stage};
+use crate::compilation::{Allocated, Compilation, Stage};
 use crate::formats::dump::Dump;
-use crate::formats::{Content, Modules};
+use crate::formats::{Content, Modules, RuntimeKind};
 use crate::input::{self, Entry, File, Opened, Problem};
 use crate::lineage::names::is_descendant;
-use crate::program::Program;
+use crate::program::{Memory, Program};
 use crate::replay::{Replay, StageId};
 
 /// How much [`Catalog::open_each`] reads ahead, in bytes of files.
@@ -37,15 +38,26 @@ impl<'a> Loaded<'a> {
     }
 
     /// Fails with the fault of a file, or of an archive around it.
-    fn check(&self, entry: &Entry) -> Result<(), Failure> {
-        match (1..=entry.place.len()).rev().find_map(|depth| self.contents.get(&entry.place[..depth])) {
-            Some(Err(problem)) => Err(Failure::new(&entry.name, problem.clone())),
-            _ => Ok(()),
+    pub fn content(&self, entry: &Entry) -> Result<&Content, Problem> {
+        let outcome =
+            (1..=entry.place.len()).rev().find_map(|depth| self.contents.get(&entry.place[..depth]));
+        outcome.ok_or(Problem::Changed)?.as_ref().map_err(Problem::clone)
+    }
+
+    pub fn get(&self, entry: &Entry) -> Result<&Content, Failure> {
+        self.content(entry).map_err(|problem| Failure::new(&entry.name, problem))
+    }
+
+    /// The buffer assignment that is in a module's own file.
+    pub fn memory(&self, entry: &Entry) -> Option<Memory> {
+        match self.get(entry) {
+            Ok(Content::Modules(modules)) => modules.memory.as_deref().cloned(),
+            _ => None,
         }
     }
 
     fn take_dump(&mut self, entry: &Entry) -> Result<Dump, Failure> {
-        self.check(entry)?;
+        self.get(entry)?;
         match self.contents.remove(&entry.place) {
             Some(Ok(Content::Dump(dump))) => Ok(*dump),
             _ => Err(Failure::new(&entry.name, Problem::Changed)),
@@ -54,7 +66,7 @@ impl<'a> Loaded<'a> {
 
     /// One module of a file that has no log. Each of a file's several modules is taken only once.
     pub fn take_program(&mut self, entry: &Entry, part: usize) -> Result<Program, Failure> {
-        self.check(entry)?;
+        self.get(entry)?;
         match (self.contents.get_mut(&entry.place), self.uses.get_mut(&entry.place[..])) {
             (Some(Ok(Content::Modules(Modules { programs, .. }))), Some(uses)) if part < programs.len() => {
                 *uses -= 1;
@@ -77,11 +89,12 @@ impl Catalog {
     ) -> Option<(usize, Compilation)> {
         /// Each try can take a pass through an archive.
         const MOST_TRIES: usize = 10;
+        let mut profiles = Profiles::new(self, files, progress);
         for index in module.map_or(0..self.modules.len().min(MOST_TRIES), |index| index..index + 1) {
             let wanted: Vec<_> =
                 self.modules[index].own_files().map(|file| &self.listed[file].entry).collect();
             let mut loaded = Loaded::read(files, &wanted, &Phase::Reading.reporter(progress));
-            match self.compilation(&self.modules[index], &mut loaded, progress, problems) {
+            match self.compilation(&self.modules[index], &mut loaded, &mut profiles, progress, problems) {
                 Ok(compilation) => return Some((index, compilation)),
                 Err(failure) => problems.push(failure.to_string()),
             }
@@ -97,18 +110,25 @@ impl Catalog {
         progress: &'a dyn Fn(Progress),
     ) -> impl Iterator<Item = Result<(Compilation, Vec<String>), Failure>> {
         let (mut loaded, mut batch_end) = (Loaded::default(), 0);
+        let mut profiles = Profiles::new(self, files, progress);
         modules.iter().enumerate().map(move |(index, module)| {
+            let mut companions = self.companions(module);
             if index == batch_end {
                 batch_end += self.batch_length(&modules[index..]);
-                let wanted = Vec::from_iter(modules[index..batch_end].iter().flat_map(|it| self.entries(it)));
+                let mut wanted =
+                    Vec::from_iter(modules[index..batch_end].iter().flat_map(|it| self.entries(it)));
+                wanted.extend(profiles.first_unread(&companions.profiles));
                 loaded.contents.clear();
                 loaded = Loaded::read(files, &wanted, &Phase::Reading.reporter(progress));
+                profiles.take_first(&companions.profiles, &loaded);
             }
             let mut problems = Vec::new();
-            let mut compilation = self.compilation(module, &mut loaded, progress, &mut problems)?;
-            compilation.apply(
-                self.join_modules(&module.files.companions, &mut loaded, &compilation, &mut problems).0,
-            );
+            let mut compilation =
+                self.compilation(module, &mut loaded, &mut profiles, progress, &mut problems)?;
+            companions.keep_useful(self, &compilation);
+            let (update, _) =
+                join::join(&companions, &mut loaded, &mut profiles, &compilation, &mut problems);
+            compilation.apply(update);
             Ok((compilation, problems))
         })
     }
@@ -127,27 +147,29 @@ impl Catalog {
     }
 
     fn entries<'a>(&'a self, module: &Module) -> impl Iterator<Item = &'a Entry> {
-        module
-            .own_files()
-            .chain(module.files.companions.iter().copied())
-            .map(|index| &self.listed[index].entry)
+        let own = module.own_files().map(|index| &self.listed[index].entry);
+        own.chain(self.companions(module).entries(self))
     }
 
     fn compilation(
         &self,
         module: &Module,
         loaded: &mut Loaded,
+        profiles: &mut Profiles,
         progress: &dyn Fn(Progress),
         problems: &mut Vec<String>,
     ) -> Result<Compilation, Failure> {
         let main = &self.listed[module.files.main].entry;
+        if module.picoseconds.is_some() {
+            return profiles.open(main, module.files.part);
+        }
         if module.is_dump {
             let dump = loaded.take_dump(main)?;
             Phase::Replaying.reporter(progress)(main.bytes, main.bytes);
             return Compilation::of_dump(&main.name, dump);
         }
-        let mut compilation =
-            Compilation::of_module(&main.name, loaded.take_program(main, module.files.part)?);
+        let program = loaded.take_program(main, module.files.part)?;
+        let mut compilation = Compilation::with_memory(&main.name, program, loaded.memory(main));
         if let Some(after) = module.files.after.map(|index| &self.listed[index].entry) {
             match loaded.take_program(after, 0) {
                 Ok(later) if is_descendant(compilation.first().program(), &later) => {
@@ -164,9 +186,9 @@ impl Catalog {
 }
 
 impl Module {
-    /// The files without which it can't be shown.
+    /// The files without which it can't be shown, but for a profile.
     fn own_files(&self) -> impl Iterator<Item = usize> {
-        std::iter::once(self.files.main).chain(self.files.after)
+        self.picoseconds.is_none().then_some(self.files.main).into_iter().chain(self.files.after)
     }
 }
 
@@ -175,13 +197,30 @@ impl Compilation {
     pub fn read(file: &str, source: &mut dyn Read) -> Result<Vec<Self>, Failure> {
         match input::read(source).map_err(|problem| Failure::new(file, problem))? {
             Content::Dump(dump) => Ok(vec![Self::of_dump(file, *dump)?]),
-            Content::Modules(found) => match found.faults.into_iter().next() {
+            Content::Modules(Modules { programs, faults, memory, .. }) => match faults.into_iter().next() {
                 Some(fault) => Err(Failure::new(file, Problem::from(fault))),
-                None => {
-                    Ok(found.programs.into_iter().map(|program| Self::of_module(file, program)).collect())
-                }
+                None => Ok(programs
+                    .into_iter()
+                    .map(|it| Self::with_memory(file, it, memory.as_deref().cloned()))
+                    .collect()),
             },
+            Content::Profile(profile) if profile.modules.is_empty() => {
+                Err(Failure::alone(file, RuntimeKind::Profile))
+            }
+            Content::Profile(profile) => {
+                (0..profile.modules.len()).map(|part| Self::of_embedded(file, &profile, part)).collect()
+            }
+            Content::Buffers(_) => Err(Failure::alone(file, RuntimeKind::Assignment)),
+            Content::Thunks(_) => Err(Failure::alone(file, RuntimeKind::Thunks)),
         }
+    }
+
+    pub(super) fn with_memory(file: &str, program: Program, memory: Option<Memory>) -> Self {
+        let mut compilation = Self::of_module(file, program);
+        if let (Some(memory), Some(last)) = (memory, compilation.final_stage()) {
+            compilation.allocated = Some(Allocated::new(file, memory, last.program()).into());
+        }
+        compilation
     }
 
     pub fn of_module(file: &str, program: Program) -> Self {

@@ -4,8 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::scan::{Listed, Scan};
 use super::{Failure, Problem};
-use crate::formats::others::MODULE_PROTO;
-use crate::input::names;
+use crate::input::names::{self, owner};
 use crate::input::{self, Kind};
 use crate::units;
 
@@ -26,9 +25,6 @@ pub fn unusable_companions(scan: &Scan) -> Vec<String> {
         let Some(point) = names::companion_point(file) else { continue };
         let cause = match problem {
             Problem::Input(input::Problem::Empty) => problem.to_string(),
-            Problem::Input(input::Problem::Mistaken(MODULE_PROTO)) => {
-                format!("it is {MODULE_PROTO}. Add --xla_dump_hlo_as_text to XLA_FLAGS to get it as text.")
-            }
             // Only XLA's name makes it certain that the file should hold a module.
             _ if names::tag(file).is_some() => "it holds no HLO text. Copy it again.".to_owned(),
             _ => continue,
@@ -38,11 +34,6 @@ pub fn unusable_companions(scan: &Scan) -> Vec<String> {
         }
     }
     messages
-}
-
-/// The folder, and XLA's number for the compilation if the name has one.
-fn owner(path: &str) -> (&str, Option<&str>) {
-    (names::split(path).0, names::number(path))
 }
 
 /// The final modules that XLA wrote without compiling anything.

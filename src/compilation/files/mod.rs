@@ -2,13 +2,20 @@
 
 mod candidates;
 mod catalog;
+mod companions;
+mod fit;
 mod group;
 mod join;
 mod later;
+mod lists;
 mod load;
+mod measure;
 mod missing;
+mod offers;
 mod pairing;
 mod problem;
+mod profiles;
+mod recording;
 mod scan;
 mod search;
 mod task;

@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
+use super::profiles::{Embedded, ListedProfile};
 use super::search::Contents;
 use crate::formats::dump::survey::Survey;
-use crate::formats::{self, Heading};
+use crate::formats::{self, Heading, RuntimeKind};
 use crate::input::names::{self, Point};
 use crate::input::{self, Entry, File, Kind, Opened, Problem};
 
@@ -19,6 +20,8 @@ pub struct Listed {
     pub survey: Option<Survey>,
     /// Of a `Kind::Modules`, which can hold several.
     pub module_names: Vec<String>,
+    /// Of a profile that opens alone, one for each of those names.
+    pub embedded: Vec<Embedded>,
 }
 
 impl Listed {
@@ -45,10 +48,19 @@ impl Listed {
     }
 }
 
+/// One of XLA's lists about a final module.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuntimeFile {
+    pub entry: Entry,
+    pub kind: RuntimeKind,
+}
+
 /// The files of a drop, sorted by what they are good for.
 #[derive(Default)]
 pub struct Scan {
     pub listed: Vec<Listed>,
+    pub runtime: Vec<RuntimeFile>,
+    pub profiles: Vec<ListedProfile>,
     /// Files of no kind that we know, which may be source code.
     pub texts: Vec<Entry>,
     /// Files that may have held a module.
@@ -60,31 +72,53 @@ pub struct Scan {
 impl Scan {
     pub fn of(files: &[&dyn File], report: &dyn Fn(u64, u64)) -> Self {
         let mut scan = Self::default();
-        input::walk(files, None, report, &mut |entry, content| match content
-            .and_then(Opened::new)
-            .and_then(|opened| list(entry, opened, &mut scan.failures))
-        {
-            Ok(listed) => scan.listed.push(listed),
-            Err(problem) => scan.set_aside(entry, problem),
+        input::walk(files, None, report, &mut |entry, content| {
+            let listed =
+                content.and_then(Opened::new).and_then(|opened| list(entry, opened, &mut scan.failures));
+            match listed {
+                Ok(Listed { kind: Kind::Runtime(kind), .. }) => scan.add_runtime(entry, kind),
+                Ok(listed) => scan.listed.push(listed),
+                Err(Problem::Empty) if let Some(kind) = names::runtime_kind(&entry.name) => {
+                    scan.add_runtime(entry, kind)
+                }
+                Err(problem) => scan.set_aside(entry, problem),
+            }
         });
+        scan.drop_spare_forms();
         scan.search(files, report);
         if scan.has_several_modules() {
             scan.survey_dumps(files, report);
         }
+        let can_be_measured = |file: &Listed| match file.kind {
+            Kind::Hlo(Heading { is_scheduled, .. }) => {
+                is_scheduled || matches!(file.point(), Point::AfterFusion | Point::Final)
+            }
+            _ => file.kind == Kind::Dump,
+        };
+        if !scan.listed.iter().any(can_be_measured) {
+            scan.list_embedded(files, report);
+        }
         scan
+    }
+
+    fn add_runtime(&mut self, entry: &Entry, kind: RuntimeKind) {
+        match kind {
+            RuntimeKind::Profile => self.profiles.push(ListedProfile { entry: entry.clone(), content: None }),
+            _ => self.runtime.push(RuntimeFile { entry: entry.clone(), kind }),
+        }
     }
 
     pub(super) fn set_aside(&mut self, entry: &Entry, mut problem: Problem) {
         // An archive's checksum comes last, and says nothing of where the damage is.
         if matches!(problem, Problem::Format(formats::Error::Io(_))) {
             while self.listed.pop_if(|listed| listed.entry.place.starts_with(&entry.place)).is_some() {}
+            while self.runtime.pop_if(|file| file.entry.place.starts_with(&entry.place)).is_some() {}
+            while self.profiles.pop_if(|file| file.entry.place.starts_with(&entry.place)).is_some() {}
         }
         let is_named_as_dump = names::split(&entry.name).1.contains("fusion_dump")
             || matches!(problem, Problem::Empty) && names::split(&entry.name).1 == "dump.txt";
-        if let Problem::Mistaken(what) = problem
-            && names::is_paste(&entry.name)
-        {
-            problem = Problem::MistakenPaste(what);
+        if names::is_paste(&entry.name) {
+            problem = problem.in_paste();
         }
         if matches!(problem, Problem::Unrelated(_) | Problem::NoModule(_)) && !is_named_as_dump {
             match names::tag(&entry.name) {
@@ -98,6 +132,22 @@ impl Scan {
             &mut self.failures
         };
         list.push(Failure::new(&entry.name, problem));
+    }
+
+    /// Leaves out each file that only repeats another, in a form that is slower to read or says less.
+    fn drop_spare_forms(&mut self) {
+        let modules = self.listed.iter().filter(|file| matches!(file.kind, Kind::Hlo(_)));
+        let entries = modules.map(|file| &file.entry).chain(self.runtime.iter().map(|file| &file.entry));
+        let forms = entries.map(|entry| names::form(&entry.name));
+        let preferred: HashSet<_> = forms.filter(|form| !form.1).map(|form| form.0.to_owned()).collect();
+        let is_spare =
+            |entry: &Entry| matches!(names::form(&entry.name), (path, true) if preferred.contains(path));
+        self.listed.retain(|file| !matches!(file.kind, Kind::Hlo(_)) || !is_spare(&file.entry));
+        self.runtime.retain(|file| !is_spare(&file.entry));
+        let recordings: HashSet<_> =
+            self.profiles.iter().map(|file| names::split(&file.entry.name).0).collect();
+        let is_trace = |it: &Failure| matches!(it.problem, super::Problem::Input(Problem::JsonTrace));
+        self.failures.retain(|it| !is_trace(it) || !recordings.contains(names::split(&it.file).0));
     }
 
     fn has_several_modules(&self) -> bool {
@@ -121,8 +171,13 @@ impl Scan {
 }
 
 fn list(entry: &Entry, opened: Opened, failures: &mut Vec<Failure>) -> Result<Listed, Problem> {
-    let mut listed =
-        Listed { entry: entry.clone(), kind: opened.kind.clone(), survey: None, module_names: vec![] };
+    let mut listed = Listed {
+        entry: entry.clone(),
+        kind: opened.kind.clone(),
+        survey: None,
+        module_names: vec![],
+        embedded: vec![],
+    };
     match opened.kind {
         // These bytes go by anyway, and a second pass would unpack the archive again.
         Kind::Dump if entry.is_streamed() => listed.survey = opened.survey(),

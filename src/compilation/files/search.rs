@@ -62,7 +62,7 @@ fn due(listed: &[Listed]) -> Vec<&input::Entry> {
             Kind::Text { mentions_code: true, .. } => !is_from_xla || has_point || path.ends_with(".hlo"),
             Kind::Text { .. } => is_last_resort,
             Kind::Hlo(_) => names::tag(path).is_none() && !(has_dump && has_point),
-            Kind::Dump | Kind::Modules => false,
+            Kind::Dump | Kind::Modules | Kind::Runtime(_) => false,
         }
     };
     listed.iter().filter(is_due).map(|file| &file.entry).collect()
@@ -76,7 +76,7 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub fn of(Modules { programs, faults, heading }: Modules) -> Self {
+    pub fn of(Modules { programs, faults, heading, .. }: Modules) -> Self {
         // Only one whole HLO module can be a companion.
         let is_whole = programs.iter().all(|program| program.annotations.fragment.is_none());
         let (kind, names) = match heading {

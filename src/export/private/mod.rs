@@ -18,7 +18,7 @@ use self::paths::Paths;
 use self::text::Omissions;
 use super::filtered::{Filter, Filtered};
 use crate::compilation::Compilation;
-use crate::program::Program;
+use crate::program::{Program, Strings};
 use crate::view::Session;
 
 /// HLO attributes whose whole numbers are devices or positions, however many there are.
@@ -104,6 +104,22 @@ impl<'a> Rule<'a> {
         for stage in compilation.stages() {
             self.learn_file(&stage.file);
             self.learn_program(stage.program());
+        }
+        let Compilation { before_file, check, launches, allocated, measurement, .. } = compilation;
+        let companions = [
+            before_file.as_ref(),
+            check.as_ref().map(|(file, _)| file),
+            launches.as_ref().map(|it| &it.file),
+            allocated.as_ref().map(|it| &it.file),
+            measurement.as_ref().map(|it| &it.file),
+        ];
+        for file in companions.into_iter().flatten() {
+            self.learn_file(file);
+        }
+        let names =
+            launches.iter().map(|it| &it.strings).chain(allocated.iter().map(|it| &it.memory.strings));
+        for (_, name) in names.flat_map(Strings::iter) {
+            self.learn(name, Role::Words);
         }
         for (_, name_or_reason) in compilation.replay().iter().flat_map(|replay| replay.log.strings.iter()) {
             self.learn(name_or_reason, Role::Words);

@@ -10,8 +10,8 @@ use std::io::Read;
 use bstr::ByteSlice;
 
 pub use self::liveness::infer_live_ranges;
-use super::Result;
 use super::lines::{self, Expected, between};
+use super::{Result, RuntimeKind};
 use crate::program::{Allocation, Buffer, LiveRange, MemoryPart, NamedRange, Sym};
 
 const ASSIGNMENT: &str = "BufferAssignment:";
@@ -31,7 +31,17 @@ enum Section {
 
 /// Whether a file that starts like this is one of the three.
 pub fn starts(head: &[u8]) -> bool {
-    head.starts_with(ASSIGNMENT.as_bytes()) || head.starts_with(LIVE_RANGES.as_bytes()) || starts_values(head)
+    kind(head).is_some()
+}
+
+pub(super) fn kind(head: &[u8]) -> Option<RuntimeKind> {
+    if head.starts_with(ASSIGNMENT.as_bytes()) {
+        Some(RuntimeKind::Assignment)
+    } else if head.starts_with(LIVE_RANGES.as_bytes()) {
+        Some(RuntimeKind::LiveRanges)
+    } else {
+        starts_values(head).then_some(RuntimeKind::Values)
+    }
 }
 
 /// Older versions start their memory usage report with a total too.

@@ -1,8 +1,23 @@
-//! Tells a typed module without `ENTRY` from a file of XLA's that is cut off between two computations.
+//! What a module's header says about its entry.
 
-use crate::program::{CompId, Kind, Program};
+use crate::formats::lines::{between, numbers};
+use crate::program::{Alias, CompId, Kind, Program};
 
-/// Whether the last computation of a module without `ENTRY` can be its entry, given the header's layout.
+/// Reads `{ {0}: (2, {}, may-alias), {1}: (3, {0}) }`. An item in another form is left out.
+pub fn aliases(text: &str) -> Vec<Alias> {
+    let alias = |item: &str| {
+        let (result, parameter) = item.split_once(':')?;
+        Some(Alias {
+            result_path: numbers(result.rsplit_once('{')?.1.trim_end().strip_suffix('}')?)?,
+            parameter: between(parameter, "(", ",")?.trim().parse().ok()?,
+            parameter_path: numbers(between(parameter, "{", "}")?)?,
+        })
+    };
+    text.split(')').filter_map(alias).collect()
+}
+
+/// Whether the last computation of a module without `ENTRY` can be its entry, given the header's layout. If not, the
+/// file is cut off between two computations.
 ///
 /// XLA always prints `ENTRY` with the layout. A fusion's body can have the entry's very signature, but XLA numbers
 /// its parameters, as in `param_0` or `Arg_0.1`, and doesn't call it `main`.

@@ -100,7 +100,9 @@ impl<'a> Parser<'a> {
         }
         self.program.name = self.cursor.name("the module's name")?.to_owned();
         self.cursor.eat(b':');
-        let [is_scheduled, layout] = self.some_attributes(["is_scheduled", "entry_computation_layout"])?;
+        let [is_scheduled, layout, aliases] =
+            self.some_attributes(["is_scheduled", "entry_computation_layout", "input_output_alias"])?;
+        self.program.aliases = aliases.map(entry::aliases).unwrap_or_default();
         self.program.is_scheduled = is_scheduled == Some("true");
         Ok(layout)
     }

@@ -8,6 +8,7 @@ use std::io::Read;
 
 use foldhash::HashMap;
 use memchr::memmem;
+use serde::{Deserialize, Serialize};
 
 use self::plane::{Plane, PlaneKind};
 use self::stream::Stream;
@@ -23,11 +24,19 @@ pub const JSON_TRACE_ADVICE: &str = "it is a profile as a JSON trace, which can'
     function apart. Use the `.xplane.pb` file that the profiler wrote beside it.";
 
 /// What a profile's file holds.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileFile {
     pub profile: Profile,
     /// Sorted by name, and then by id. [`hlo::proto::parse`](super::hlo::proto::parse) reads one's bytes.
     pub modules: Vec<EmbeddedModule>,
+}
+
+impl ProfileFile {
+    /// The position among the modules of the one that has the times at this position.
+    pub fn module_of(&self, times: usize) -> Option<usize> {
+        let ModuleTimes { name, id, .. } = self.profile.modules[times];
+        self.modules.binary_search_by_key(&(&self.profile.strings[name], id), |it| (&it.name, it.id)).ok()
+    }
 }
 
 /// Whether a file that starts like this is a profile. Its first plane has an id, which may be left out, and a name.

@@ -9,7 +9,7 @@ use super::path;
 use super::scene::Scene;
 use crate::layout::{Point, Rect};
 use crate::replay::Time;
-use crate::view::graph::Key;
+use crate::view::graph::Transition;
 
 /// How long each kind of movement takes, in milliseconds, when there is time enough.
 const FUSING: f64 = 760.0;
@@ -33,8 +33,8 @@ pub struct Snapshot {
 pub struct Animation {
     pub from: Snapshot,
     pub to: Snapshot,
-    /// The copies that travel, and whether they do so backwards. `None` when nothing fuses.
-    copies: Option<(Vec<(Key, Key)>, bool)>,
+    /// `None` when nothing fuses.
+    transition: Option<Transition>,
     pub start: f64,
     pub end: f64,
 }
@@ -72,15 +72,15 @@ impl Animation {
     /// `None` if the two look the same. Both must be in the same coordinates.
     pub fn moving(from: Snapshot, to: Snapshot) -> Option<Self> {
         let is_same = from.scene.has_layout_of(&to.scene) && (from.step, from.camera) == (to.step, to.camera);
-        (!is_same).then_some(Self { from, to, copies: None, start: 0.0, end: MOVING })
+        if is_same { None } else { Some(Self { from, to, transition: None, start: 0.0, end: MOVING }) }
     }
 
-    pub fn fusing(from: Snapshot, to: Snapshot, copies: Vec<(Key, Key)>, is_backwards: bool) -> Self {
-        Self { from, to, copies: Some((copies, is_backwards)), start: 0.0, end: FUSING }
+    pub fn fusing(from: Snapshot, to: Snapshot, transition: Transition) -> Self {
+        Self { from, to, transition: Some(transition), start: 0.0, end: FUSING }
     }
 
     pub fn is_fusing(&self) -> bool {
-        self.copies.is_some()
+        self.transition.is_some()
     }
 
     fn progress(&self, now: f64) -> f32 {
@@ -98,10 +98,12 @@ impl Animation {
             return to;
         }
         let from = self.from.frame(&camera);
-        Rc::new(match &self.copies {
+        Rc::new(match &self.transition {
             None => blend::rearranging(&from, &to, progress),
-            Some((copies, false)) => blend::fusing(&from, &to, copies, progress),
-            Some((copies, true)) => blend::fusing(&to, &from, copies, 1.0 - progress),
+            Some(transition) if transition.is_backwards => {
+                blend::fusing(&to, &from, transition, 1.0 - progress)
+            }
+            Some(transition) => blend::fusing(&from, &to, transition, progress),
         })
     }
 }

@@ -8,6 +8,8 @@ const MARGIN: Point = Point { x: 20.0, y: 30.0 };
 
 /// The part of the bottom right corner that the minimap covers.
 const MINIMAP: Point = Point { x: 116.0, y: 152.0 };
+/// A narrower screen has no minimap.
+const LEAST_MINIMAP_WIDTH: f32 = 400.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -56,19 +58,35 @@ impl Camera {
         Rect::centred(self.centre, inner(self.width, MARGIN.x), inner(self.height, MARGIN.y))
     }
 
+    /// The greatest zoom at which a part of `bounds` is in full view. With all of `bounds` in view there is no minimap.
+    pub fn zoom_for(&self, rect: Rect, bounds: Rect) -> f32 {
+        self.zoom_beside_minimap(rect).max(self.fitted(bounds).zoom)
+    }
+
     /// The greatest zoom at which a rectangle fits the screen, beside or above the minimap.
-    pub fn zoom_for(&self, rect: Rect) -> f32 {
+    fn zoom_beside_minimap(&self, rect: Rect) -> f32 {
         let (width, height) = (self.width - 2.0 * MARGIN.x, self.height - 2.0 * MARGIN.y);
         let fit = |width: f32, height: f32| (width / rect.width).min(height / rect.height);
+        if self.width < LEAST_MINIMAP_WIDTH {
+            return fit(width, height).max(1e-4);
+        }
         let beside = fit(width + MARGIN.x - MINIMAP.x, height);
         beside.max(fit(width, height + MARGIN.y - MINIMAP.y)).max(fit(width, height) / 2.0).max(1e-4)
     }
 
     /// With `rect` in full view, at `zoom` or as much less as that takes. It stays where it is if it can.
     pub fn framing(self, rect: Rect, bounds: Rect, zoom: f32) -> Self {
-        let camera = Self { zoom: zoom.min(self.zoom_for(rect)), ..self }.showing(rect);
+        let zoom = zoom.min(self.zoom_for(rect, bounds));
+        if zoom > self.zoom_beside_minimap(rect) {
+            return Self { centre: bounds.center(), zoom, ..self };
+        }
+        let camera = Self { zoom, ..self }.showing(rect);
         let camera = if camera == self { camera } else { camera.settled(bounds) };
-        if camera.visible().holds(bounds) { camera } else { camera.clear_of_minimap(rect) }
+        if camera.needs_minimap(bounds) { camera.clear_of_minimap(rect) } else { camera }
+    }
+
+    pub fn needs_minimap(&self, bounds: Rect) -> bool {
+        self.width >= LEAST_MINIMAP_WIDTH && !self.visible().holds(bounds)
     }
 
     /// The part of the screen that the minimap covers.

@@ -3,7 +3,7 @@
 use super::frame::{Detail, Frame, Hit, PILL_HEIGHT, PILL_WIDTH, Pill, Placed, Wire};
 use super::path;
 use crate::layout::{Point, Rect};
-use crate::picture::{Align, Colour, Font, Stroke, Surface, Text, Theme};
+use crate::picture::{Align, Font, Stroke, Surface, Text, Theme};
 use crate::view::graph::{Card, Display, EdgeKind, Key, Tone};
 
 const RADIUS: f32 = 7.0;
@@ -89,20 +89,22 @@ impl<'a> Painter<'a> {
             .iter()
             .filter(|wire| wire.opacity > 0.0 && Rect::around(&wire.points).inflate(8.0).intersects(visible));
         let (emphasised, others): (Vec<_>, Vec<_>) = wires.partition(is_emphasised);
-        others.iter().for_each(|wire| self.wire(wire, false, frame.detail));
+        for wire in others {
+            self.wire(wire, false, frame.detail);
+        }
         for points in full_stubs {
             self.surface.curve(
                 points,
                 Stroke { colour: self.theme.accent.faded(0.7), width: self.hairline(), dashed: true },
             );
         }
-        emphasised.iter().for_each(|wire| self.wire(wire, true, frame.detail));
-        for card in frame
-            .cards
-            .iter()
-            .filter(|card| card.opacity > 0.0 && card.rect.inflate(PILL_HEIGHT).intersects(visible))
-        {
-            self.card(card, frame.detail);
+        for wire in emphasised {
+            self.wire(wire, true, frame.detail);
+        }
+        for card in &frame.cards {
+            if card.opacity > 0.0 && card.rect.inflate(PILL_HEIGHT).intersects(visible) {
+                self.card(card, frame.detail);
+            }
         }
     }
 
@@ -124,17 +126,20 @@ impl<'a> Painter<'a> {
         } else {
             self.surface.polyline(&wire.points, stroke)
         }
-        let (Some(&tip), true) = (wire.points.last(), detail > Detail::Boxes) else { return };
-        let wing = |side: f32| Point { x: tip.x + 3.5 * side, y: tip.y - 6.5 };
-        self.surface.polygon(&[tip, wing(-1.0), wing(1.0)], colour);
+        let Some(&tip) = wire.points.last() else { return };
+        if detail == Detail::Boxes {
+            return;
+        }
+        let corner = |side: f32| Point { x: tip.x + 3.5 * side, y: tip.y - 6.5 };
+        self.surface.polygon(&[tip, corner(-1.0), corner(1.0)], colour);
         if let Some(label) = wire.label
             && detail == Detail::Full
             && wire.is_curved
         {
-            // Edges meet at their consumer, so the room for a label is near the producer.
-            let at = path::along(&wire.points[..wire.points.len().min(2)], 0.35);
-            let plate = Rect::centred(at, self.surface.text_width(label, self.small) + 6.0, 13.0);
-            self.surface.rect(plate, 3.0, Some(theme.canvas.faded(wire.opacity)), None);
+            // Edges meet at both their ends, so the room for a label is halfway to the next rank.
+            let at = path::along(&wire.points[..wire.points.len().min(2)], 0.5);
+            let background = Rect::centred(at, self.surface.text_width(label, self.small) + 6.0, 13.0);
+            self.surface.rect(background, 3.0, Some(theme.canvas.faded(wire.opacity)), None);
             self.surface.text(
                 label,
                 Text::new(at.x, at.y, self.small, theme.muted.faded(wire.opacity), Align::Middle),
@@ -202,14 +207,14 @@ impl<'a> Painter<'a> {
     fn labels(&mut self, rect: Rect, card: &Card, opacity: f32) {
         let tag = card.tag.as_str();
         let theme = self.theme;
-        let (ink, muted) = (theme.text.faded(opacity), theme.muted.faded(opacity));
+        let (colour, muted) = (theme.text.faded(opacity), theme.muted.faded(opacity));
         let (left, right) = (rect.x + PADDING, rect.right() - PADDING);
         let middle = rect.center().y - if card.bar.is_empty() { 0.0 } else { 2.0 };
         let (top, bottom) = (middle - 7.5, middle + 8.0);
 
         let tag_width = if tag.is_empty() { 0.0 } else { self.surface.text_width(tag, self.small) + 6.0 };
         let name = self.surface.shortened(&card.name, self.title, right - left - tag_width, NAME_END);
-        self.surface.text(&name, Text::new(left, top, self.title, ink, Align::Start));
+        self.surface.text(&name, Text::new(left, top, self.title, colour, Align::Start));
         self.surface.text(tag, Text::new(right, top, self.small, muted, Align::End));
 
         // When both don't fit, the opcode gives way first, since the name often repeats it.
@@ -231,7 +236,7 @@ impl<'a> Painter<'a> {
             opcode_room + 0.5,
             0,
         );
-        self.surface.text(&opcode, Text::new(left, bottom, self.small, ink.faded(0.85), Align::Start));
+        self.surface.text(&opcode, Text::new(left, bottom, self.small, colour.faded(0.85), Align::Start));
         self.surface.text(&shape, Text::new(right, bottom, self.small, muted, Align::End));
 
         // What a fusion holds, as a bar split by family.
@@ -257,7 +262,7 @@ impl<'a> Painter<'a> {
         );
         let rect = pill.rect(card, self.surface.text_width(&text, self.small) + 9.0 + arrow);
         let is_emphasised = pill.key.is_some_and(|key| self.emphasis.has(key));
-        let (ink, border) = if is_emphasised {
+        let (colour, border) = if is_emphasised {
             (theme.accent, theme.accent)
         } else {
             (theme.muted, theme.edge.mixed(theme.surface, 0.35))
@@ -275,14 +280,15 @@ impl<'a> Painter<'a> {
             let way = if pill.is_below { 2.5 } else { -2.5 };
             let corners =
                 [Point { x, y: y - way }, Point { x: x + 6.0, y: y - way }, Point { x: x + 3.0, y: y + way }];
-            self.surface.polygon(&corners, ink.faded(opacity * 0.8));
+            self.surface.polygon(&corners, colour.faded(opacity * 0.8));
         }
-        self.surface.text(&text, Text::new(x + arrow - 0.5, y, self.small, ink.faded(opacity), Align::Start));
+        self.surface
+            .text(&text, Text::new(x + arrow - 0.5, y, self.small, colour.faded(opacity), Align::Start));
     }
 
     fn note(&mut self, card: Rect, tone: Tone, text: &str, opacity: f32) {
         let theme = self.theme;
-        let ink: Colour = match tone {
+        let colour = match tone {
             Tone::Gain => theme.gain,
             Tone::Loss => theme.loss,
             Tone::Refusal => theme.muted,
@@ -291,13 +297,13 @@ impl<'a> Painter<'a> {
         let height = f32::from(self.small.size) + 5.0;
         let at = Point { x: card.center().x, y: card.bottom() + height / 2.0 - 5.0 };
         let rect = Rect::centred(at, self.surface.text_width(&text, self.small) + 14.0, height);
-        let stroke = Stroke::solid(ink.mixed(theme.surface, 0.45).faded(opacity), 1.0);
+        let stroke = Stroke::solid(colour.mixed(theme.surface, 0.45).faded(opacity), 1.0);
         self.surface.rect(
             rect,
             height / 2.0,
-            Some(theme.surface.mixed(ink, 0.07).faded(opacity)),
+            Some(theme.surface.mixed(colour, 0.07).faded(opacity)),
             Some(stroke),
         );
-        self.surface.text(&text, Text::new(at.x, at.y, self.small, ink.faded(opacity), Align::Middle));
+        self.surface.text(&text, Text::new(at.x, at.y, self.small, colour.faded(opacity), Align::Middle));
     }
 }

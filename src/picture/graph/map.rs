@@ -37,7 +37,7 @@ struct Fill {
     steps: Range<Time>,
 }
 
-/// Several boxes can share a pixel, so the more telling ones go on top.
+/// Several boxes can share a pixel, so fusions go on top.
 #[derive(Clone, Copy, PartialEq)]
 enum Layer {
     /// Boxes that are gone, or that a filter dims.
@@ -75,14 +75,14 @@ impl Map {
         let [width, height] = [camera.width, camera.height].map(|size| size.ceil().max(1.0) as usize);
         (self.raster.width, self.raster.height) = (width, height);
         // Boxes of less than a pixel read better when they fill the gaps between them.
-        let swelling = if BOX_HEIGHT * camera.zoom < 1.5 { 0.4 * BOX_HEIGHT } else { 0.0 };
+        let margin = if BOX_HEIGHT * camera.zoom < 1.5 { 0.4 * BOX_HEIGHT } else { 0.0 };
         let span = |start: f32, size: f32, limit: usize| {
             // WebAssembly has an instruction for `floor`, and none for `round`.
             let first = (start + 0.5).floor();
             (first as usize).min(limit)..((first + size.ceil()) as usize).min(limit)
         };
         let pixels = |slot| {
-            let rect = camera.screen_from_world(scene.layout().place(slot)?.inflate(swelling));
+            let rect = camera.screen_from_world(scene.layout().place(slot)?.inflate(margin));
             let (columns, rows) = (span(rect.x, rect.width, width), span(rect.y, rect.height, height));
             Some(PixelBox { slot: slot as usize, columns, rows })
         };

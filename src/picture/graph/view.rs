@@ -20,10 +20,11 @@ use crate::view::graph::{Display, DisplayGraph, Transition};
 const SHORTEST: f64 = 90.0;
 /// With more boxes in view, the graph is drawn as a map.
 const MOST_CARDS: usize = 1800;
-/// How many layouts are kept for going back and forth. Those of whole computations are kept apart, being dear.
+/// How many layouts are kept for going back and forth. Those of whole computations take long to make, so they are kept apart.
 const KEPT_SCENES: usize = 8;
 /// A whole computation zooms out this far, at which names still read, before a round is laid out apart from it.
 const LEAST_WHOLE_ZOOM: f32 = 0.62;
+const APART: &str = "Brought together for this round";
 
 pub struct GraphView {
     display: Display,
@@ -85,7 +86,7 @@ impl GraphView {
 
     /// Moves to another display, within `time_allowed` milliseconds from `now`.
     pub fn show(&mut self, display: Display, transition: Option<Transition>, now: f64, time_allowed: f64) {
-        let mut at = match self.animations.iter().find(|it| now < it.end) {
+        let mut at = match self.animation(now) {
             Some(current) => Snapshot::new(current.to.scene.clone(), current.to.step, current.camera(now)),
             None => self.rest.clone(),
         };
@@ -100,9 +101,10 @@ impl GraphView {
             (self.zoom, self.is_fitted) = (1.0, false);
         }
         let mut animations = Vec::new();
-        if let Some(Transition { before, after, mut copies, is_backwards }) = transition {
-            let (start, end) = if is_backwards { (after, before) } else { (before, after) };
-            let (first, approach) = self.snapshot(&start, Some(&at));
+        if let Some(transition) = transition {
+            let Transition { before, after, is_backwards, .. } = &transition;
+            let (start, end) = if *is_backwards { (after, before) } else { (before, after) };
+            let (first, approach) = self.snapshot(start, Some(&at));
             animations.extend(approach.and_then(|from| Animation::moving(from, first.clone())));
             // In one layout the camera holds still. Between two stages, it moves with the boxes.
             let (from, last) = if start.graphs[0].contents.stage == end.graphs[0].contents.stage {
@@ -110,15 +112,13 @@ impl GraphView {
                     .with_remark(first.remark.clone());
                 (first, last)
             } else {
-                let last = self.snapshot(&end, None).0;
+                let last = self.snapshot(end, None).0;
                 let middle = |it: &Snapshot, display: &Display| {
                     it.scene.area_of(&display.must_show, it.step).map_or(it.camera.centre, Rect::center)
                 };
-                (first.shifted(middle(&last, &end) - middle(&first, &start)), last)
+                (first.shifted(middle(&last, end) - middle(&first, start)), last)
             };
-            let earlier = if is_backwards { &last.scene } else { &from.scene };
-            copies.retain(|&(source, _)| earlier.place(source).is_some());
-            animations.push(Animation::fusing(from, last.clone(), copies, is_backwards));
+            animations.push(Animation::fusing(from, last.clone(), transition));
             at = last;
         }
         let (rest, from) = self.snapshot(&display, Some(&at));
@@ -147,7 +147,8 @@ impl GraphView {
             Some(previous) => previous.camera,
             None => {
                 let top = scene.keys_in(Rect { height: 1.0, ..bounds }).find_map(|key| scene.place(key));
-                Camera { centre: area.or(top).unwrap_or(bounds).center(), ..self.rest.camera }
+                let centre = area.or(top).unwrap_or(bounds).center();
+                Camera { centre, zoom: self.zoom, ..self.rest.camera }.settled(bounds)
             }
         };
         camera = match area {
@@ -156,9 +157,11 @@ impl GraphView {
             None => Camera { zoom: self.zoom, ..camera }.settled(bounds),
         };
         let is_apart = display.graphs[0].contents.is_whole() && !scene.graph.contents.is_whole();
-        let remarks =
-            is_apart.then_some("Brought together for this round").into_iter().chain(display.more.as_deref());
-        let remark = Some(remarks.collect::<Vec<_>>().join(" · ")).filter(|remark| !remark.is_empty());
+        let remark = match &display.more {
+            Some(more) if is_apart => Some(format!("{APART} · {more}")),
+            None if is_apart => Some(APART.to_owned()),
+            more => more.clone(),
+        };
         (Snapshot::new(scene, display.step, camera).with_remark(remark), previous)
     }
 
@@ -170,11 +173,13 @@ impl GraphView {
             let least = if graph.contents.is_whole() { LEAST_WHOLE_ZOOM } else { Detail::FULL_FROM };
             let zoom = scene
                 .area_of(&display.must_show, display.step)
-                .map_or(1.0, |area| self.rest.camera.zoom_for(area));
+                .map_or(1.0, |area| self.rest.camera.zoom_for(area, scene.bounds()));
             if self.is_fitted || zoom >= least.min(self.zoom) {
                 return scene;
             }
-            best = best.filter(|best| best.0 >= zoom).or(Some((zoom, scene)));
+            if best.as_ref().is_none_or(|best| best.0 < zoom) {
+                best = Some((zoom, scene));
+            }
         }
         best.expect("a display has a graph").1
     }
@@ -236,7 +241,9 @@ impl GraphView {
     pub fn life_size(&mut self, now: f64, time_allowed: f64) {
         let (keys, camera) = (&self.display.must_show[..], self.rest.camera);
         let area = |keys| self.scene().area_of(keys, self.display.step);
-        let area = area(keys).filter(|&all| camera.zoom_for(all) >= 1.0).or_else(|| area(keys.get(..1)?));
+        let area = area(keys)
+            .filter(|&all| camera.zoom_for(all, self.scene().bounds()) >= 1.0)
+            .or_else(|| area(keys.get(..1)?));
         self.steer(now, time_allowed, |camera, _| match area {
             Some(area) if camera.visible().intersects(area) => Camera { zoom: 1.0, ..camera }.showing(area),
             _ => Camera { zoom: 1.0, ..camera },
@@ -310,24 +317,17 @@ impl GraphView {
                 [(current, theme.active), (emphasis.selected, theme.accent), (emphasis.hovered, theme.text)]
             {
                 if let Some(place) = key.and_then(|key| scene.locate(key, step)) {
-                    surface.circle(
-                        camera.screen_from_world(place).center(),
-                        8.0,
-                        None,
-                        Some(Stroke::solid(colour, 2.0)),
-                    );
+                    let centre = camera.screen_from_world(place).center();
+                    surface.circle(centre, 8.0, None, Some(Stroke::solid(colour, 2.0)));
                 }
             }
             return;
         }
         let mut stubs = Vec::new();
         if !self.is_moving(now) {
-            stubs.extend(
-                [emphasis.selected, emphasis.hovered]
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|it| scene.full_stubs(it, step)),
-            );
+            for key in [emphasis.selected, emphasis.hovered].into_iter().flatten() {
+                stubs.extend(scene.full_stubs(key, step));
+            }
         }
         surface.transform(camera.zoom, camera.origin());
         let mut painter = Painter::new(surface, theme, emphasis, camera.zoom, camera.visible());

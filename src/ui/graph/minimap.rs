@@ -28,7 +28,7 @@ impl Minimap {
     pub fn draw(&mut self, view: &GraphView, theme: &'static Theme, now: f64) {
         let scene = view.scene_at(now);
         let (bounds, visible) = (scene.bounds(), view.camera(now).visible());
-        let is_needed = !visible.holds(bounds);
+        let is_needed = view.camera(now).needs_minimap(bounds);
         if self.canvas.element.hidden() == is_needed {
             self.canvas.element.set_hidden(!is_needed);
         }
@@ -47,15 +47,17 @@ impl Minimap {
         let frame = camera.screen_from_world(visible).inflate(1.0);
         let (width, height) = (frame.width.max(SMALLEST_FRAME), frame.height.max(SMALLEST_FRAME));
         let frame = Rect::centred(frame.center(), width, height);
-        // The halo sets it off from the specks.
+        // The wide stroke in the background's colour sets the frame off from the boxes.
         self.canvas.rect(frame, 2.0, None, Some(Stroke::solid(theme.canvas, 4.0)));
         self.canvas.rect(frame, 2.0, Some(theme.accent.faded(0.08)), Some(Stroke::solid(theme.accent, 1.5)));
     }
 
     /// The point of the layout that a pressed pointer is on.
     pub fn pointed_at(&self, event: &PointerEvent) -> Option<Point> {
-        let camera = self.camera.filter(|_| event.buttons() & 1 == 1)?;
+        if event.buttons() & 1 == 0 {
+            return None;
+        }
         let _ = self.canvas.element.set_pointer_capture(event.pointer_id());
-        Some(camera.world_from_screen(pointer(event)))
+        Some(self.camera?.world_from_screen(pointer(event)))
     }
 }

@@ -38,7 +38,8 @@ pub enum Input {
     Wheel(WheelEvent),
     DoubleClick(MouseEvent),
     OnMinimap(PointerEvent),
-    Key(KeyboardEvent),
+    /// It is for the active side only.
+    Key(Steering),
     Steer(Steering),
 }
 
@@ -93,11 +94,8 @@ impl Component for GraphPanel {
                 self.draw(context);
                 return false;
             }
-            Input::Key(event) => match keys::steering(&event) {
-                Some(steering) if side == self.state.view.active => steer(view, steering),
-                _ => return false,
-            },
-            Input::Steer(steering) => steer(view, steering),
+            Input::Key(_) if side != self.state.view.active => return false,
+            Input::Key(steering) | Input::Steer(steering) => steer(view, steering),
             Input::Wheel(event) => self.follow(side, gesture::of_wheel(&event)),
             Input::Pointer(event) => {
                 let Some(gesture) = self.pointers.take(&event, &canvas.element) else { return false };
@@ -183,10 +181,10 @@ impl Component for GraphPanel {
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
-        let (true, Some(main), Some(small)) = (is_first, self.elements[0].cast(), self.elements[1].cast())
-        else {
+        if !is_first {
             return;
-        };
+        }
+        let (Some(main), Some(small)) = (self.elements[0].cast(), self.elements[1].cast()) else { return };
         self.state = self.store.state();
         let Some(session) = &self.state.session else { return };
         let canvas = Canvas::new(main);
@@ -197,7 +195,9 @@ impl Component for GraphPanel {
             wheeled.send_message(Input::Wheel(event.clone().unchecked_into()));
         });
         let keys = EventListener::new(&gloo::utils::document(), "keydown", move |event| {
-            keyed.send_message_batch(Vec::from_iter(event.dyn_ref().cloned().map(Input::Key)));
+            if let Some(steering) = event.dyn_ref().and_then(keys::steering) {
+                keyed.send_message(Input::Key(steering));
+            }
         });
         let watch = SizeWatch::new(&canvas.element, move || resized.send_message(Input::Resized));
         let (width, height) = canvas.size();
@@ -213,12 +213,13 @@ impl GraphPanel {
     /// Shows the store's latest state, and says whether more than the canvas has to change.
     fn follow_state(&mut self, context: &Context<Self>) -> bool {
         let (side, new) = (context.props().side, self.store.state());
-        // Another module gets new components.
-        let (Some(session), Some(Mounted { view, .. }), true) =
-            (&new.session, &mut self.mounted, new.openings == self.state.openings)
-        else {
+        let (Some(session), Some(Mounted { view, .. })) = (&new.session, &mut self.mounted) else {
             return false;
         };
+        // Another module gets new components.
+        if new.openings != self.state.openings {
+            return false;
+        }
         let old = std::mem::replace(&mut self.state, new.clone());
         if (&old.session, &old.view, old.moves, old.is_dark)
             == (&new.session, &new.view, new.moves, new.is_dark)
@@ -260,15 +261,13 @@ impl GraphPanel {
             }
             Gesture::Click { at, reach } => {
                 let cursor = self.state.view.pane(side).cursor;
-                self.store.send(Action::MoveSide(
-                    side,
-                    match view.hit(at, reach, now) {
-                        Some(Hit::Card(key)) => Move::selecting(key, None, cursor),
-                        Some(Hit::Pill(key)) => Move::revealing(key, cursor),
-                        Some(Hit::Wire(from, to)) => Move::selecting(from, Some(to), cursor),
-                        None => Move::Select(None),
-                    },
-                ));
+                let movement = match view.hit(at, reach, now) {
+                    Some(Hit::Card(key)) => Move::selecting(key, None, cursor),
+                    Some(Hit::Pill(key)) => Move::revealing(key, cursor),
+                    Some(Hit::Wire(from, to)) => Move::selecting(from, Some(to), cursor),
+                    None => Move::Select(None),
+                };
+                self.store.send(Action::MoveSide(side, movement));
             }
         }
         view.set_hover(self.hover.map(|(hit, _)| hit));

@@ -52,8 +52,7 @@ pub fn Panels() -> Html {
     });
     // A screen reader hears this, but not at each step, when the caption speaks.
     let spoken = use_memo((panel, pane.selection), |_| {
-        let explanation =
-            state.session.as_ref().and_then(|session| pane.explanation(session.side(view.active)));
+        let explanation = state.active().and_then(|compilation| pane.explanation(compilation));
         format!(
             "{panel:?} panel. {}",
             explanation.map_or("Nothing is selected.".to_owned(), |it| it.announcement())

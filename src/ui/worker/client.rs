@@ -8,13 +8,13 @@ use futures::{FutureExt, StreamExt};
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, Uint8Array, WebAssembly};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{MessageEvent, Url};
+use web_sys::{Blob, MessageEvent, Url};
+use yew::Callback;
 
-use super::{BUILD, decode, encode};
+use super::{decode, encode};
 use crate::compilation::{Reply, Task};
 use crate::export::page::Part;
 use crate::report::files::{OUT_OF_MEMORY, UNAVAILABLE};
-use crate::ui::choose::Files;
 use crate::ui::{assets, browser};
 
 /// Starts the module that the first message brings. Its `main` then takes over the messages. One that can't be
@@ -71,22 +71,22 @@ impl Worker {
             let (sender, options) = (sender.clone(), EventListenerOptions::enable_prevent_default());
             EventListener::new_with_options(&worker, kind, options, move |event| {
                 event.prevent_default();
-                let message = event.dyn_ref().filter(|_| kind == "message");
+                let message = if kind == "message" { event.dyn_ref() } else { None };
                 let _ = sender.unbounded_send(message.map(MessageEvent::data));
             })
         };
         let mut worker =
             Self { _listeners: ["message", "messageerror", "error"].map(listen), worker, messages };
         let greeting = worker.messages.next().await??.as_string()?;
-        (greeting == BUILD).then_some(worker)
+        (greeting == assets::BUILD).then_some(worker)
     }
 
     /// Has a task done, and passes on each reply up to the last.
     pub async fn ask(
         &mut self,
         task: &Task,
-        files: &Files,
-        answer: &dyn Fn(Reply),
+        files: &[(String, Blob)],
+        answer: &Callback<Reply>,
     ) -> Result<(), &'static str> {
         let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
         let blobs: Array = files.iter().map(|(_, blob)| blob).collect();
@@ -95,7 +95,11 @@ impl Worker {
         loop {
             let reply: Reply = self.messages.next().await.flatten().and_then(decode).ok_or(OUT_OF_MEMORY)?;
             let is_last = matches!(reply, Reply::Scanned(_) | Reply::Done(_));
-            answer(reply);
+            if matches!(reply, Reply::Opened(..)) {
+                // Decoding a large module and drawing it each take long enough for a task of their own.
+                gloo::timers::future::TimeoutFuture::new(0).await;
+            }
+            answer.emit(reply);
             if is_last {
                 return Ok(());
             }

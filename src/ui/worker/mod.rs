@@ -11,9 +11,6 @@ use serde::Serialize;
 pub use self::client::{Starting, Worker};
 pub use self::server::serve;
 
-/// A hash of the sources. A worker's first message is its own, so a page never works with another build's.
-pub const BUILD: &str = env!("FUSIONSCOPE_BUILD");
-
 /// The allocator would otherwise ask for memory in a thousand small steps. Pages that stay untouched are free.
 pub fn reserve_heap() {
     drop(std::hint::black_box(buffer(64 << 20)));
@@ -32,8 +29,8 @@ fn encode(value: &impl Serialize, room: usize) -> js_sys::Uint8Array {
 
 /// `None` if there is no memory for the value. Finding that out later would end the page.
 fn decode<T: serde::de::DeserializeOwned>(bytes: wasm_bindgen::JsValue) -> Option<T> {
-    /// A value takes up to this many times the bytes of its message, while it is made and first shown.
-    const GROWTH: usize = 8;
+    /// A value takes about this many times the bytes of its message, while it is made and first shown.
+    const GROWTH: usize = 4;
     let bytes = js_sys::Uint8Array::from(bytes);
     let mut room = Vec::<u8>::new();
     room.try_reserve((bytes.length() as usize).saturating_mul(GROWTH)).ok()?;

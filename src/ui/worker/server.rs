@@ -7,9 +7,10 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob_file::BlobFile;
-use super::{BUILD, decode, encode, reserve_heap};
+use super::{decode, encode, reserve_heap};
 use crate::compilation::{Reply, Task};
 use crate::input::File;
+use crate::ui::assets::BUILD;
 
 /// The page draws each report, and shares the processor with us.
 const PROGRESS_INTERVAL_MS: f64 = 100.0;

@@ -109,18 +109,18 @@ impl DisplayGraph {
 
     /// The lines of the tooltip of a box, or of its edge to a user.
     pub fn tooltip(&self, key: Key, user: Option<Key>, step: Time) -> Vec<String> {
-        let Some(node) = key.node() else { return Vec::new() };
         let is_member = matches!(key, Key::Member(..)) || user.is_some() && self.is_inside();
         let cursor = Cursor { stage: self.contents.stage, step: if is_member { 0 } else { step } };
-        let user = if is_member { None } else { user.and_then(Key::node) };
-        Explanation { compilation: self.session.side(self.side), cursor, node, user }.tooltip(!is_member)
+        let user = if is_member { None } else { user.map(Key::node) };
+        Explanation { compilation: self.session.side(self.side), cursor, node: key.node(), user }
+            .tooltip(!is_member)
     }
 
     /// The text of a chip that stands for a box: a constant's value, or any other node's name.
     pub fn chip_text(&self, key: Key, step: Time) -> String {
         /// A number of this many characters always fits.
         const LONGEST_NUMBER: usize = 10;
-        let (timeline, Some(node)) = (self.timeline(), key.node()) else { return self.card(key, step).name };
+        let (timeline, node) = (self.timeline(), key.node());
         let value = &timeline.program.strings[timeline.program.instructions[node].literal];
         if !timeline.program.is_scalar_constant(node) || value.is_empty() {
             return timeline.name(node, self.step_shown(step)).to_owned();
@@ -138,9 +138,11 @@ impl DisplayGraph {
 
     /// Whether a box has taken in the current round's producer, or is what the current single step is about.
     pub fn is_lit(&self, key: Key, step: Time) -> bool {
-        let (Some(replay), Some(node), false) = (self.stage().replay(), key.node(), self.is_inside()) else {
+        let Some(replay) = self.stage().replay() else { return false };
+        if self.is_inside() {
             return false;
-        };
+        }
+        let node = key.node();
         let latest = replay.absorptions(node, step).iter().rev().find(|it| it.cause == Cause::Logged);
         let has_absorbed = replay.round_at(step).zip(latest).is_some_and(|(round, it)| it.at > round.start);
         has_absorbed || !replay.is_stop(step) && replay.effect(step).producer() == Some(node)

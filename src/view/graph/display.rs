@@ -1,5 +1,7 @@
 //! What a pane asks the picture to show, and what happens on the way from one pane to the next.
 
+use foldhash::HashMap;
+
 use super::contents::{self, Boxes, Contents, Reach};
 use super::{DisplayGraph, Key};
 use crate::compilation::Compilation;
@@ -36,6 +38,8 @@ pub struct Transition {
     pub after: Display,
     /// Each box that is copied, and the box that the copy goes into.
     pub copies: Vec<(Key, Key)>,
+    /// The boxes of `before` that live on in `after` under another key. `copies` has them under that key.
+    pub renamed: HashMap<Key, Key>,
     /// Whether the user goes from `after` to `before`.
     pub is_backwards: bool,
 }
@@ -242,6 +246,7 @@ impl Transition {
                 before: Display { step: early.cursor.step, ..after.clone() },
                 after,
                 copies,
+                renamed: HashMap::default(),
                 is_backwards,
             });
         }
@@ -253,16 +258,18 @@ impl Transition {
         if sources.nodes.is_empty() {
             sources = Centres::of(compilation, &earlier);
         }
-        let mut copies = Vec::new();
+        // One source of each box moves to its place and becomes it. Any others are copied into it.
+        let (mut copies, mut renamed) = (Vec::new(), HashMap::default());
         for node in timeline.nodes(late.computation?, 0) {
-            copies.extend(
-                lineage
-                    .sources(node)
-                    .iter()
-                    .map(|link| (Key::Node(early.cursor.stage, link.node), key(node))),
-            );
+            let sources = lineage.sources(node).iter().map(|link| Key::Node(early.cursor.stage, link.node));
+            let main = sources.clone().filter(|source| !renamed.contains_key(source)).max();
+            renamed.extend(main.map(|main| (main, key(node))));
+            copies.extend(sources.filter(|&source| Some(source) != main).map(|source| (source, key(node))));
+        }
+        for (source, _) in &mut copies {
+            *source = *renamed.get(source).unwrap_or(source);
         }
         let before = Display::new(session, view, side, &earlier, sources, true);
-        Some(Self { before, after: display(&late, centres), copies, is_backwards })
+        Some(Self { before, after: display(&late, centres), copies, renamed, is_backwards })
     }
 }

@@ -33,9 +33,9 @@ pub enum Key {
 }
 
 impl Key {
-    pub fn node(self) -> Option<NodeId> {
+    pub fn node(self) -> NodeId {
         let (Self::Node(_, node) | Self::Member(_, node)) = self;
-        Some(node)
+        node
     }
 
     /// Whether this is the other box, or a copy of the instruction that the other stands for.
@@ -146,14 +146,14 @@ impl DisplayGraph {
         // An inherited edge stands for a path that was there before, so it points down already. Only multi-output
         // fusion joins former siblings, and in a part of a computation that path can be out of the picture.
         let needs_later_edges = !matches!(contents.boxes, Boxes::Whole(_))
-            || keys.iter().filter_map(|key| key.node()).any(|node| timeline.output_of(node).is_some());
+            || keys.iter().any(|key| timeline.output_of(key.node()).is_some());
         for (&key, consumer) in keys.iter().zip(0..) {
             if self.is_inside() {
                 let producers = self.members.operands(key).iter().filter_map(|&it| slot(it));
                 graph.edges.extend(producers.map(|producer| (producer, consumer)));
                 continue;
             }
-            for link in key.node().map_or(&[][..], |node| timeline.operand_links(node)) {
+            for link in timeline.operand_links(key.node()) {
                 let edge = slot(self.key(link.node)).map(|producer| (producer, consumer));
                 if link.exists_at(contents.from) {
                     graph.edges.extend(edge);
@@ -166,8 +166,7 @@ impl DisplayGraph {
     }
 
     fn chip(&self, key: Key) -> Chip {
-        let program = &self.timeline().program;
-        let Some(node) = key.node() else { return Chip::Never };
+        let (program, node) = (&self.timeline().program, key.node());
         let is_fusion_input = self.is_inside() && matches!(key, Key::Node(..));
         if program.is_scalar_constant(node) {
             Chip::Always
@@ -179,27 +178,26 @@ impl DisplayGraph {
     }
 
     pub fn exists(&self, key: Key, step: Time) -> bool {
-        self.is_inside() || key.node().is_none_or(|node| self.timeline().exists(node, step))
+        self.is_inside() || self.timeline().exists(key.node(), step)
     }
 
     pub fn operands(&self, key: Key, step: Time) -> Vec<Edge> {
-        let (timeline, Some(consumer)) = (self.timeline(), key.node()) else { return Vec::new() };
+        let (timeline, consumer) = (self.timeline(), key.node());
         let producers = match self.is_inside() {
             true => self.members.operands(key).to_vec(),
             false => self.shown(timeline.operands(consumer, step)),
         };
         let edge = |from: Key| {
-            let producer = from.node()?;
-            let label = describe::edge_label(timeline, producer, consumer);
-            Some(Edge { from, kind: edge_kind(timeline, producer, consumer), label })
+            let label = describe::edge_label(timeline, from.node(), consumer);
+            Edge { from, kind: edge_kind(timeline, from.node(), consumer), label }
         };
-        producers.into_iter().filter_map(edge).collect()
+        producers.into_iter().map(edge).collect()
     }
 
     pub fn users(&self, key: Key, step: Time) -> Vec<Key> {
-        match key.node() {
-            Some(node) if !self.is_inside() => self.shown(self.timeline().users(node, step)),
-            _ => self.members.users(key).to_vec(),
+        match self.is_inside() {
+            true => self.members.users(key).to_vec(),
+            false => self.shown(self.timeline().users(key.node(), step)),
         }
     }
 

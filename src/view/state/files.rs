@@ -6,7 +6,7 @@ use super::{Dialog, Effect, Entry, Event, Question, State};
 use crate::compilation::{Catalog, Compilation, Progress, Reply, Task};
 use crate::lineage::Side;
 use crate::report::files as words;
-use crate::view::{Example, Session, ViewState};
+use crate::view::{Example, Link, Session, ViewState};
 
 /// Where files come from.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +48,7 @@ pub struct Job {
     /// A module that is not to be shown before its companions are known.
     held: Option<Compilation>,
     problems: Vec<String>,
-    /// What the user has asked for since, which must not cut the companions off.
+    /// What the user has asked for since, which waits until the companions are joined.
     next: Vec<Event>,
 }
 
@@ -78,6 +78,11 @@ impl State {
             _ => None,
         });
         open.chain(queued).chain(&self.offer).cloned().collect()
+    }
+
+    /// The job to show the progress of. Companions join in the background, unless that is slow or holds the user up.
+    pub fn visible_job(&self) -> Option<&Job> {
+        self.job.as_ref().filter(|job| !job.is_shown || job.progress.is_some() || !job.next.is_empty())
     }
 
     /// Keeps an event for later if the open module's companions are still being joined. Says whether it did.
@@ -141,9 +146,10 @@ impl State {
         self.job = Some(job);
     }
 
-    pub(super) fn stop_job(&mut self) -> Option<Job> {
-        self.effects.extend(self.job.as_ref().map(|_| Effect::Stop));
-        self.job.take()
+    pub(super) fn stop_job(&mut self) {
+        if self.job.take().is_some() {
+            self.effects.push(Effect::Stop);
+        }
     }
 
     pub(super) fn take_reply(&mut self, reply: Reply) {
@@ -160,7 +166,7 @@ impl State {
                 if job.side == Side::B || is_doubtful || matches!(job.purpose, Purpose::Guess) {
                     job.held = Some(*compilation);
                 } else {
-                    job.is_shown = true;
+                    (job.is_shown, job.progress) = (true, None);
                     self.show(&job, *compilation);
                 }
             }
@@ -182,10 +188,12 @@ impl State {
     /// Decides what the files are for, now that it is known what is among them.
     fn take_catalog(&mut self, mut job: Job, catalog: Rc<Catalog>) {
         job.problems.clone_from(&catalog.problems);
-        if let (Purpose::Drop, Some(session), false) = (&job.purpose, &self.session, catalog.has_dump()) {
-            let (side, open) = (self.view.active, self.files[self.view.active].clone());
+        if let (Purpose::Drop, Some(session)) = (&job.purpose, &self.session)
+            && !catalog.has_dump()
+        {
+            let side = self.view.active;
             let compilation = session.side(side).clone();
-            let open = open.unwrap_or_default();
+            let open = self.files[side].clone().unwrap_or_default();
             let sources = [open.sources, job.files.sources].concat();
             if open.catalog.makes_pair_with(&catalog) {
                 return self.run(
@@ -231,9 +239,13 @@ impl State {
                 let serves_others = open.is_some_and(|open| open.catalog.has_other_use_for(&dropped, module));
                 if has_joined || serves_others {
                     job.problems.retain(|problem| !dropped.remarks.contains(problem));
-                    job.problems
-                        .extend((!has_joined && !is_refused).then(|| words::KEPT_FOR_OTHERS.to_owned()));
-                    self.files[job.side] = open.map(|_| job.files.clone());
+                    if !has_joined && !is_refused {
+                        job.problems.push(words::KEPT_FOR_OTHERS.to_owned());
+                    }
+                    // A saved page has no files to add these to.
+                    if open.is_some() {
+                        self.files[job.side] = Some(job.files.clone());
+                    }
                 } else if !dropped.modules.is_empty() && !is_refused {
                     let files = OpenFiles { sources: Vec::from_iter(newest), ..OpenFiles::default() };
                     return self
@@ -258,11 +270,8 @@ impl State {
         }
         self.problems.append(&mut job.problems);
         self.effects.push(Effect::Stop);
-        if job.is_shown || matches!(job.purpose, Purpose::Join { has_joined: true, .. }) {
-            self.effects.push(Effect::Ready);
-        }
         if job.next.is_empty() {
-            self.go_on(&job);
+            self.follow_up(&job);
         }
         for event in job.next {
             let effects = self.update(event);
@@ -271,15 +280,15 @@ impl State {
     }
 
     /// Starts what has to follow a job: the rest of a link, or the second side's module of the same name.
-    fn go_on(&mut self, job: &Job) {
+    fn follow_up(&mut self, job: &Job) {
         if self.awaited.is_some() {
-            return self.ask_for_link(job.is_shown && job.side == Side::A);
+            // Only the second side opens unasked. The first would replace what the user has just opened.
+            return self.ask_for_link(job.is_shown && job.side == Side::A && self.is_open(Side::A));
         }
-        let (Some(session), Some(second), Side::A, true) =
-            (&self.session, self.files.b.clone(), job.side, job.is_shown)
-        else {
+        if job.side == Side::B || !job.is_shown {
             return;
-        };
+        }
+        let (Some(session), Some(second)) = (&self.session, self.files.b.clone()) else { return };
         let counterpart =
             second.catalog.counterpart(session.first.name(), Some((&job.files.catalog, job.files.module)));
         match counterpart {
@@ -315,7 +324,7 @@ impl State {
     fn replace(&mut self, side: Side, compilation: Compilation) {
         let Some(old) = self.session.take() else { return };
         let has_new_graph = compilation.has_graph() != old.side(side).has_graph();
-        let mut link = crate::view::Link::default();
+        let mut link = Link::default();
         self.view.write(&old, &mut link);
         let session = match (side, old.second) {
             (Side::A, None) => Session::new(compilation),

@@ -11,7 +11,7 @@ use crate::view::{EXAMPLES, Link, ViewState};
 /// What a link needs from the user.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
-    /// Leave to download a file: from another host, or again after a failure.
+    /// Permission to download a file: from another host, or again after a failure.
     Download(Side, Source),
     /// Local files, by name. They are the rest if the side's first file is open already.
     Files { side: Side, names: Vec<String>, is_rest: bool },
@@ -74,17 +74,14 @@ impl State {
         }
         for side in Side::BOTH {
             if let (Some(example), None) = (link.of_side(side, "example"), source_of(&link, side)) {
-                return self.problems =
-                    vec![words::no_such_example(example, EXAMPLES.iter().map(|it| it.id))];
+                self.problems = vec![words::no_such_example(example, EXAMPLES.iter().map(|it| it.id))];
+                return;
             }
         }
-        let has_left_comparison =
-            names_files(&link, Side::A) && !names_files(&link, Side::B) && self.files.b.is_some();
-        self.awaited = Some(link);
-        if let (Some(session), true) = (&mut self.session, has_left_comparison) {
-            (session.second, self.files.b) = (None, None);
-            self.openings += 1;
+        if names_files(&link, Side::A) && !names_files(&link, Side::B) && self.files.b.is_some() {
+            self.stop_comparing();
         }
+        self.awaited = Some(link);
         (self.time_allowed, self.moves) = (f64::INFINITY, self.moves + 1);
         self.apply_link();
         if self.job.is_none() || !self.is_open(Side::A) {
@@ -127,23 +124,26 @@ impl State {
     }
 
     /// Whether what the waiting link names for one side is open there.
-    fn is_open(&self, side: Side) -> bool {
+    pub(super) fn is_open(&self, side: Side) -> bool {
         let (Some(link), Some(session)) = (&self.awaited, &self.session) else { return false };
-        let (compilation, true) = (session.side(side), session.sides().contains(&side)) else { return false };
+        if !session.sides().contains(&side) {
+            return false;
+        }
         let Some(files) = &self.files[side] else { return !names_files(link, side) };
         let wanted = link
             .of_side(side, "module")
             .and_then(|name| files.catalog.modules.iter().position(|it| it.is_called(name)));
         let is_module =
             link.of_side(side, "id").is_some() || wanted.is_none_or(|wanted| wanted == files.module);
-        is_module && self.is_awaited(side, &files.sources[0], compilation)
+        is_module && self.is_awaited(side, &files.sources[0], session.side(side))
     }
 
     /// Takes up the waiting link's view, as far as its files are open. Says whether its first side is.
     pub(super) fn apply_link(&mut self) -> bool {
-        let (Some(link), Some(session), true) = (&self.awaited, &self.session, self.is_open(Side::A)) else {
+        let (Some(link), Some(session)) = (&self.awaited, &self.session) else { return false };
+        if !self.is_open(Side::A) {
             return false;
-        };
+        }
         self.view = ViewState::read(session, link);
         if self.missing_side().is_some() {
             return true;
@@ -176,7 +176,7 @@ impl State {
         sides.find(|&side| !self.is_open(side) || !is_served(side))
     }
 
-    /// Opens or asks for what the waiting link lacks. Unless it `may_open`, what could be opened has just failed.
+    /// Opens or asks for what the waiting link lacks. Unless it `may_open`, it only asks.
     pub(super) fn ask_for_link(&mut self, may_open: bool) {
         let (Some(link), Some(side)) = (self.awaited.clone(), self.missing_side()) else { return };
         let (source, is_rest) = (source_of(&link, side), self.is_open(side));
@@ -185,7 +185,7 @@ impl State {
             self.awaited = None;
             return self.effects.push(Effect::ShowAddress(Entry::Replace));
         }
-        let may_open = may_open && !is_rest && (side == Side::A) != self.is_open(Side::A);
+        let may_open = may_open && !is_rest;
         let at_hand =
             [side, side.other()].into_iter().filter_map(|side| self.files[side].as_ref()).find_map(|files| {
                 let module = match link.of_side(side, "module") {
@@ -200,7 +200,7 @@ impl State {
             });
         match (at_hand, source) {
             (Some(files), _) if may_open => self.switch(side, files, Purpose::Guess),
-            (_, Some(source)) if may_open && self.is_own(&source) => self.open(side, source),
+            (_, Some(source)) if may_open && !self.may_reach_other_host(&source) => self.open(side, source),
             (_, Some(source)) => self.question = Some(Question::Download(side, source)),
             (_, None) if is_rest || names_files(&link, side) => {
                 let first = if is_rest { None } else { link.of_side(side, "file") };
@@ -211,14 +211,15 @@ impl State {
         }
     }
 
-    /// Whether a source lies on the page's own origin, by a spelling that no browser reads as another host.
-    fn is_own(&self, source: &Source) -> bool {
-        let Source::Web(address) = source else { return true };
-        let is_plain =
-            !address.contains(|it: char| it == '\\' || it.is_whitespace() && it != ' ' || it.is_control());
-        let is_relative = !address.trim_start().starts_with("//")
-            && !address.split('/').next().is_some_and(|it| it.contains(':'));
-        is_plain
-            && (is_relative || address.strip_prefix(&self.origin).is_some_and(|rest| rest.starts_with('/')))
+    /// Whether some browser might read a source's address as one on another host.
+    fn may_reach_other_host(&self, source: &Source) -> bool {
+        let Source::Web(address) = source else { return false };
+        if address.contains(|it: char| it == '\\' || it.is_whitespace() && it != ' ' || it.is_control()) {
+            return true;
+        }
+        let is_own = address.strip_prefix(&self.origin).is_some_and(|rest| rest.starts_with('/'));
+        // The page refuses to download by any other scheme.
+        let address = address.trim_start().to_ascii_lowercase();
+        !is_own && ["//", "http:", "https:"].iter().any(|start| address.starts_with(start))
     }
 }

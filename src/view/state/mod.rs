@@ -8,15 +8,16 @@ use std::rc::Rc;
 pub use self::files::{Job, OpenFiles, Source};
 pub use self::links::Question;
 use super::{Action, Link, Move, Session, ViewState};
-use crate::compilation::{Reply, Task};
+use crate::compilation::{Compilation, Reply, Task};
 use crate::lineage::{Both, Side};
+use crate::replay::{Replay, Time};
 
 /// How many rounds play takes in the time of one at normal speed.
 pub const SPEEDS: [f64; 8] = [0.5, 1.0, 2.0, 4.0, 8.0, 32.0, 128.0, 1024.0];
 /// How long a round takes at normal speed, in milliseconds.
 const ROUND_MS: f64 = 1300.0;
 /// How long each movement may take while a key is held down.
-const HURRIED_MS: f64 = 160.0;
+const REPEATED_MS: f64 = 160.0;
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -61,7 +62,7 @@ pub enum Dialog {
 pub enum Event {
     Act(Action),
     /// An action that a key repeats while it is held down.
-    Hurry(Action),
+    Repeat(Action),
     /// A seek that is part of a drag, and so is not animated.
     Scrub(u32),
     TogglePlay,
@@ -110,8 +111,6 @@ pub enum Effect {
     Stop,
     /// Puts [`State::link`] in the address bar.
     ShowAddress(Entry),
-    /// Every file of the open module has been joined.
-    Ready,
 }
 
 /// What a new address does to the browser's history.
@@ -135,6 +134,21 @@ impl State {
         (self.session, self.openings) = (Some(session), 1);
     }
 
+    /// The compilation of the active side.
+    pub fn active(&self) -> Option<&Compilation> {
+        Some(self.session.as_ref()?.side(self.view.active))
+    }
+
+    /// The active side's replay, if it has steps.
+    pub fn replay(&self) -> Option<&Replay> {
+        self.active()?.replay().filter(|replay| replay.end() > 0)
+    }
+
+    /// The active side's step, with each later stage counted as one more.
+    pub fn position(&self) -> Time {
+        self.active().map_or(0, |compilation| compilation.position(self.view.active_pane().cursor))
+    }
+
     pub fn round_ms(&self) -> f64 {
         ROUND_MS / SPEEDS[self.speed]
     }
@@ -142,7 +156,7 @@ impl State {
     pub fn update(&mut self, event: Event) -> Vec<Effect> {
         match event {
             Event::Act(action) => self.act(action, f64::INFINITY),
-            Event::Hurry(action) => self.act(action, HURRIED_MS),
+            Event::Repeat(action) => self.act(action, REPEATED_MS),
             Event::Scrub(step) => self.act(Action::Move(Move::Seek(step)), 0.0),
             Event::TogglePlay => self.toggle_play(),
             Event::Play(rounds) if self.is_playing => {
@@ -155,8 +169,14 @@ impl State {
             Event::Open(side, source) => self.open(side, source),
             Event::OpenModule { side, files_of, module } => self.open_module(side, files_of, module),
             Event::Reply(reply) => self.take_reply(Rc::unwrap_or_clone(reply)),
-            Event::Cancel => drop(self.stop_job()),
-            Event::StopComparing => self.stop_comparing(),
+            Event::Cancel => {
+                self.stop_job();
+                self.ask_for_link(false);
+            }
+            Event::StopComparing => {
+                self.stop_comparing();
+                self.effects.push(Effect::ShowAddress(Entry::New));
+            }
             Event::Navigate(link) => self.navigate(link),
             Event::Complain(problem) => (self.problems, self.dialog) = (vec![problem], None),
             Event::Dismiss => (self.problems, self.offer, self.question) = (Vec::new(), None, None),
@@ -190,9 +210,7 @@ impl State {
     }
 
     fn is_at_end(&self) -> bool {
-        self.session
-            .as_ref()
-            .is_none_or(|it| self.view.active_pane().cursor == it.side(self.view.active).end())
+        self.active().is_none_or(|compilation| self.view.active_pane().cursor == compilation.end())
     }
 
     fn toggle_play(&mut self) {
@@ -202,7 +220,11 @@ impl State {
         self.is_playing = !self.is_playing && !self.is_at_end();
     }
 
+    /// Closes the second side. The first keeps its view.
     fn stop_comparing(&mut self) {
+        if self.job.as_ref().is_some_and(|job| job.side == Side::B) {
+            self.stop_job();
+        }
         if let Some(session) = &mut self.session
             && session.second.take().is_some()
         {
@@ -211,7 +233,6 @@ impl State {
             self.view = ViewState::read(session, &link);
             (self.files.b, self.is_playing) = (None, false);
             self.openings += 1;
-            self.effects.push(Effect::ShowAddress(Entry::New));
         }
     }
 }

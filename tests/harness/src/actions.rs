@@ -72,10 +72,9 @@ impl Page {
     /// Waits until the inspector is about exactly this.
     #[track_caller]
     pub fn wait_for_title(&self, title: &str) {
-        eventually(|| {
-            Some(self.text(TITLE))
-                .filter(|it| it != title)
-                .map_or(Ok(()), |it| Err(format!("{it} is not {title}")))
+        eventually(|| match self.text(TITLE) {
+            shown if shown == title => Ok(()),
+            shown => Err(format!("{shown} is not {title}")),
         });
     }
 
@@ -83,7 +82,9 @@ impl Page {
     pub fn search(&self, query: &str) -> Vec<String> {
         self.press("/");
         self.press(query);
-        self.wait("document.querySelector('[role=combobox][aria-expanded=true]')");
+        self.wait(&format!(
+            "document.querySelector('[role=listbox]')?.ariaLabel == 'Results for ' + {query:?}"
+        ));
         self.texts("[role=option]")
     }
 
@@ -119,6 +120,16 @@ impl Page {
     pub fn export(&self, what: &str, format: &str) -> PathBuf {
         let button = format!("//dialog//dt[. = {what:?}]/following-sibling::dd[1]/button[. = {format:?}]");
         self.download(|| self.click_path(&button))
+    }
+
+    /// Clicks a button that copies, and gives what it has put on the clipboard.
+    pub fn copy(&self, button: &str) -> String {
+        let permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
+        self.cdp("Browser.grantPermissions", json!({"permissions": permissions}));
+        self.eval("await navigator.clipboard.writeText('')");
+        self.click(button);
+        self.wait("await navigator.clipboard.readText()");
+        self.eval("await navigator.clipboard.readText()").as_str().unwrap().to_owned()
     }
 
     /// The addresses that the page has asked for since the last call, its own blobs and data aside.

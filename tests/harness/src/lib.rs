@@ -21,7 +21,7 @@ pub use actions::TITLE;
 pub use browser::Options;
 pub use canvas::{GRID, Spot};
 pub use input::Point;
-pub use page::{ALERT, CAPTION, CHART, DETAILS, GRAPH, Page, QUESTION};
+pub use page::{ALERT, CAPTION, CHART, DETAILS, GRAPH, PROGRESS, Page, QUESTION};
 pub use paths::{cases, entries, file_of, in_repository, json, shared};
 pub use server::Server;
 

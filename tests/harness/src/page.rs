@@ -15,10 +15,13 @@ pub const CAPTION: &str = "footer .caption";
 pub const CHART: &str = "[aria-label=Costs] canvas";
 pub const DETAILS: &str = "[aria-label=Details]";
 pub const GRAPH: &str = "[aria-label=Graph] canvas[role=application]";
+pub const PROGRESS: &str = "[role=status]:has(progress)";
 pub const QUESTION: &str = "[role=status].request";
 
 const VIEWPORT: (u32, u32) = (1440, 900);
 const OPENINGS: &str = "performance.getEntriesByName('fusionscope:opened').length";
+const IS_READY: &str = "performance.getEntriesByType('mark')
+    .findLast(mark => mark.name.startsWith('fusionscope:')).name == 'fusionscope:ready'";
 /// Firefox's driver has no log, so there the page collects its own errors.
 const COLLECT_ERRORS: &str = "window.errors ??= (
     console.error = message => errors.push(String(message)),
@@ -116,7 +119,7 @@ impl Page {
     /// Waits until the page has opened this many modules since it was loaded, and reads no more.
     #[track_caller]
     pub fn wait_until_opened(&self, count: usize) {
-        self.wait(&format!("{OPENINGS} >= {count} && !document.querySelector('progress')"));
+        self.wait(&format!("{OPENINGS} >= {count} && {IS_READY} && !document.querySelector('progress')"));
     }
 
     /// Waits until a JavaScript expression is truthy.

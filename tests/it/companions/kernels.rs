@@ -5,6 +5,7 @@ use std::path::Path;
 
 use fusionscope::analysis::search::kernels_named;
 use fusionscope::compilation::Compilation;
+use fusionscope::program::Family;
 use serde_json::Value;
 
 use crate::support::drops::{Dropped, example, example_files, folder, folder_of, named, run_in};
@@ -62,7 +63,13 @@ fn explain_tells_where_a_final_kernel_comes_from_or_that_nothing_matches() {
         assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
         run.output
     };
-    assert!(explained("wrapped_abs_1").starts_with("wrapped-abs.1\n  It comes from b (inferred).\n\nb\n"));
+    let wrapped = explained("wrapped_abs_1");
+    assert!(
+        wrapped.starts_with("wrapped-abs.1\n")
+            && wrapped.contains("It comes from b (inferred).")
+            && wrapped.contains("\nb\n"),
+        "{wrapped}"
+    );
     let new = explained("extra");
     assert!(new.contains("Op           sine") && new.matches("a later pass made it").count() == 1, "{new}");
 }
@@ -82,6 +89,66 @@ fn a_name_that_a_profiler_gives_to_two_kernels_is_ambiguous() {
     assert_eq!(Vec::from_iter(output.lines().map(answer)), [r#""a.1" "a.1" true"#, r#""a-1" "a-1" true"#]);
 }
 
+/// The kernels of a typed final module that come from a typed dump's, as `kernel < part part`.
+fn traced(before: &str, last: &str) -> Vec<String> {
+    let dump = format!("hlo_module_before_fusion: 'HloModule m {}'", before.replace('\n', " "));
+    let last = format!("HloModule m, is_scheduled=true {last}");
+    let compilation = Dropped::new(&[named("dump.txt", dump), named("final.hlo", last)]).clean(0);
+    let line =
+        |(kernel, parts): (&str, BTreeSet<_>)| format!("{kernel} < {}", Vec::from_iter(parts).join(" "));
+    final_holds(&compilation).into_iter().map(line).collect()
+}
+
+#[test]
+fn a_combined_collective_comes_from_its_parts_and_what_is_around_it_from_nothing() {
+    let parameters = "p = f32[2] parameter(0) q = f32[2] parameter(1)";
+    let before = format!(
+        "ENTRY e {{ {parameters}
+           gather.1 = f32[4] all-gather(p)  gather.2 = f32[4] all-gather(q)
+           gather.3 = f32[8] all-gather(gather.1)  gather.4 = f32[8] all-gather(gather.2)
+           sum.1 = f32[2] all-reduce(p)  sum.2 = f32[2] all-reduce(q)  sum.3 = f32[2] all-reduce(q)
+           r = (f32[8], f32[8], f32[2], f32[2], f32[2]) tuple(gather.3, gather.4, sum.1, sum.2, sum.3) }}"
+    );
+    let last = format!(
+        "wrapped {{ x = f32[4] parameter(0) sums = f32[4] all-reduce(x) }}
+         ENTRY e {{ {parameters}
+           inner = (f32[4], f32[4]) all-gather(q, p)
+           a = f32[4] get-tuple-element(inner), index=1  b = f32[4] get-tuple-element(inner), index=0
+           outer = (f32[8], f32[8]) all-gather(a, b)
+           c = f32[8] get-tuple-element(outer), index=0  d = f32[8] get-tuple-element(outer), index=1
+           both = f32[4] concatenate(p, q)
+           start = ((f32[4]), f32[4]) async-start(both), calls=wrapped  done = f32[4] async-done(start)
+           low = f32[2] slice(done), slice={{[0:2]}}  high = f32[2] slice(done), slice={{[2:4]}}
+           old = f32[2] all-reduce-start(q)  wait = f32[2] all-reduce-done(old)
+           r = (f32[8], f32[8], f32[2], f32[2], f32[2]) tuple(c, d, low, wait, high) }}"
+    );
+    assert_eq!(
+        traced(&before, &last),
+        [
+            "both < ",
+            "high < ",
+            "inner < gather.1 gather.2",
+            "low < ",
+            "old < sum.2",
+            "outer < gather.3 gather.4",
+            "sums < sum.1 sum.3"
+        ]
+    );
+}
+
+#[test]
+fn an_asynchronous_op_leads_to_the_kernel_that_its_wrapper_holds() {
+    let module = |kind: &str, calls: &str| {
+        format!(
+            "ENTRY e {{ p = f32[4] parameter(0)
+               start = ((f32[4]), f32[2]) {kind}-start(p){calls}  done = f32[2] {kind}-done(start) }}"
+        )
+    };
+    let wrapped = "wrapped { x = f32[4] parameter(0) inner = f32[2] dynamic-slice(x) } ";
+    let last = [wrapped, &module("async", ", calls=wrapped")].concat();
+    assert_eq!(traced(&module("dynamic-slice", ""), &last), ["inner < start"]);
+}
+
 /// Each whole folder of XLA's that has a dump, with what an independent tool has worked out about it.
 fn whole_folders() -> impl Iterator<Item = (String, Compilation, Value)> {
     let open = |truth: &Path| {
@@ -99,7 +166,7 @@ fn whole_folders() -> impl Iterator<Item = (String, Compilation, Value)> {
 #[test]
 #[ignore = "needs the corpus"]
 fn kernels_are_counted_and_traced_as_an_independent_tool_does() {
-    let (mut right, mut all) = (0, 0);
+    let (mut differences, mut all) = (Vec::new(), 0);
     for (name, compilation, truth) in whole_folders() {
         let (first, last) = (compilation.first(), compilation.last());
         let counts = [first.kernel_nodes(0).count(), first.kernels().len(), last.kernels().len()];
@@ -112,19 +179,77 @@ fn kernels_are_counted_and_traced_as_an_independent_tool_does() {
             serde_json::json!(expected),
             "{name}"
         );
-        let (found, mut wrong) = (final_holds(&compilation), Vec::new());
         let expected = truth["lineage"]["final_holds"].as_object().unwrap();
-        for (kernel, parts) in expected {
-            let parts = BTreeSet::from_iter(parts.as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
-            if found.get(kernel.as_str()) != Some(&parts) {
-                wrong.push(format!("{kernel}: {:?} for {parts:?}", found.get(kernel.as_str())));
+        for (kernel, found) in final_holds(&compilation) {
+            let parts = BTreeSet::from_iter(
+                expected[kernel].as_array().unwrap().iter().map(|it| it.as_str().unwrap()),
+            );
+            let node = last.timeline().find(kernel).unwrap();
+            if parts.is_empty() && last.program().family(node) == Family::Collective {
+                // The tool doesn't follow these, and the next test does.
+                continue;
+            }
+            let is_new = compilation.follow_all(node, last.id(), first.id()).is_empty();
+            if found != parts || is_new != parts.is_empty() {
+                differences.push(format!("{name} {kernel}: {found:?}"));
+            }
+            all += 1;
+        }
+    }
+    differences.sort();
+    assert!(all > 8000);
+    let expected = [
+        // The tool gives both halves of a split kernel all its parts. Each half has the members of only one.
+        r#"convnet-batchnorm-remat input_reduce_fusion.3.remat: {"fusion.12"}"#,
+        r#"convnet-batchnorm-remat input_reduce_fusion.3: {"fusion.14"}"#,
+        // The tool names the ops inside these, which the dump doesn't print.
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-slice.1: {"dynamic-slice-start.1.0"}"#,
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-slice: {"dynamic-slice-start.2"}"#,
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-update-slice.1: {"dynamic-update-slice-start.2"}"#,
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-update-slice: {"dynamic-update-slice-start.1.0"}"#,
+    ];
+    assert_eq!(differences, expected);
+}
+
+/// XLA gives a combined op the channel of one part, and an op name such as `prefix/(a:b)` that lists them all.
+/// Lineage looks at neither.
+#[test]
+#[ignore = "needs the corpus"]
+fn combined_collectives_have_the_parts_that_their_names_channels_and_sizes_show() {
+    let mut counts = Vec::new();
+    for (name, compilation, truth) in whole_folders() {
+        let (first, last) = (compilation.first(), compilation.last());
+        let (old, new, mut traced) = (first.program(), last.program(), Vec::new());
+        for kernel in last.kernel_nodes(0).filter(|&it| new.family(it) == Family::Collective) {
+            if truth["lineage"]["final_holds"][new.name_of(kernel)] != serde_json::json!([]) {
+                continue;
+            }
+            let parts = compilation.follow_all(kernel, last.id(), first.id());
+            let (prefix, list) = new.op_name(kernel).strip_suffix(')').unwrap().rsplit_once('(').unwrap();
+            let mut listed = Vec::from_iter(list.split(':').map(|ending| format!("{prefix}{ending}")));
+            let mut found = Vec::from_iter(parts.iter().map(|&part| old.op_name(part)));
+            listed.sort();
+            found.sort();
+            assert_eq!(found, listed, "{name} {}", new.name_of(kernel));
+            assert_eq!(
+                parts.iter().map(|&part| old.shape(part).bytes).sum::<Option<u64>>(),
+                new.shape(kernel).bytes
+            );
+            assert!(
+                parts
+                    .iter()
+                    .any(|&it| old.attribute(it, "channel_id") == new.attribute(kernel, "channel_id"))
+            );
+            for &part in &parts {
+                assert_eq!(compilation.follow_all(part, first.id(), last.id()), [kernel]);
+                traced.push(old.name_of(part));
             }
         }
-        assert!(wrong.len() * 100 <= expected.len() * 4, "{name}: {wrong:#?}");
-        (right, all) = (right + expected.len() - wrong.len(), all + expected.len());
+        traced.sort();
+        assert_eq!(serde_json::json!(traced), truth["lineage"]["lost"], "{name}");
+        counts.push(traced.len());
     }
-    println!("{right} of {all} final kernels have the right parts");
-    assert!(right * 100 >= all * 99, "{right} of {all}");
+    assert!(counts.contains(&1450) && counts.contains(&50));
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn diff(arguments: &str) -> (i32, String, String) {
 fn the_report_names_the_split() {
     let (status, text, _) = diff("old/1.hlo new/2.hlo");
     assert_eq!(status, 0);
-    assert!(text.contains("B has 1 kernel more than A, and moves 2 KiB more."), "{text}");
+    assert!(text.contains("B launches one kernel more than A, and moves 2 KiB more."), "{text}");
     assert!(text.contains("split: k1 → k1 and k2; 2 KiB → 4 KiB"), "{text}");
 }
 
@@ -44,7 +44,7 @@ fn check_fails_only_on_growth_past_the_threshold() {
     ] {
         assert_eq!(diff(arguments).0, expected, "{arguments}");
     }
-    assert!(diff("--check old/1.hlo new/2.hlo").2.contains("new/2.hlo: train: kernels grew from 4 to 5"));
+    assert!(diff("--check old/1.hlo new/2.hlo").2.contains("new/2.hlo: train: launches grew from 4 to 5"));
 }
 
 #[test]

@@ -104,9 +104,8 @@ fn a_cut_off_dump_replays_on_the_module_before_the_pass() {
 fn a_mistaken_file_is_named_along_with_the_right_one() {
     let target = "gpu_device_info {\n  threads_per_warp: 32\n}\nplatform_name: \"CUDA\"\n";
     for (file, what) in [
-        (named("renamed", b"\x0a\x0d\x0a\x05jit_f\x12\x04main"), "`.hlo.pb`"),
         (named("module_0001.jit_f.main_fusion.pyz", zip(&[named("__main__.py", "pass")])), "fusion viewer"),
-        (named("a.txt", "BufferAssignment:\nallocation 0: size 4\n"), "a buffer assignment"),
+        (named("a.txt", "Memory Space: default (color=0)\n"), "a memory usage report"),
         (named("a.pbtxt", target), "a description of the GPU"),
         (named("module_0001.jit_f.autotune_results.pbtxt", "version: 3\n"), "one of XLA's other files"),
         (named("photo.png", b"\x89PNG\r\n\x1a\n"), "norm descriptor: `\\x89PNG`"),

@@ -1,17 +1,16 @@
 //! Folders and archives of many files: what is listed, and how much is read.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use fusionscope::compilation::{Catalog, Phase};
 use fusionscope::formats::HEAD_BYTES;
-use fusionscope::input::{File, Stream};
+use fusionscope::input::File;
 use fusionscope::limits;
 
 use super::assert_refused;
 use crate::support;
 use crate::support::drops::{
-    Dropped, Named, example, example_files, folder, gzip, named, run, run_on, tar, zip,
+    Counted, Dropped, Named, example, example_files, folder, gzip, named, run, run_on, tar, zip,
 };
 
 /// An example's files as XLA names them, with others of the same compilation.
@@ -127,36 +126,6 @@ fn a_folder_without_a_dump_names_the_flag() {
     assert!(run.output.lines().count() == 3 && run.errors.contains(FLAG), "{run:?}");
     assert_refused(&[named("a.py", "import jax"), named("b.py", "import flax")], &[FLAG]);
     assert_refused(&[], &[FLAG]);
-}
-
-/// A file that counts the bytes read from it.
-struct Counted(Named, Cell<usize>);
-struct Counting<'a>(Cursor<&'a [u8]>, &'a Cell<usize>);
-
-impl File for Counted {
-    fn name(&self) -> &str {
-        &self.0.0
-    }
-
-    fn size(&self) -> u64 {
-        self.0.1.len() as u64
-    }
-
-    fn open(&self) -> io::Result<Box<dyn Stream + '_>> {
-        Ok(Box::new(Counting(Cursor::new(&self.0.1), &self.1)))
-    }
-}
-
-impl Read for Counting<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|length| self.1.set(self.1.get() + length))
-    }
-}
-
-impl Seek for Counting<'_> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
-    }
 }
 
 #[test]

@@ -84,8 +84,9 @@ fn stand_ins_are_no_kernels_and_values_without_a_user_still_are() {
         "a = f32[8] fusion(x), calls=body\nb = bf16[4] fusion(s8[3] y, a), calls=gone\nc = f32[2] iota()\n{BODY}"
     ));
     let stage = compilation.first();
-    let row =
-        |Kernel { node, traffic }: &Kernel| (stage.program().name_of(*node), traffic.read(), traffic.written);
+    let row = |Kernel { node, traffic, .. }: &Kernel| {
+        (stage.program().name_of(*node), traffic.read(), traffic.written)
+    };
     let found = stage.kernels().iter().map(row);
     assert_eq!(Vec::from_iter(found), [("a", 32, 32), ("b", 35, 8), ("c", 0, 8)]);
 }

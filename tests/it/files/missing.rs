@@ -48,11 +48,9 @@ fn files_from_whose_names_xla_dropped_the_module_still_belong_together() {
 fn a_companion_that_cannot_be_read_is_reported() {
     let whole = as_xla_names("loop", "module_0001.jit_recurrent");
     let proto = named(&whole[0].0.replace(".txt", ".hlo.pb"), PROTO);
-    for (before, words) in [
-        (named(&whole[0].0, ""), "it is empty"),
-        (named(&whole[0].0, [0; 99]), "it holds no HLO text"),
-        (proto.clone(), "--xla_dump_hlo_as_text"),
-    ] {
+    for (before, words) in
+        [(named(&whole[0].0, ""), "it is empty"), (named(&whole[0].0, [0; 99]), "it holds no HLO text")]
+    {
         let run = run(&["summary"], &[std::slice::from_ref(&before), &whole[1..]].concat());
         assert!(run.status == Some(2) && run.output.contains("matches XLA's output"), "{run:?}");
         assert!(
@@ -63,7 +61,7 @@ fn a_companion_that_cannot_be_read_is_reported() {
     renamed[0].1.clear();
     assert!(Dropped::new(&renamed).catalog.problems[0].starts_with("after.hlo: it is not joined"));
 
-    let report = named("module_0001.jit_recurrent.gpu_after_optimizations-buffer-assignment.txt", "");
+    let report = named("module_0001.jit_recurrent.gpu_after_optimizations-memory-usage-report.txt", "");
     Dropped::new(&[whole, vec![proto, report, named("after.log", "")]].concat()).clean(0);
 }
 

@@ -9,6 +9,7 @@ mod missing;
 mod output;
 mod partial;
 mod pasted;
+mod paths;
 mod terminal;
 mod variants;
 

@@ -17,7 +17,7 @@ fn edge_kind(timeline: &Timeline, producer: NodeId, consumer: NodeId) -> EdgeKin
     let view = ViewState::opening(&session);
     let edges =
         Display::of(&session, &view, view.active).graphs[0].operands(Key::Node(timeline.stage, consumer), 0);
-    edges.iter().find(|edge| edge.from.node() == Some(producer)).unwrap().kind
+    edges.iter().find(|edge| edge.from.node() == producer).unwrap().kind
 }
 
 /// Every instruction's opcode, shape, literal and operands' opcodes. Names differ between the two forms.

@@ -135,8 +135,32 @@ fn every_round_and_step_of_the_examples_is_in_view() {
 fn every_round_and_step_of_the_corpus_is_in_view() {
     let sessions: Vec<_> = cases().iter().map(|case| folder(case)).collect();
     let size = |session: &Session| session.first.first().program().instructions.len();
-    let largest = sessions.iter().find(|it| it.first.file().contains("/transformer-12/")).map(size).unwrap();
+    let largest = size(&folder(&crate::support::shared().join("corpus/transformer-12")));
     let watched: Vec<_> = sessions.iter().filter(|&session| size(session) <= largest).collect();
     assert!(watched.len() >= 25, "only {} cases", watched.len());
     watched.into_iter().for_each(watch);
+}
+
+#[test]
+fn between_two_stages_only_the_cards_that_merge_light_up() {
+    let session = example("cpu");
+    let mut player = Player::new(&session, (4000.0, 4000.0));
+    for rounds in [1, -1] {
+        player.go(Move::ByRounds(rounds));
+        let (start, end) = player.graph.fusing_times().expect("the pass is animated");
+        for percent in 1..100 {
+            let frame = player.graph.frame(start + (end - start) * f64::from(percent) / 100.0);
+            let named = |name: &str| Vec::from_iter(frame.cards.iter().filter(|it| it.card.name == name));
+            // By XLA's two modules, the pass leaves these as they are.
+            for name in ["Arg_0.1", "custom-call.3.clone", "get-tuple-element"] {
+                assert!(
+                    matches!(named(name)[..], [card] if (card.glow, card.opacity) == (0.0, 1.0)),
+                    "{name}"
+                );
+            }
+            if percent == 50 {
+                assert!(named("select.1").iter().any(|card| card.glow == 1.0));
+            }
+        }
+    }
 }

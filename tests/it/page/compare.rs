@@ -68,3 +68,13 @@ fn a_step_link_of_b_makes_b_active() {
     page.finish(link.unwrap());
     assert_eq!((page.state.view.active, page.state.view.active_pane().cursor.step), (Side::B, 1));
 }
+
+#[test]
+fn a_link_to_other_files_ends_the_comparison_and_leaves_the_first_side_active() {
+    let mut page = Driver::with(&example_files("attention", ""));
+    compare_with(&mut page, &example_files("transformer", ""));
+    page.finish(Action::Activate(Side::B));
+    page.go_to("#file=other.txt&id=0123456789abcdef&step=3");
+    assert!(page.session().second.is_none() && page.state.question.is_some());
+    assert_eq!(page.state.view.active, Side::A);
+}

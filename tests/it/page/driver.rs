@@ -105,7 +105,6 @@ impl Driver {
                     }
                     self.history.push(self.state.link().to_string());
                 }
-                Effect::Ready => {}
             }
         }
     }

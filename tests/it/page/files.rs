@@ -45,7 +45,7 @@ fn a_module_of_another_compilation_does_not_replace_a_dump() {
     let other = named("before.hlo", example("attention", "before.hlo").replace("[8,", "[6,"));
     assert_ne!(other.1, example("attention", "before.hlo").as_bytes());
     assert_kept_and_offered(
-        &mut Driver::with(&example_files("attention", "")[..1]),
+        &mut Driver::with(&example_files("attention", "")[2..]),
         other,
         "another compilation",
     );
@@ -57,8 +57,8 @@ fn the_module_of_a_variant_does_not_replace_a_dump() {
     let file = |case: &str, stem| {
         drops::folder(&shared().join("corpus").join(case)).into_iter().find(|it| it.0.contains(stem)).unwrap()
     };
-    let mut page = Driver::with(&[file("transformer-2", "/dump")]);
-    assert_kept_and_offered(&mut page, file("transformer-2-silu", "/before"), "another compilation");
+    let mut page = Driver::with(&[file("transformer-2", "dump")]);
+    assert_kept_and_offered(&mut page, file("transformer-2-silu", "before"), "another compilation");
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn after_a_failed_or_cancelled_switch_the_menu_names_what_is_shown() {
 #[test]
 fn the_errors_of_a_drop_stay_when_one_of_its_files_joins() {
     let files = example_files("attention", "");
-    let mut page = Driver::with(&files[..1]);
+    let mut page = Driver::with(&files[2..]);
     let before = files.iter().find(|file| file.0 == "before.hlo").unwrap().clone();
     page.drop_files(&[before, named("rest.tar.gz", b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x01".as_slice())]);
     assert!(

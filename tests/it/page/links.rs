@@ -1,7 +1,7 @@
 //! A link keeps its promise.
 
 use fusionscope::lineage::Side;
-use fusionscope::view::{EXAMPLES, Event, Move, Question, Source};
+use fusionscope::view::{EXAMPLES, Event, Link, Move, Question, Source};
 
 use super::driver::Driver;
 use super::files::{TWO, xla_folder};
@@ -61,6 +61,7 @@ fn only_an_address_on_our_own_origin_is_fetched_without_asking() {
     assert!(["dumps/a.txt", "/a.txt", "https://example.org/a.txt"].into_iter().all(is_fetched));
     let foreign = [
         "//other.example/a",
+        "HTTP:other.example/a",
         "https://example.org.other.example/a",
         "/%5Cother.example",
         "/%09/other.example",
@@ -123,4 +124,18 @@ fn back_from_an_example_is_the_start_screen() {
     assert!(page.state.session.is_none());
     page.go_to(&left);
     assert_eq!((page.address(), page.open().has_graph()), (left.as_str(), true));
+}
+
+#[test]
+fn a_cancelled_link_asks_again_and_replaces_nothing_unasked() {
+    let mut page = Driver::at("");
+    page.send(Event::Navigate(Link::parse("#example=loop&step=40")));
+    page.finish(Event::Cancel);
+    let Some(Question::Download(side, source)) = page.state.question.clone() else {
+        panic!("nothing is asked")
+    };
+    page.drop_files(&example_files("attention", ""));
+    assert_eq!(page.open().name(), "jit_causal_attention");
+    page.finish(Event::Open(side, source));
+    assert_eq!((page.open().name(), page.state.position()), ("jit_recurrent", 40));
 }

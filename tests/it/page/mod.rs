@@ -2,7 +2,7 @@
 
 mod animation;
 mod compare;
-mod driver;
+pub mod driver;
 mod files;
 mod links;
 mod pictures;

@@ -13,7 +13,7 @@ use crate::support::{self, drops};
 
 #[test]
 fn rounds_are_stepped_over_from_anywhere() {
-    let session = example("layer-norm");
+    let session = session_of(&drops::example_files("layer-norm", ""));
     let step =
         |from: &str, rounds| after(&session, from, &[Move::ByRounds(rounds)]).pane(Side::A).cursor.step;
     assert_eq!([step("", 1), step("", 2), step("", -1), step("", 999)], [18, 21, 0, 107]);

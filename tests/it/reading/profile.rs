@@ -27,18 +27,18 @@ fn stat(field: u32, name: &str, value: Vec<u8>) -> Vec<u8> {
     nested(field, &[number(1, NAMES.iter().position(|&it| it == name).unwrap() as u64), value])
 }
 
-fn event(picoseconds: u64, stats: &[Vec<u8>]) -> Vec<u8> {
+pub fn event(picoseconds: u64, stats: &[Vec<u8>]) -> Vec<u8> {
     nested(4, &[number(1, 1), number(2, 12345), number(3, picoseconds), stats.concat()])
 }
 
 /// An event of `jit_f`, which names the module by reference, and the op by its text.
-fn tagged(op: &str, program: u64, picoseconds: u64) -> Vec<u8> {
+pub fn tagged(op: &str, program: u64, picoseconds: u64) -> Vec<u8> {
     let module = stat(4, "hlo_module", number(7, 5));
     event(picoseconds, &[stat(4, "hlo_op", text(5, op)), module, stat(4, "program_id", number(4, program))])
 }
 
 /// The tables follow the events, as in real files.
-fn plane(name: &str, events: &[Vec<u8>], tables: &[Vec<u8>]) -> Vec<u8> {
+pub fn plane(name: &str, events: &[Vec<u8>], tables: &[Vec<u8>]) -> Vec<u8> {
     let names = (0..).zip(NAMES).map(|(id, name)| nested(5, &[number(1, id), nested(2, &[text(2, name)])]));
     nested(1, &[number(1, 3), text(2, name), nested(3, events), tables.concat(), names.flatten().collect()])
 }

@@ -1,11 +1,12 @@
 //! Files as a user drops them, opened through the library and through the built program.
 
-use std::io::{Cursor, Read, Write};
+use std::cell::Cell;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::process::Command;
 
 use fusionscope::compilation::{Catalog, Compilation, Update};
-use fusionscope::input::{File, MemoryFile};
+use fusionscope::input::{File, MemoryFile, Stream};
 use fusionscope::report::files::caveats;
 use tempfile::TempDir;
 
@@ -77,6 +78,36 @@ pub fn zip(files: &[Named]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
+/// A file that counts the bytes read from it.
+pub struct Counted(pub Named, pub Cell<usize>);
+struct Counting<'a>(Cursor<&'a [u8]>, &'a Cell<usize>);
+
+impl File for Counted {
+    fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    fn size(&self) -> u64 {
+        self.0.1.len() as u64
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Stream + '_>> {
+        Ok(Box::new(Counting(Cursor::new(&self.0.1), &self.1)))
+    }
+}
+
+impl Read for Counting<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|length| self.1.set(self.1.get() + length))
+    }
+}
+
+impl Seek for Counting<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
 /// Files that have been scanned.
 pub struct Dropped {
     pub catalog: Catalog,
@@ -121,6 +152,26 @@ impl Dropped {
         let (compilation, messages) = self.open(module).unwrap();
         assert_eq!([&self.catalog.problems[..], &messages].concat(), [""; 0]);
         compilation
+    }
+
+    /// Every module as `summary` and `diff` open it, with its messages.
+    pub fn each(&self) -> Vec<(Compilation, Vec<String>)> {
+        self.catalog.open_each(&self.files(), &self.catalog.modules, &|_| {}).map(Result::unwrap).collect()
+    }
+
+    /// Drops more files on the first module, and keeps them if the page would. Gives the messages.
+    pub fn add(&mut self, files: &[Named], compilation: &mut Compilation) -> Vec<String> {
+        let (later, mut messages) = (Self::new(files), Vec::new());
+        let both = Self {
+            catalog: self.catalog.with_later(&later.catalog),
+            files: [&self.files[..], &later.files].concat(),
+        };
+        let update = both.catalog.join_latest(&both.files(), compilation, &|_| {}, &mut messages);
+        if update != Update::default() || self.catalog.has_other_use_for(&later.catalog, 0) {
+            *self = both;
+        }
+        compilation.apply(through_postcard(&update));
+        messages
     }
 
     /// Tries the files as companions of what is open. The error has the messages if none of them joins.

@@ -18,10 +18,10 @@ fn a_consumer_has_both_its_names() {
     let compilation = dump(MODULE, &STEPS);
     let replay = compilation.replay().unwrap();
     let [headline, detail] = caption(&compilation, 7);
-    assert!(headline.contains("fused a into b (now fusion) and c (now fusion.1) ·"), "{headline}");
+    assert!(headline.contains("fused a into b, now fusion, and 1 more ·"), "{headline}");
     assert_eq!(detail, "Step 7: a copy of a goes into b, now fusion.");
     assert!(caption(&compilation, 11)[0].contains("fused fusion into costly, now fusion.2 ·"));
-    assert_eq!(RowLabel::of_stop(replay, 10, false).detail, "into b (now fusion) and 1 more");
+    assert_eq!(RowLabel::of_stop(replay, 10, false).detail, "into b, now fusion, and 1 more");
     assert_eq!(RowLabel::of_stop(replay, 12, false).detail, "into costly, now fusion.2");
     assert_eq!(RowLabel::of_step(replay, 8, false).detail, "into c, now fusion.1");
 
@@ -60,7 +60,7 @@ fn the_list_marks_a_running_total_and_follows_as_logged() {
     );
     assert_eq!(shown(RowLabel::of_stop(replay, 6, false)), row("7.5 µs", "into f and 1 more", true));
     assert_eq!(shown(RowLabel::of_stop(replay, 6, true)), row("1.5 µs", "into f and 1 more", false));
-    assert!(caption(&compilation, 6)[0].ends_with("as a running total (inferred)"));
+    assert!(caption(&compilation, 6)[0].ends_with("by XLA's estimate (inferred)"));
 }
 
 #[test]

@@ -117,15 +117,16 @@ fn every_command_counts_the_kernels_of_a_stage_alike() {
         let findings = json(&["findings"]);
         let sum =
             |key: &str| findings[key].as_array().unwrap().iter().map(|it| it["kernels_after"].as_u64()).sum();
+        let computations = findings["computations"].as_array().unwrap().iter();
         [
-            sum("computations"),
+            computations.map(|it| it["kernels_final"].as_u64().or(it["kernels_after"].as_u64())).sum(),
             sum("scopes"),
             sum("source_lines"),
             json(&["diff", path])["kernels"]["a"].as_u64(),
         ]
     };
     // `tools/lineage.py` counts 15 kernels in XLA's module after the pass, and XLA lists 16 thunks that do work.
-    assert_eq!(counts(folder.to_str().unwrap()), [Some(15); 4]);
+    assert_eq!(counts(folder.to_str().unwrap()), [Some(16); 4]);
     assert_eq!(counts(&file("0001.fusion.after_priority-fusion.before_config-aware-cse.txt")), [Some(15); 4]);
     assert_eq!(counts(&file("sm_9.0a_gpu_after_optimizations.txt")), [Some(16); 4]);
     let summary = run_on(&["summary"], &folder).output;

@@ -219,7 +219,7 @@ fn the_examples_have_an_answer_at_every_step() {
         let logged = String::from_utf8(unzipped(&file_of(&example, "dump"))).unwrap();
         let logged = Vec::from_iter(logged.split("fusion_steps {"));
         check_end_state(compilation);
-        assert!(!lines(&findings::sections(compilation), "Kernels").is_empty());
+        assert!(!lines(&findings::sections(compilation), "Kernels by computation").is_empty());
         let stride = replay.end() as usize / 100 + 1;
         for time in (0..=replay.end()).step_by(stride) {
             let unknown = edges(compilation, time).find(|(verdict, _)| UNKNOWN.contains(&verdict.key()));

@@ -56,20 +56,20 @@ fn findings_fold_equal_layers() {
     let rows = |title| lines(&sections, title).split_off(1);
     // Each value is 1 KiB, written once and read once, at 1 MB/s. What only the root reads is no intermediate.
     let in_memory = [
-        "4 KiB | 4.1 ms | 2 | fusion.10 f32[256] · only bitcast users",
-        "4 KiB | 4.1 ms | 2 | fusion.20 f32[256] · not worth it",
-        "4 KiB | 4.1 ms | 2 | gemm.0 f32[256] · not fusible",
+        "layer_N/mlp · model.py:7 | fusion.10 f32[256] | 2 | 4 KiB | 4.1 ms | only bitcast users",
+        "layer_N/mlp · model.py:8 | fusion.20 f32[256] | 2 | 4 KiB | 4.1 ms | not worth it",
+        "beside layer_N/mlp · model.py:8 | gemm.0 f32[256] | 2 | 4 KiB | 4.1 ms | not fusible",
     ];
-    assert_eq!(rows("Still in memory"), in_memory);
+    assert_eq!(rows("Traffic between kernels"), in_memory);
     assert_eq!(
         rows("Refusals")[0],
-        "2 | 4 | tanh: not fusing because there are only bitcast users · fusion.10"
+        "tanh: not fusing because there are only bitcast users · fusion.10 | 2 | 4"
     );
     assert_eq!(rows("Near misses"), ["1 µs | 4 µs | 2 | fusion.20 f32[256] · step 7"]);
     assert_eq!(rows("Most duplicated"), ["2 | 2 | scale.0 f32[256] · round 1"]);
     assert_eq!(rows("Largest fusions")[0], "2 | 2 KiB | 2 | fusion.10 f32[256] · negate, tanh");
-    assert_eq!(rows("Kernels"), ["10 | 8 | 6 µs | main"]);
-    assert_eq!(rows("By source line")[0], "10 KiB | 4 | model.py:8");
+    assert_eq!(rows("Kernels by computation"), ["main | 10 | 8 | 6 µs"]);
+    assert_eq!(rows("By source line")[0], "model.py:8 | 10 KiB | 4");
 }
 
 #[test]
@@ -86,10 +86,10 @@ fn a_value_is_traced_through_tuples_and_barriers() {
         }",
     );
     let sections = findings::sections(&compilation);
-    assert_eq!(lines(&sections, "Still in memory")[1..], ["2 KiB | 1 | large f32[256]"]);
+    assert_eq!(lines(&sections, "Traffic between kernels")[1..], ["large f32[256] | 2 KiB"]);
     assert_eq!(
         sections.iter().map(|it| it.title.as_str()).collect::<Vec<_>>(),
-        ["Still in memory", "Kernels"]
+        ["Traffic between kernels", "Kernels by computation"]
     );
 }
 
@@ -104,7 +104,7 @@ fn a_story_tells_growth_copies_and_source() {
         Explanation { compilation: &compilation, cursor, node, user: None }.sections()
     };
     let story = sections("fusion.10");
-    assert_eq!(lines(&story, "Memory"), ["Reads 1 KiB and writes 1 KiB (inferred)."]);
+    assert_eq!(lines(&story, "Cost"), ["Reads 1 KiB and writes 1 KiB (inferred).", "Least time: 2.05 ms, by our own bound"]);
     assert_eq!(
         lines(&story, "How it grew"),
         ["1 | – | began as act.0 (tanh)", "2 | 3 µs | round 1: took scale.0 (negate)"]
@@ -167,8 +167,8 @@ fn groups_total_and_filter() {
 fn a_dump_without_its_module_still_has_refusals() {
     let sections =
         findings::sections(&dump_without_module(&Vec::from_iter(layer_steps().iter().map(String::as_str))));
-    assert_eq!(sections.len(), 1);
-    assert_eq!(lines(&sections, "Refusals")[1], "4 | not fusing because there are only bitcast users");
+    assert_eq!(sections.len(), 2);
+    assert_eq!(lines(&sections, "Refusals")[1], "not fusing because there are only bitcast users | 4");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::compilation;
 /// The name, bytes read and bytes written of each kernel at the end.
 fn kernels(compilation: &Compilation) -> Vec<(&str, u64, u64)> {
     let timeline = compilation.first().timeline();
-    let row = |Kernel { node, traffic }: &Kernel| {
+    let row = |Kernel { node, traffic, .. }: &Kernel| {
         (timeline.name(*node, timeline.end()), traffic.read(), traffic.written)
     };
     compilation.first().kernels().iter().map(row).collect()
@@ -103,9 +103,9 @@ fn stablehlo_has_the_same_rules() {
     assert_eq!(kernels(&compilation), [("part", 40, 40), ("put", 44, 40)]);
 }
 
-/// The rows of "Still in memory".
+/// The rows of "Traffic between kernels".
 fn in_memory(compilation: &Compilation) -> Vec<String> {
-    lines(&findings::sections(compilation), "Still in memory").split_off(1)
+    lines(&findings::sections(compilation), "Traffic between kernels").split_off(1)
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_part_that_is_taken_twice_is_read_once() {
 }
 
 #[test]
-fn only_the_outputs_that_are_read_back_are_still_in_memory() {
+fn only_the_outputs_that_are_read_back_are_traffic() {
     let made_by_the_pass = "ENTRY main {
         x = f32[256] parameter(0)
         a = f32[256] negate(x)
@@ -142,7 +142,7 @@ fn only_the_outputs_that_are_read_back_are_still_in_memory() {
         ROOT all = (f64[256], f32[16,16], f32[256]) tuple(b, c, d)
     }";
     // The 1 KiB of `a` is written once and read twice. The 2 KiB of `b` are only a result.
-    assert!(in_memory(&dump(made_by_the_pass, &["fuse a b fusion"]))[0].starts_with("3 KiB | "));
+    assert!(in_memory(&dump(made_by_the_pass, &["fuse a b fusion"]))[0].contains(" | 3 KiB | "));
     let from_the_start = "both {
         p = f32[256] parameter(0)
         a = f32[256] negate(p)
@@ -157,22 +157,22 @@ fn only_the_outputs_that_are_read_back_are_still_in_memory() {
         c = f64[256] abs(wide)
         ROOT all = (f32[256], f64[256]) tuple(narrow, c)
     }";
-    assert!(in_memory(&read(from_the_start))[0].starts_with("4 KiB | 1 | f "));
+    assert!(in_memory(&read(from_the_start))[0].ends_with(" | 4 KiB"));
 }
 
 #[test]
 fn host_memory_is_reached_at_the_speed_of_pcie() {
     // Each value is 64 MiB, written and read back. PCIe has 32 GiB/s, and the GPU's memory 3,352 GB/s.
     let rows = in_memory(&xla_case("round_trip"));
-    assert!(rows[0].starts_with("128 MiB | 40 µs | 1 | sin.1.0 "), "{rows:?}");
-    assert!(rows[1].starts_with("128 MiB | 3.91 ms | 1 | copy-start.2 "), "{rows:?}");
+    assert!(rows[0].starts_with("sin.1.0 f32[4096,4096] | 128 MiB | 40 µs "), "{rows:?}");
+    assert!(rows[1].starts_with("copy-start.2 ") && rows[1].contains("| 128 MiB | 3.91 ms "), "{rows:?}");
 }
 
 #[test]
 fn pinning_launches_nothing() {
     let pinned = compilation(&xla("pin.hlo"));
     assert_eq!(kernels(&pinned), [("y", 4 << 20, 4 << 20)]);
-    assert!(findings::sections(&pinned).iter().all(|it| it.title != "Still in memory"));
+    assert!(findings::sections(&pinned).iter().all(|it| it.title != "Traffic between kernels"));
 }
 
 #[test]

@@ -1,14 +1,32 @@
 //! Files on disk, as the library wants them.
 
 use std::cell::Cell;
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use fusionscope::input::{self, File, Opened, Problem, Stream};
 use fusionscope::{formats, limits, units};
 
+use crate::terminal;
+
+pub const STANDARD_INPUT: &str = "-";
+
+/// A path as the library wants it.
+pub fn name_of(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// The files at or under a path, and a message for each that can't be reached.
 pub fn list(path: &Path) -> (Vec<DiskFile>, Vec<String>) {
+    if path == STANDARD_INPUT {
+        if io::stdin().is_terminal() {
+            terminal::complain(&"paste the text, then press Enter and Ctrl+D.");
+        }
+        return match DiskFile::piped(path, &mut io::stdin()) {
+            Ok(file) => (vec![file], Vec::new()),
+            Err(error) => (Vec::new(), vec![format!("{STANDARD_INPUT}: {error}")]),
+        };
+    }
     let (mut files, mut problems) = (Vec::new(), Vec::new());
     for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
         let (at, file) = match entry {
@@ -26,23 +44,16 @@ pub fn list(path: &Path) -> (Vec<DiskFile>, Vec<String>) {
     (files, problems)
 }
 
-/// A regular file, or a pipe that the user named. That can be read only once, so it is kept in memory.
+/// A regular file, or a pipe that the user named.
 fn file_at(path: &Path, is_named: bool) -> io::Result<Option<DiskFile>> {
-    let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let metadata = path.metadata()?;
-    let file =
-        DiskFile { path: path.to_owned(), name, size: metadata.len(), piped: None, openings: Cell::new(0) };
     if metadata.is_file() {
-        return Ok(Some(file));
+        return Ok(Some(DiskFile::new(path, metadata.len(), None)));
     }
     if metadata.is_dir() || !is_named {
         return Ok(None);
     }
-    let bytes = formats::read_whole(&mut std::fs::File::open(path)?)?.ok_or_else(|| {
-        let most = units::bytes(limits::MODULE_BYTES as u64);
-        io::Error::other(format!("it is past the limit of {most} for a pipe. Save it as a file."))
-    })?;
-    Ok(Some(DiskFile { size: bytes.len() as u64, piped: Some(bytes), ..file }))
+    DiskFile::piped(path, &mut std::fs::File::open(path)?).map(Some)
 }
 
 pub struct DiskFile {
@@ -55,6 +66,19 @@ pub struct DiskFile {
 }
 
 impl DiskFile {
+    fn new(path: &Path, size: u64, piped: Option<Vec<u8>>) -> Self {
+        Self { path: path.to_owned(), name: name_of(path), size, piped, openings: Cell::new(0) }
+    }
+
+    /// A pipe can be read only once, so it is kept in memory.
+    fn piped(path: &Path, pipe: &mut dyn Read) -> io::Result<Self> {
+        let bytes = formats::read_whole(pipe)?.ok_or_else(|| {
+            let most = units::bytes(limits::MODULE_BYTES as u64);
+            io::Error::other(format!("it is past the limit of {most} for a pipe. Save it as a file."))
+        })?;
+        Ok(Self::new(path, bytes.len() as u64, Some(bytes)))
+    }
+
     /// Whether the path leads to this file, under this name or through a link of either kind.
     pub fn is_at(&self, path: &Path) -> bool {
         // To tell, both have to be opened, which would wait for ever on a pipe.

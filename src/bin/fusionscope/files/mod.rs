@@ -3,39 +3,63 @@
 mod bar;
 mod disk;
 mod output;
+mod pair;
+mod paths;
+mod sources;
 
 use std::cell::Cell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fusionscope::compilation::{Catalog, Compilation, Doubt};
 use fusionscope::input::File;
+use fusionscope::lists::Ordered;
 use fusionscope::report::files as words;
 use fusionscope::units;
 
 use self::bar::Bar;
 use self::disk::DiskFile;
 pub use self::output::write_atomically;
+pub use self::paths::{ModuleArgs, by_compilation};
+pub use self::sources::join_sources;
 use crate::{Result, Status, terminal};
 
-/// The files at a path, and the modules among them.
+/// The files at some paths, and the modules among them.
 pub struct Input {
-    pub path: PathBuf,
+    /// The paths, as a message names them.
+    pub name: String,
     pub catalog: Catalog,
     files: Vec<DiskFile>,
+    /// Whether a path gave no file, because of an error.
+    has_bad_path: bool,
     /// Whether a module was opened in the place of one that is damaged.
     has_fallen_back: Cell<bool>,
 }
 
 impl Input {
-    /// Lists the modules at a path, and prints a message for each file that can't be read.
-    pub fn scan(path: &Path) -> Self {
-        let (bar, (files, unreachable)) = (Bar::new(), disk::list(path));
+    /// Lists the modules at the paths as those of one drop, and prints a message for each file that can't be read.
+    pub fn scan(paths: &[impl AsRef<Path>]) -> Self {
+        let (mut files, mut unreachable, mut has_bad_path) = (Ordered::default(), Vec::new(), false);
+        for path in paths {
+            if files.contains_key(&disk::name_of(path.as_ref())) {
+                continue;
+            }
+            let (found, problems) = disk::list(path.as_ref());
+            has_bad_path |= found.is_empty() && !problems.is_empty();
+            files.extend(found.into_iter().map(|file| (file.name().to_owned(), file)));
+            unreachable.extend(problems);
+        }
+        let mut name = paths.first().map(|path| path.as_ref().display().to_string()).unwrap_or_default();
+        if paths.len() > 1 {
+            name += &format!(" and {}", units::plural(paths.len() - 1, "more path"));
+        }
         let mut input = Self {
-            path: path.to_owned(),
+            name,
             catalog: Catalog::default(),
-            files,
+            files: files.into_values().collect(),
+            has_bad_path,
             has_fallen_back: Cell::new(false),
         };
+        let bar = Bar::new();
         if !input.files.is_empty() || unreachable.is_empty() {
             input.catalog = Catalog::scan(&input.files(), &|progress| bar.show(progress));
         }
@@ -44,13 +68,20 @@ impl Input {
         input
     }
 
+    /// Whether the path is standard input and has been read, so that it has nothing more to give.
+    pub fn has_taken(&self, path: &Path) -> bool {
+        path == disk::STANDARD_INPUT && self.files.iter().any(|file| file.name() == disk::STANDARD_INPUT)
+    }
+
     fn files(&self) -> Vec<&dyn File> {
         self.files.iter().map(|file| file as &dyn File).collect()
     }
 
-    /// Bad input if an archive is cut off or the first choice is damaged. The module that opens may then not be the one that was meant.
+    /// Bad input if a path is wrong, an archive is cut off or the first choice is damaged. The module that opens may
+    /// then not be the one that was meant.
     pub fn status(&self) -> Status {
-        if self.catalog.is_cut_off || self.has_fallen_back.get() { Status::BadInput } else { Status::Success }
+        let is_in_doubt = self.has_bad_path || self.catalog.is_cut_off || self.has_fallen_back.get();
+        if is_in_doubt { Status::BadInput } else { Status::Success }
     }
 
     /// The name of the input that writing to this path would destroy.
@@ -140,10 +171,11 @@ impl Input {
     }
 
     fn about(&self, message: &str) -> Box<dyn std::error::Error> {
-        format!("{}: {message}", self.path.display()).into()
+        format!("{}: {message}", self.name).into()
     }
 
-    fn open_module(&self, module: Option<usize>) -> Result<(usize, Compilation)> {
+    /// The module at an index, or else the first that isn't damaged.
+    pub fn open_module(&self, module: Option<usize>) -> Result<(usize, Compilation)> {
         let (bar, files, mut problems) = (Bar::new(), self.files(), Vec::new());
         let progress = |progress| bar.show(progress);
         let Some((index, mut compilation)) = self.catalog.open(&files, module, &progress, &mut problems)
@@ -161,7 +193,7 @@ impl Input {
 /// Refuses a cut-off dump that no other file has given its module.
 pub fn with_graph(compilation: Compilation) -> Result<Compilation> {
     if !compilation.has_graph() {
-        return Err("put the dump and that module in one folder, and name the folder. \
+        return Err("put the dump and that module in one folder, and name both or the folder. \
                     `export -o steps.csv` writes the steps without it."
             .into());
     }
