@@ -53,9 +53,16 @@ pub fn cost(compilation: &Compilation, kernel: &Kernel) -> f64 {
 
 /// The kernels with their repeats folded, the dearest first.
 pub fn dearest(compilation: &Compilation) -> Vec<Repeat<&Kernel>> {
+    dearest_of(compilation, &|_| true)
+}
+
+pub fn dearest_of<'a>(
+    compilation: &'a Compilation,
+    is_wanted: &dyn Fn(NodeId) -> bool,
+) -> Vec<Repeat<&'a Kernel>> {
     let (mut repeats, mut costs) =
         (Repeats::new(compilation, compilation.end()), foldhash::HashMap::default());
-    for kernel in compilation.last().kernels() {
+    for kernel in compilation.last().kernels().iter().filter(|kernel| is_wanted(kernel.node)) {
         costs.insert(kernel.node, cost(compilation, kernel));
         repeats.add(kernel.node, (kernel.traffic.moved(), kernel.flops()), kernel);
     }

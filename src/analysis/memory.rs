@@ -24,6 +24,15 @@ pub enum Purpose<'a> {
 }
 
 impl Allocated {
+    /// The bytes that XLA allocates on the device.
+    pub fn on_device(&self) -> u64 {
+        self.memory
+            .allocations
+            .iter()
+            .filter(|it| !it.is_on_host())
+            .fold(0, |sum, it| sum.saturating_add(it.bytes))
+    }
+
     /// The first moment at which the device holds the most, and those bytes.
     pub fn peak_on_device(&self) -> Option<(u32, u64)> {
         (0..)

@@ -4,6 +4,7 @@ pub mod compare;
 pub mod findings;
 pub mod kernels;
 pub mod memory;
+pub mod parts;
 pub mod progress;
 pub mod repeats;
 pub mod search;

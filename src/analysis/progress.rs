@@ -1,5 +1,6 @@
 //! The two curves behind the scrubber.
 
+use crate::compilation::Focused;
 use crate::replay::{NEVER, Replay, Time};
 
 /// How many pieces each curve has.
@@ -16,7 +17,8 @@ pub struct Curves {
 }
 
 impl Curves {
-    pub fn of(replay: &Replay) -> Self {
+    /// With a focus they count only its nodes and rounds, and its rounds are evenly spaced.
+    pub fn of(replay: &Replay, focused: Option<&Focused>) -> Self {
         let end = replay.end() as usize;
         let mut exact = vec![(0, 0.0); end + 1];
         let mut is_counted = vec![false; replay.program.computations.len()];
@@ -24,14 +26,19 @@ impl Curves {
             .visits
             .iter()
             .filter(|it| !std::mem::replace(&mut is_counted[usize::from(it.computation)], true));
-        for node in first_visits.flat_map(|visit| replay.nodes(visit.computation, 0)) {
+        for node in first_visits
+            .flat_map(|visit| replay.nodes(visit.computation, 0))
+            .filter(|&node| focused.is_none_or(|it| it.has(node)))
+        {
             exact[0].0 += 1;
             if replay.gone_at(node) != NEVER {
                 exact[replay.gone_at(node) as usize].0 -= 1;
             }
         }
         let runs = replay.program.runs();
-        for round in &replay.rounds {
+        for round in
+            replay.rounds.iter().filter(|round| focused.is_none_or(|it| it.has_step(replay, round.end)))
+        {
             let weight = runs[replay.program.computation_of(round.producer)].map_or(1, |runs| runs.weight);
             let priority = replay.round_price(round).map(|price| price.priority());
             exact[round.fused as usize].1 +=
@@ -40,8 +47,11 @@ impl Curves {
         for step in 1..=end {
             exact[step] = (exact[step].0 + exact[step - 1].0, exact[step].1 + exact[step - 1].1);
         }
-        let samples =
-            (0..=SAMPLES as u64).map(|sample| exact[(sample * end as u64 / SAMPLES as u64) as usize]);
+        let part_of = |whole: usize, sample: usize| (sample as u64 * whole as u64 / SAMPLES as u64) as usize;
+        let step = |sample| {
+            focused.map_or(part_of(end, sample), |it| it.stops[part_of(it.stops.len() - 1, sample)] as usize)
+        };
+        let samples = (0..=SAMPLES).map(|sample| exact[step(sample)]);
         let (nodes_left, time_saved) = samples.map(|(nodes, saved)| (f64::from(nodes), saved)).unzip();
         Self { nodes_left, time_saved, exact }
     }

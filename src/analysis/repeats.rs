@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use crate::compilation::{Compilation, Cursor, Place, Stage};
+use crate::compilation::{Compilation, Cursor, Place};
 use crate::lists::{Ordered, ranked};
 use crate::program::{NodeId, Runs, Total};
 
@@ -27,19 +27,19 @@ impl<T> Repeat<T> {
 
 /// Gathers nodes that have one fingerprint, one place in their layers, equally many runs and equal details.
 pub(super) struct Repeats<'a, T> {
-    stage: &'a Stage,
+    compilation: &'a Compilation,
     cursor: Cursor,
     found: Ordered<u64, Repeat<T>>,
 }
 
 impl<'a, T> Repeats<'a, T> {
     pub fn new(compilation: &'a Compilation, cursor: Cursor) -> Self {
-        Self { stage: compilation.stage(cursor.stage), cursor, found: Ordered::default() }
+        Self { compilation, cursor, found: Ordered::default() }
     }
 
     pub fn add(&mut self, node: NodeId, details: impl Hash, finding: T) {
-        let (stage, cursor) = (self.stage, self.cursor);
-        let (place, runs) = (stage.place(node, cursor.step), stage.runs(node).unwrap_or(Runs::ONCE));
+        let (stage, cursor) = (self.compilation.stage(self.cursor.stage), self.cursor);
+        let (place, runs) = (self.compilation.place(cursor, node), stage.runs(node).unwrap_or(Runs::ONCE));
         let key = (stage.timeline().fingerprint(node, cursor.step), place.in_any_layer(), runs, details);
         let key = foldhash::quality::FixedState::default().hash_one(key);
         let repeat = self.found.entry(key).or_insert_with(|| Repeat {

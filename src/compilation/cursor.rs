@@ -1,6 +1,6 @@
 //! Where the user is in a compilation, and the ways from there.
 
-use super::Compilation;
+use super::{Compilation, Focus};
 use crate::replay::{StageId, Time};
 
 /// A stage, and a step in it. A stage without a log has only step 0.
@@ -45,13 +45,15 @@ impl Compilation {
     }
 
     pub fn next_stop(&self, cursor: Cursor) -> Cursor {
-        self.stop_from(cursor, 1)
+        self.stop_from(cursor, 1, None)
     }
 
-    /// The stop that is so many further on, or back. The replay has its stops, and each later stage is one.
-    pub fn stop_from(&self, cursor: Cursor, count: i32) -> Cursor {
+    /// The stop that is so many further on, or back. The replay or the focus has its stops, and each later stage is one.
+    pub fn stop_from(&self, cursor: Cursor, count: i32, focus: Option<Focus>) -> Cursor {
+        let focused = focus.map(|focus| self.focused(focus));
+        let all = self.replay().map_or(&[0][..], |replay| &replay.stops);
         let (stops, position) =
-            (self.replay().map_or(&[0][..], |replay| &replay.stops), self.position(cursor));
+            (focused.as_ref().map_or(all, |focused| &focused.stops), self.position(cursor));
         let last = stops.len() - 1;
         // From between two stops, the first move in either direction goes to the nearer one on that side.
         let here = match stops.binary_search(&position) {
@@ -60,6 +62,10 @@ impl Compilation {
             Err(next) => next - usize::from(count > 0),
         };
         let index = here.saturating_add_signed(count as isize);
-        self.cursor_at(stops[index.min(last)].saturating_add(index.saturating_sub(last) as Time))
+        match index.saturating_sub(last) {
+            0 => self.cursor_at(stops[index]),
+            _ if self.stages.len() == 1 => self.cursor_at(stops[last].max(position)),
+            later => self.cursor_at(self.first().timeline().end().saturating_add(later as Time)),
+        }
     }
 }

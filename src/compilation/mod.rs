@@ -3,8 +3,10 @@
 
 mod cursor;
 mod files;
+mod focus;
 mod grouping;
 mod kernel;
+mod model;
 mod packed;
 mod place;
 mod runtime;
@@ -19,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::cursor::Cursor;
 pub use self::files::*;
+pub use self::focus::{Focus, Focused};
 pub use self::grouping::{Group, GroupBy, Grouping, NO_SOURCE};
 pub use self::kernel::Kernel;
 pub use self::packed::Packed;
@@ -56,6 +59,8 @@ pub struct Compilation {
     pub launches: Option<Rc<Launches>>,
     pub allocated: Option<Rc<Allocated>>,
     pub measurement: Option<Rc<Measurement>>,
+    #[serde(skip)]
+    derived: model::Derived,
 }
 
 /// What companion files add to a compilation. It is far smaller than the result, which matters to the page.
@@ -89,6 +94,9 @@ impl Compilation {
     }
 
     pub fn apply(&mut self, update: Update) {
+        if update.resumed.is_some() || update.origins.is_some() {
+            self.derived = Default::default();
+        }
         if let Some((stage, lists_set_aside)) = update.resumed {
             (self.stages[0], self.lists_set_aside) = (stage, lists_set_aside);
         }

@@ -1,6 +1,6 @@
 //! Where a node is in the model.
 
-use super::{GroupBy, Stage};
+use super::{Compilation, Cursor, GroupBy, Stage};
 use crate::program::{Kind, NodeId, Phase, Scope};
 use crate::replay::Time;
 
@@ -9,6 +9,8 @@ use crate::replay::Time;
 pub struct Place {
     /// Such as `layer_3/attention`, or an argument's name.
     pub scope: String,
+    /// For a node outside every named scope, the part of the model, such as `block 3 › attention`.
+    pub part: String,
     pub phase: Phase,
     /// Such as `model.py:29`.
     pub line: String,
@@ -19,9 +21,27 @@ pub struct Place {
 /// How many neighbours are asked for their place.
 const NEIGHBOURS: usize = 12;
 
+impl Compilation {
+    pub fn place(&self, cursor: Cursor, node: NodeId) -> Place {
+        let (stage, tree) = (self.stage(cursor.stage), self.parts());
+        let mut place = stage.place(node, cursor.step);
+        let is_named =
+            !Scope::parse(stage.program().op_name(node)).names.is_empty() || place.scope.contains('/');
+        if !is_named
+            && !matches!(stage.program().kind(node), Kind::Parameter(_))
+            && let Some(leaf) = self.part_of(cursor.stage, node)
+        {
+            let names: Vec<_> =
+                tree.location(leaf).into_iter().take(2).map(|part| tree[part].name.as_str()).collect();
+            place.part = names.join(" › ");
+        }
+        place
+    }
+}
+
 impl Stage {
     /// The place that most of a node's work comes from, or else that of the nearest node that has one.
-    pub fn place(&self, node: NodeId, time: Time) -> Place {
+    fn place(&self, node: NodeId, time: Time) -> Place {
         let (timeline, mut nodes, mut next) = (self.timeline(), vec![node], 0);
         while let Some(&near) = nodes.get(next).filter(|_| next <= NEIGHBOURS) {
             let place = self.own_place(near, time);
@@ -61,6 +81,7 @@ impl Stage {
             phase: Scope::parse(program.op_name(heaviest)).phase,
             line: lines.group_of(heaviest).map_or("", |group| &lines.groups()[group].label).to_owned(),
             is_borrowed: false,
+            part: String::new(),
         }
     }
 }
@@ -68,30 +89,37 @@ impl Stage {
 impl Place {
     /// Equal for the same place in different layers.
     pub fn in_any_layer(&self) -> impl std::hash::Hash {
-        (self.scope.replace(|it: char| it.is_ascii_digit(), ""), self.phase, &self.line)
+        (
+            [&self.scope, &self.part].map(|name| name.replace(|it: char| it.is_ascii_digit(), "")),
+            self.phase,
+            &self.line,
+        )
     }
 
     /// Puts `N` for each number in which the same place in another layer differs.
     pub fn generalise(&mut self, other: &Self) {
-        let pieces = |scope: &str| -> Vec<String> {
-            let chunks = scope.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-            chunks.map(|chunk| String::from_utf8_lossy(chunk).into_owned()).collect()
-        };
-        if self.scope == other.scope {
-            return;
+        for (own, other) in [(&mut self.scope, &other.scope), (&mut self.part, &other.part)] {
+            if own != other
+                && let Some(general) = generalised(own, other)
+            {
+                *own = general;
+            }
         }
-        let (mut rest, mut general) = (self.scope.as_str(), String::new());
-        for piece in pieces(&other.scope) {
-            let is_number = piece.starts_with(|it: char| it.is_ascii_digit());
-            let length = match is_number {
-                true if rest.starts_with('N') => 1,
-                true => rest.len() - rest.trim_start_matches(|it: char| it.is_ascii_digit()).len(),
-                false => piece.len(),
-            };
-            let Some((own, after)) = rest.split_at_checked(length) else { return };
-            general += if is_number && own != piece { "N" } else { own };
-            rest = after;
-        }
-        self.scope = general + rest;
     }
+}
+
+fn generalised(mut rest: &str, other: &str) -> Option<String> {
+    let mut general = String::new();
+    for piece in other.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let is_number = piece[0].is_ascii_digit();
+        let length = match is_number {
+            true if rest.starts_with('N') => 1,
+            true => rest.bytes().take_while(u8::is_ascii_digit).count(),
+            false => piece.len(),
+        };
+        let (own, after) = rest.split_at_checked(length)?;
+        general += if is_number && own.as_bytes() != piece { "N" } else { own };
+        rest = after;
+    }
+    Some(general + rest)
 }

@@ -24,6 +24,7 @@ const STYLE: &str = concat!(
     include_str!("../../static/style/steps.css"),
     include_str!("../../static/style/graph.css"),
     include_str!("../../static/style/panels.css"),
+    include_str!("../../static/style/centre.css"),
     include_str!("../../static/style/overlays.css"),
     include_str!("../../static/style/adaptations.css"),
 );

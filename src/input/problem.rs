@@ -67,7 +67,9 @@ pub enum Problem {
         super::unpack::LAYERS
     )]
     TooManyLayers,
-    #[error("the reader ran out of memory. The file itself may be fine. Close other tabs or programs, and try again.")]
+    #[error(
+        "the reader ran out of memory. The file itself may be fine. Close other tabs or programs, and try again."
+    )]
     OutOfMemory,
     #[error("you have no permission to read it.")]
     Forbidden,

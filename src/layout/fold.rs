@@ -19,6 +19,11 @@ const ASPECT: f32 = 4.0 / 3.0;
 const GUTTER: f32 = 320.0;
 /// A cut may move by this many ranks to find a narrow place.
 const CUT_LEEWAY: usize = 6;
+/// These four are for a graph that has to fit one screen. One that fits this width needs no fold.
+const SMALL_SCREEN: f32 = 1000.0;
+const SMALL_RANK_GAP: (u32, u32) = (32, 40);
+const SMALL_GUTTER: f32 = 60.0;
+const MOST_SMALL_COLUMNS: usize = 5;
 
 /// A run of ranks, one below the other.
 pub struct Column {
@@ -37,15 +42,26 @@ pub struct Sheet {
 }
 
 /// Folds into the number of columns that is largest in a view of the wanted aspect.
-pub fn arrange(layers: &Layers, xs: &[i32], style: Edges) -> Sheet {
-    let shapes: Vec<Shape> = (0..layers.depth()).map(|rank| Shape::of(layers, xs, rank)).collect();
-    let mut columns = place_columns(&shapes, &cuts(layers, &shapes, 1));
-    if style == Edges::Tidy && layers.depth() > UNFOLDED_RANKS {
+pub fn arrange(layers: &Layers, xs: &[i32], style: Edges, is_seen_at_once: bool) -> Sheet {
+    let gaps = if is_seen_at_once { SMALL_RANK_GAP } else { RANK_GAP };
+    let shapes: Vec<Shape> = (0..layers.depth()).map(|rank| Shape::of(layers, xs, rank, gaps)).collect();
+    let fold = |count, gutter, leeway| place_columns(&shapes, &cuts(layers, &shapes, count, leeway), gutter);
+    let mut columns = fold(1, GUTTER, CUT_LEEWAY);
+    if is_seen_at_once {
+        let size = |columns: &[Column]| screen_width(bounds(columns));
+        for count in 2..=MOST_SMALL_COLUMNS {
+            let folded = fold(count, SMALL_GUTTER, 1);
+            // A fold cuts edges, so it has to be worth it.
+            if size(&columns) > SMALL_SCREEN && size(&folded) < 0.9 * size(&columns) {
+                columns = folded;
+            }
+        }
+    } else if style == Edges::Tidy && layers.depth() > UNFOLDED_RANKS {
         // Short columns are narrower than the whole ribbon, so the first estimate is refined.
         for _ in 0..2 {
             let whole = bounds(&columns);
             let count = columns.len() as f32 * (ASPECT * whole.height / (whole.width + GUTTER)).sqrt();
-            columns = place_columns(&shapes, &cuts(layers, &shapes, count.round() as usize));
+            columns = fold(count.round() as usize, GUTTER, CUT_LEEWAY);
         }
     }
     let mut sheet =
@@ -62,13 +78,18 @@ pub fn arrange(layers: &Layers, xs: &[i32], style: Edges) -> Sheet {
     sheet
 }
 
+/// The width of a screen of the usual aspect that just holds a rectangle.
+pub fn screen_width(bounds: Rect) -> f32 {
+    bounds.width.max(bounds.height * ASPECT)
+}
+
 /// The rectangle around all columns.
 pub fn bounds(columns: &[Column]) -> Rect {
     columns.iter().map(|column| column.bounds).reduce(Rect::union).unwrap_or_default()
 }
 
 /// The first ranks of about `count` columns of like height, chosen so that few links join the columns.
-fn cuts(layers: &Layers, shapes: &[Shape], count: usize) -> Vec<usize> {
+fn cuts(layers: &Layers, shapes: &[Shape], count: usize, leeway: usize) -> Vec<usize> {
     let severed =
         |rank: usize| layers.rank(rank).map(|vertex| layers.above[vertex as u32].len()).sum::<usize>();
     let pitch = |shape: &Shape| f64::from(BOX_HEIGHT + shape.gap_below);
@@ -78,7 +99,7 @@ fn cuts(layers: &Layers, shapes: &[Shape], count: usize) -> Vec<usize> {
     for (even, shape) in shapes.iter().enumerate() {
         if top >= height * cuts.len() as f64 {
             let near = cuts.last().map_or(0..1, |&last| {
-                even.saturating_sub(CUT_LEEWAY).max(last + 1)..shapes.len().min(even + CUT_LEEWAY)
+                even.saturating_sub(leeway).max(last + 1)..shapes.len().min(even + leeway)
             });
             cuts.extend(near.min_by_key(|&rank| (severed(rank), rank.abs_diff(even))));
         }
@@ -95,7 +116,7 @@ struct Shape {
 }
 
 impl Shape {
-    fn of(layers: &Layers, xs: &[i32], rank: usize) -> Shape {
+    fn of(layers: &Layers, xs: &[i32], rank: usize, gaps: (u32, u32)) -> Shape {
         let (mut left, mut right, mut run) = (f32::MAX, f32::MIN, 0);
         for vertex in layers.rank(rank) {
             let x = xs[vertex];
@@ -105,7 +126,7 @@ impl Shape {
                 .iter()
                 .fold(run, |run, link| run.max(x.abs_diff(xs[link.to as usize])));
         }
-        let gap = (run / RUN_PER_DROP).clamp(RANK_GAP.0, RANK_GAP.1).next_multiple_of(GAP_STEP);
+        let gap = (run / RUN_PER_DROP).clamp(gaps.0, gaps.1).next_multiple_of(GAP_STEP);
         Shape { left, right, gap_below: gap as f32 }
     }
 }
@@ -116,14 +137,14 @@ fn extent(shapes: &[Shape]) -> (f32, f32) {
         .fold((f32::MAX, f32::MIN), |(left, right), shape| (left.min(shape.left), right.max(shape.right)))
 }
 
-fn place_columns(shapes: &[Shape], cuts: &[usize]) -> Vec<Column> {
+fn place_columns(shapes: &[Shape], cuts: &[usize], gutter: f32) -> Vec<Column> {
     let mut x = 0.0;
     let place = |(index, &start): (usize, &usize)| {
         let end = cuts.get(index + 1).copied().unwrap_or(shapes.len());
         let (left, right) = extent(&shapes[start..end]);
         let above_last: f32 = shapes[start..end - 1].iter().map(|shape| BOX_HEIGHT + shape.gap_below).sum();
         let bounds = Rect { x, y: 0.0, width: right - left, height: above_last + BOX_HEIGHT };
-        x = bounds.right() + GUTTER;
+        x = bounds.right() + gutter;
         Column { ranks: start..end, bounds }
     };
     cuts.iter().enumerate().map(place).collect()

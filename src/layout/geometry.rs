@@ -116,3 +116,10 @@ pub fn curve(from: Point, to: Point) -> [Point; 2] {
     let swing = if drop > 0.0 { drop / 2.0 } else { (-drop / 2.0).clamp(LOOP_SWING.0, LOOP_SWING.1) };
     [Point { x: from.x, y: from.y + swing }, Point { x: to.x, y: to.y - swing }]
 }
+
+/// The point at a share of the way along a cubic Bézier curve.
+pub fn on_curve([start, first, second, end]: [Point; 4], share: f32) -> Point {
+    let mix = |from: Point, to| from.towards(to, share);
+    let middle = mix(first, second);
+    mix(mix(mix(start, first), middle), mix(middle, mix(second, end)))
+}

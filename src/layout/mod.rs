@@ -1,7 +1,7 @@
 //! Lays out a directed graph as ranks of boxes with edges that point down.
 //!
 //! It knows nothing of programs or pictures, is deterministic, and takes near-linear time.
-//! [`Layout::new`] lists the passes, and `docs/layout.md` describes them.
+//! `Layout::with_width` lists the passes, and `docs/layout.md` describes them.
 
 mod align;
 mod arcs;
@@ -19,7 +19,7 @@ mod tracks;
 
 use dag::Dag;
 use fold::Sheet;
-pub use geometry::{Point, Rect, curve};
+pub use geometry::{Point, Rect, curve, on_curve};
 use layers::Layers;
 use limits::Limits;
 
@@ -51,6 +51,8 @@ pub struct Graph {
     pub later_edges: Vec<(u32, u32)>,
     /// The most boxes in one rank, for a layout that has to be narrow.
     pub most_abreast: Option<u32>,
+    /// Whether all of it has to fit one screen, so that even a short graph is folded into columns.
+    pub is_seen_at_once: bool,
 }
 
 /// How much of the graph is drawn in full.
@@ -96,9 +98,21 @@ pub struct Layout {
 impl Layout {
     /// Lays out any graph, even one with cycles.
     pub fn new(graph: &Graph, edges: Edges) -> Layout {
+        let mut best = Self::with_width(graph, edges, graph.most_abreast);
+        // A narrower ribbon can fold into a smaller sheet.
+        for abreast in if graph.is_seen_at_once { &[4, 3, 2][..] } else { &[] } {
+            let narrow = Self::with_width(graph, edges, Some(*abreast));
+            if fold::screen_width(narrow.bounds()) < 0.95 * fold::screen_width(best.bounds()) {
+                best = narrow;
+            }
+        }
+        best
+    }
+
+    fn with_width(graph: &Graph, edges: Edges, most_abreast: Option<u32>) -> Layout {
         let dag = Dag::new(graph, edges);
         let mut limits = Limits::new(&dag, edges);
-        if let Some(most) = graph.most_abreast {
+        if let Some(most) = most_abreast {
             limits.rank_capacity = [most; 2];
         }
         let ranks = rank::assign(&dag, &limits);
@@ -106,7 +120,7 @@ impl Layout {
         let order = order::arrange(&layers);
         let blocks = align::blocks(&layers, &order);
         let xs = position::assign(&layers, &order, &blocks);
-        let sheet = fold::arrange(&layers, &xs, edges);
+        let sheet = fold::arrange(&layers, &xs, edges, graph.is_seen_at_once);
 
         let mut spots = vec![None; ranks.len()];
         for (vertex, node) in (0..).zip(&layers.nodes) {

@@ -128,6 +128,13 @@ impl ScopeTree {
         path
     }
 
+    /// The parts that say where a leaf is: those below the root, without the folds and ranges around repeats.
+    pub fn location(&self, leaf: PartId) -> Vec<PartId> {
+        let mut path = self.path(leaf).split_off(1);
+        path.retain(|&part| !matches!(self[part].kind, PartKind::Repeats | PartKind::Range));
+        path
+    }
+
     /// The children of a fold in order, seen through its ranges. Any other part has none.
     pub fn instances(&self, fold: PartId) -> Vec<PartId> {
         let mut instances = Vec::new();
@@ -158,11 +165,17 @@ impl ScopeTree {
         steps.join("/")
     }
 
-    /// The part that has this key.
-    pub fn find(&self, key: &str) -> Option<PartId> {
-        key.split_terminator('/').try_fold(self.root(), |parent, step| {
-            self[parent].children.iter().copied().find(|&child| self.step(parent, child) == step)
-        })
+    /// The part that has this key, or else the longest start of it. Keys change when names join a dump.
+    pub fn find(&self, key: &str) -> PartId {
+        let mut part = self.root();
+        for step in key.split_terminator('/') {
+            let Some(&child) = self[part].children.iter().find(|&&child| self.step(part, child) == step)
+            else {
+                break;
+            };
+            part = child;
+        }
+        part
     }
 
     /// A child's piece of a key. The second of two namesakes ends in `~2`.

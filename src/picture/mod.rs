@@ -2,6 +2,8 @@
 
 pub mod chart;
 pub mod graph;
+pub mod model;
+pub mod ribbon;
 mod surface;
 mod svg;
 mod theme;

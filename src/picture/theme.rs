@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Surface;
+use crate::layout::Rect;
 use crate::view::graph::Hue;
 
 /// Red, green, blue and opacity.
@@ -113,6 +115,21 @@ impl Theme {
             Hue::Neutral => self.neutral,
             Hue::Faint => self.neutral.mixed(self.canvas, 0.45),
             Hue::Numbered(number) => self.hues[number % self.hues.len()],
+        }
+    }
+
+    /// Draws counts of ops as one bar that is split by their hues.
+    pub fn draw_bar(&self, surface: &mut dyn Surface, counts: &[(Hue, u32)], bar: Rect, opacity: f32) {
+        let (total, mut x) = (counts.iter().map(|(_, count)| count).sum::<u32>() as f32, bar.x);
+        for &(hue, count) in counts {
+            let width = (bar.width + 1.0) * count as f32 / total;
+            surface.rect(
+                Rect { x, width: (width - 1.0).max(1.0), ..bar },
+                0.0,
+                Some(self.hue(hue).faded(opacity)),
+                None,
+            );
+            x += width;
         }
     }
 

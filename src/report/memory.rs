@@ -40,7 +40,7 @@ pub fn allocations(compilation: &Compilation) -> Section {
         );
     };
     let on_host = bytes_where(allocated, Allocation::is_on_host);
-    let on_device = allocated.memory.allocated_bytes() - on_host;
+    let on_device = allocated.on_device();
     let mut text = format!("XLA allocates {} on the device", bytes(on_device));
     if let Some(device) = compilation.device().filter(|device| device.memory_bytes > 0) {
         text += &format!(

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::compilation::Cursor;
+use crate::compilation::{Cursor, Focus};
 use crate::lineage::Side;
 use crate::program::NodeId;
 use crate::replay::{Time, Timeline};
@@ -29,6 +29,9 @@ pub enum Target {
     /// From a producer to a user.
     Edge(NodeId, NodeId),
     Step(Time),
+    Focus(Focus),
+    /// The moment of the schedule at which the most memory is live.
+    MemoryPeak,
 }
 
 impl Prose {
@@ -74,6 +77,10 @@ impl Prose {
 
     pub fn step(self, words: impl Into<String>, step: Time) -> Self {
         self.with(Piece::Link(words.into(), Target::Step(step), None))
+    }
+
+    pub fn link(self, words: impl Into<String>, target: Target) -> Self {
+        self.with(Piece::Link(words.into(), target, None))
     }
 
     pub fn inferred(self) -> Self {

@@ -63,10 +63,14 @@ pub fn place(place: &Place) -> String {
         Phase::Rematerialised => ", recomputed",
         Phase::Plain | Phase::Forward => "",
     };
-    let scope = format!("{}{phase}", place.scope);
+    let scope = if place.part.is_empty() { format!("{}{phase}", place.scope) } else { place.part.clone() };
     let parts = [scope.trim_start_matches(", "), &place.line];
     let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ");
-    if place.is_borrowed { format!("beside {text}") } else { text }
+    if place.is_borrowed && (place.part.is_empty() || !place.line.is_empty()) {
+        format!("beside {text}")
+    } else {
+        text
+    }
 }
 
 /// The titles of the cells that a folded row starts with.
@@ -83,15 +87,17 @@ pub fn row<T>(
     let (stage, time) = (compilation.stage(repeat.cursor.stage), repeat.cursor.step);
     let link = |node| Prose::default().node(stage.timeline(), node, time);
     let first = link(repeat.nodes[0]).text(" ").code(stage.program().short_shape(repeat.nodes[0]));
-    let scopes = stage.grouping(crate::compilation::GroupBy::Scope);
-    let member = |&node| match scopes.group_at(stage.timeline(), node, time) {
-        Some(group) => Prose::new(format!("{} · ", scopes.groups()[group].label)).then(link(node)),
-        None => link(node),
+    let member = |node| match place(&Place { line: String::new(), ..compilation.place(repeat.cursor, node) })
+    {
+        place if place.is_empty() => link(node),
+        place => Prose::new(place + " · ").then(link(node)),
     };
+    let leaf = |&node: &_| compilation.part_of(stage.id(), node).map_or(0.0, |leaf| -f64::from(leaf.0));
+    let members = crate::lists::ranked(repeat.nodes.clone(), leaf).into_iter().map(member).collect();
     let start = [
         Cell::text(place(&repeat.place)),
         Cell::Text(first),
-        Cell::Repeats(repeat.nodes.iter().map(member).collect()),
+        Cell::Repeats(members),
         Cell::Runs(repeat.runs),
     ];
     start.into_iter().chain(rest).collect()

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Cell, Prose};
+use super::{Cell, Prose, parts};
 use crate::compilation::{Compilation, Cursor};
 use crate::program::{NodeId, Runs, Step};
 use crate::replay::{Cause, Price, Replay, Round, RoundKind, Time, Visit};
@@ -48,9 +48,7 @@ impl Caption {
                 );
             }
             _ if time == 0 => return plain("Before the pass", outlook(replay)),
-            (Some(index), _) => {
-                round(replay, index, stage.runs(replay.rounds[index].producer).unwrap_or(Runs::ONCE))
-            }
+            (Some(index), _) => round(compilation, replay, index),
             (None, Some(visit)) => first_prices(replay, visit),
             (None, None) => Prose::new("No step fits the graph"),
         };
@@ -103,9 +101,16 @@ pub(super) fn consumers(replay: &Replay, round: &Round) -> Prose {
     }
 }
 
-fn round(replay: &Replay, index: usize, runs: Runs) -> Prose {
+fn round(compilation: &Compilation, replay: &Replay, index: usize) -> Prose {
     let round = &replay.rounds[index];
-    let prose = Prose::new(format!("Round {} of {} · fused ", count(index + 1), count(replay.rounds.len())))
+    let runs = compilation.first().runs(round.producer).unwrap_or(Runs::ONCE);
+    let place = compilation
+        .part_of(replay.stage, round.producer)
+        .map(|leaf| parts::location_links(compilation, leaf));
+    let place = place.filter(|place| !place.0.is_empty()).map_or(Prose::default(), |place| place.text(" · "));
+    let prose = Prose::new(format!("Round {} of {} · ", count(index + 1), count(replay.rounds.len())))
+        .then(place)
+        .text("fused ")
         .node(replay, round.producer, round.start)
         .text(" into ")
         .then(consumers(replay, round))

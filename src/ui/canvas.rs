@@ -92,6 +92,21 @@ impl Canvas {
             self.context.draw_image_with_html_canvas_element_and_dw_and_dh(source, 0.0, 0.0, width, height);
     }
 
+    /// Draws another canvas into a rectangle, smoothly and with an opacity.
+    pub fn blend(&self, other: &Self, into: Rect, opacity: f32) {
+        let [x, y, width, height] = [into.x, into.y, into.width, into.height].map(f64::from);
+        self.context.set_image_smoothing_enabled(true);
+        self.context.set_global_alpha(opacity.into());
+        let _ = self.context.draw_image_with_html_canvas_element_and_dw_and_dh(
+            &other.element,
+            x,
+            y,
+            width,
+            height,
+        );
+        self.context.set_global_alpha(1.0);
+    }
+
     fn use_fill(&mut self, colour: Colour) {
         if self.settings.fill.replace(colour) != Some(colour) {
             self.context.set_fill_style_str(&colour.to_string());

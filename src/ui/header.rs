@@ -76,6 +76,9 @@ fn badge(store: &Store, matches: bool) -> Html {
     let store = store.clone();
     let onclick = move |_| {
         store.send(Move::Select(None));
+        if store.state().view.active_pane().focus.is_some() {
+            store.send(Move::Focus(None));
+        }
         store.send(Action::ShowPanel(Panel::Inspect));
     };
     html! {

@@ -5,8 +5,9 @@ use web_sys::KeyboardEvent;
 
 use super::focus;
 use super::store::Store;
+use crate::compilation::Focus;
 use crate::view::chart::ChartMode;
-use crate::view::{Action, Dialog, Event, Extent, Move, Panel, State, Walk};
+use crate::view::{Action, Dialog, Event, Extent, Move, Panel, Selection, State, Tab, Walk};
 
 /// Keys, with two spaces between them, and what they do.
 pub const HELP: &[(&str, &str)] = &[
@@ -20,14 +21,16 @@ pub const HELP: &[(&str, &str)] = &[
         "Select an operand or a user. In the list, go to a row; on the chart, to an update by its saving",
     ),
     ("[  ]", "Select the previous or next node"),
-    ("Enter", "Open the selected fusion, loop or branch"),
-    ("Esc", "Dismiss a message, clear the chart's box, leave the fusion, or select nothing"),
-    ("U", "Go up to the computation's caller"),
+    ("Enter", "Open the selected part, fusion, loop or branch"),
+    ("Esc", "Dismiss a message, clear the chart's box, go up a level, or select nothing"),
+    ("{  }", "The same part in the previous or next repeat"),
+    ("R", "Return to the current round"),
     ("W  A  S  D", "Pan"),
     ("+  −", "Zoom"),
     ("F  0", "Fit the graph, or show it life size"),
-    ("N", "Whole computation or neighbourhood"),
-    ("1  2  3  4  5", "Panels"),
+    ("M  N", "The model's parts; whole computation or neighbourhood"),
+    ("1  2  3  4", "Graph, Kernels, Memory or Findings"),
+    ("5  6  7  8", "Inspect, Queue, Source or Compare"),
     ("C  L", "Chart: by step number; values as logged"),
     ("B", "On the chart: start a box at the ringed update, or end it there, to filter the list"),
     ("/", "Search"),
@@ -55,6 +58,7 @@ fn own_key(event: &KeyboardEvent) -> Option<String> {
     let is_in = |selector| focus::is_in(event, selector);
     let is_for_control = match event.key().as_str() {
         "Enter" => is_in("button, select"),
+        key if key.starts_with("Arrow") && is_in(".plot.items") => true,
         "ArrowUp" | "ArrowDown" => is_in(focus::PANEL) || is_in(".steps, select"),
         // After a click, the user doesn't think of keys as going to what they clicked.
         _ if focus::is_by_pointer() => false,
@@ -121,16 +125,28 @@ fn meaning(key: &str, event: &KeyboardEvent, state: &State) -> Option<Event> {
         "arrowdown" => Move::Walk(Walk::User).into(),
         "[" => Move::Walk(Walk::Previous).into(),
         "]" => Move::Walk(Walk::Next).into(),
-        "enter" => Move::Enter(pane.selection?.node()).into(),
+        "enter" => match pane.selection? {
+            Selection::Part(part) => Move::Focus(Some(Focus::Part(part))).into(),
+            Selection::Node(node) | Selection::Edge(node, _) => Move::Enter(node).into(),
+        },
+        "{" => Move::ByRepeats(-1).into(),
+        "}" => Move::ByRepeats(1).into(),
+        "r" => Move::ToRound.into(),
+        "m" => Move::SetExtent(Extent::Model).into(),
         "escape" => Action::Escape.into(),
         "u" => Move::Leave.into(),
-        "n" if pane.extent(compilation) == Extent::Whole => Move::SetExtent(Extent::Neighbourhood).into(),
+        "n" if pane.extent(compilation) != Extent::Neighbourhood => {
+            Move::SetExtent(Extent::Neighbourhood).into()
+        }
         "n" => Move::SetExtent(Extent::Whole).into(),
-        "1" => Action::ShowPanel(Panel::Inspect).into(),
-        "2" => Action::ShowPanel(Panel::Queue).into(),
-        "3" => Action::ShowPanel(Panel::Findings).into(),
-        "4" => Action::ShowPanel(Panel::Source).into(),
-        "5" => Action::ShowPanel(Panel::Compare).into(),
+        "1" => Action::ShowTab(Tab::Graph).into(),
+        "2" => Action::ShowTab(Tab::Kernels).into(),
+        "3" => Action::ShowTab(Tab::Memory).into(),
+        "4" => Action::ShowTab(Tab::Findings).into(),
+        "5" => Action::ShowPanel(Panel::Inspect).into(),
+        "6" => Action::ShowPanel(Panel::Queue).into(),
+        "7" => Action::ShowPanel(Panel::Source).into(),
+        "8" => Action::ShowPanel(Panel::Compare).into(),
         "c" => Action::SetChart(ChartMode { by_step: !view.chart.by_step, ..view.chart }).into(),
         "l" => Action::SetChart(ChartMode { as_logged: !view.chart.as_logged, ..view.chart }).into(),
         "t" => Event::ToggleTheme,

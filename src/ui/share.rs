@@ -27,11 +27,12 @@ enum Item {
     Data(Data),
 }
 
-const ITEMS: [(Item, &str, [&str; 2]); 5] = [
+const ITEMS: [(Item, &str, [&str; 2]); 6] = [
     (Item::Graph, "Graph", ["SVG", "PNG"]),
     (Item::Chart, "Chart", ["SVG", "PNG"]),
     (Item::Data(Data::Steps), "Steps", ["CSV", "JSON"]),
     (Item::Data(Data::Updates), "Priority updates", ["CSV", "JSON"]),
+    (Item::Data(Data::Kernels), "Kernels", ["CSV", "JSON"]),
     (Item::Data(Data::Findings), "Findings", ["CSV", "JSON"]),
 ];
 
@@ -51,8 +52,11 @@ pub fn Share() -> Html {
     let with_source = Callback::from(move |source_text| set_source.set(Consent { source_text, ..agreed }));
     let with_directories =
         Callback::from(move |directories| set_directories.set(Consent { directories, ..agreed }));
-    let is_offered =
-        |item: &(Item, _, _)| has_steps || matches!(item.0, Item::Graph | Item::Data(Data::Findings));
+    let is_offered = |item: &(Item, _, _)| {
+        has_steps
+            || matches!(item.0, Item::Graph | Item::Data(Data::Kernels | Data::Findings))
+            || item.0 == Item::Chart && state.active().is_some_and(|it| it.measurement.is_some())
+    };
     let (for_page, for_link, for_summary) = (sharing.clone(), sharing.clone(), sharing.clone());
     let save_page = move |_| wasm_bindgen_futures::spawn_local(for_page.clone().save_page());
     html! {
@@ -112,8 +116,8 @@ impl Sharing {
         let figure = match item {
             Item::Data(data) if format == "CSV" => return download(data.csv(compilation), "text/csv"),
             Item::Data(data) => return download(data.json(compilation), "application/json"),
-            Item::Graph => Figure::graph(&session, &state.view),
-            Item::Chart => Figure::chart(&session, &state.view),
+            Item::Graph => Figure::graph(&session, &state.view.carried(&self.open_session(), &session)),
+            Item::Chart => Figure::chart(&session, &state.view.carried(&self.open_session(), &session)),
         };
         if format == "SVG" {
             download(figure.svg(store::theme(&state)), "image/svg+xml")

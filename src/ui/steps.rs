@@ -9,6 +9,7 @@ use super::browser::SizeWatch;
 use super::focus;
 use super::store::{Store, Subscription};
 use super::widgets::{button, choice};
+use crate::report::parts::focus_name;
 use crate::report::rows::RowLabel;
 use crate::units::plural;
 use crate::view::{Action, Move, Row, State};
@@ -56,7 +57,11 @@ impl StepList {
     }
 
     fn refilter(&mut self) {
-        self.rows = self.state.replay().map(|replay| self.state.view.filter.rows(replay)).unwrap_or_default();
+        self.rows = self
+            .state
+            .replay()
+            .map(|replay| self.state.view.filter.rows(replay, self.state.focused().as_deref()))
+            .unwrap_or_default();
         (self.top, self.must_scroll) = (0.0, true);
     }
 
@@ -110,8 +115,13 @@ impl Component for StepList {
             Input::Changed => {
                 let (step, old) =
                     (self.state.position(), std::mem::replace(&mut self.state, self.store.reading()));
-                let (old, new) = (&old.view, self.state.clone());
-                if old.filter != new.view.filter {
+                let (is_same_session, old, new) =
+                    (old.session == self.state.session, &old.view, self.state.clone());
+                let focus = new.view.active_pane().focus;
+                if old.filter != new.view.filter
+                    || old.active_pane().focus != focus
+                    || focus.is_some() && !is_same_session
+                {
                     self.refilter();
                 } else if (step, old.chart) == (self.state.position(), new.view.chart) {
                     return false;
@@ -158,7 +168,7 @@ impl Component for StepList {
                     tabindex="-1"
                     class={classes!(label.kind, (row.start >= step).then_some("later"))}
                     aria-current={is_current.then_some("step")}
-                    onclick={store.on(Move::Seek(row.end))}
+                    onclick={store.on(if step == row.end { Move::ToRound } else { Move::Seek(row.end) })}
                 >
                     <span class="number">{ label.number }</span>
                     <b title={label.title.clone()}>{ label.title }</b>
@@ -209,6 +219,11 @@ impl Component for StepList {
                     <p class="boxed">
                         { in_box }
                         { button("link", "Clear", store.on(Action::SetBox(None))) }
+                    </p>
+                } else if let Some((focus, compilation)) = self.state.view.active_pane().focus.zip(self.state.active()) {
+                    <p class="boxed">
+                        <span><b>{ focus_name(compilation, focus) }</b>{ " · " }{ plural(self.rows.len(), if is_single { "step" } else { "round" }) }</span>
+                        { button("link", "All", store.on(Move::Focus(None))) }
                     </p>
                 } else if self.rows.is_empty() {
                     <p class="boxed">

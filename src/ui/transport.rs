@@ -49,19 +49,37 @@ fn Buttons() -> Html {
 
 #[function_component]
 fn Scrubber() -> Html {
-    let (store, state) =
-        use_store(|state| (state.session.clone(), state.view.active, state.view.active_pane().cursor));
-    let compilation = state.active();
-    let drawn = use_memo((state.openings, state.view.active), |_| {
-        let curves = Curves::of(compilation?.replay().filter(|replay| !replay.visits.is_empty())?);
-        let nodes = AttrValue::from(format!("M0,100{} {SAMPLES},100", points(&curves.nodes_left)));
-        Some((nodes, AttrValue::from(format!("M{}", points(&curves.time_saved))), curves))
+    let (store, state) = use_store(|state| {
+        (
+            state.session.clone(),
+            state.view.active,
+            state.view.active_pane().cursor,
+            state.view.active_pane().focus,
+        )
     });
+    let (compilation, focused) = (state.active(), state.focused().filter(|_| state.replay().is_some()));
+    let drawn = use_memo(
+        (state.openings, state.view.active, focused.as_ref().map(|it| (it.focus, it.nodes.len()))),
+        |_| {
+            let curves = Curves::of(
+                compilation?.replay().filter(|replay| !replay.visits.is_empty())?,
+                focused.as_deref(),
+            );
+            let nodes = AttrValue::from(format!("M0,100{} {SAMPLES},100", points(&curves.nodes_left)));
+            Some((nodes, AttrValue::from(format!("M{}", points(&curves.time_saved))), curves))
+        },
+    );
     let Some(compilation) = compilation.filter(|it| it.can_play()) else { return Html::default() };
     let (cursor, end) = (state.view.active_pane().cursor, compilation.end_of_pass());
     let step = compilation.position(cursor.min(end));
-    let oninput = store.callback(|event: InputEvent| {
-        Event::Scrub(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as Time)
+    // With a focus, the slider has a notch for each of its rounds.
+    let (value, most) = match &focused {
+        Some(focused) => (focused.stops.partition_point(|&stop| stop <= step) - 1, focused.stops.len() - 1),
+        None => (step as usize, compilation.position(end) as usize),
+    };
+    let oninput = store.callback(move |event: InputEvent| {
+        let value = event.target_unchecked_into::<HtmlInputElement>().value_as_number() as Time;
+        Event::Scrub(focused.as_ref().map_or(value, |it| it.stops[most.min(value as usize)]))
     });
     html! {
         <>
@@ -72,7 +90,7 @@ fn Scrubber() -> Html {
                         <path class="saved" d={saved.clone()} />
                     </svg>
                 }
-                <input type="range" aria-label="Step" min="0" max={compilation.position(end).to_string()} value={step.to_string()} {oninput} />
+                <input type="range" aria-label="Step" min="0" max={most.to_string()} value={value.to_string()} {oninput} />
             </div>
             if compilation.end() > end {
                 <span class="onward" />
@@ -86,7 +104,7 @@ fn Scrubber() -> Html {
                 </button>
             }
             if let Some((_, _, curves)) = &*drawn {
-                <div class="tally" title="In the computations that XLA worked on. The time is the sum of XLA's estimates.">
+                <div class="tally" title="In the focus, or else in all that XLA worked on. The time is the sum of XLA's estimates, for one run.">
                     <span class="nodes">{ plural(curves.at(step).0, "node") }{ " left" }</span>
                     <span class="saved">{ micros(curves.at(step).1) }{ " saved (est.)" }</span>
                 </div>

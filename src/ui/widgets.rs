@@ -4,6 +4,7 @@ use web_sys::{HtmlDialogElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::browser;
+use crate::layout::Point;
 use crate::picture::Colour;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,7 @@ pub enum Icon {
     Help,
     Close,
     Widen,
+    Target,
 }
 
 impl Icon {
@@ -42,6 +44,9 @@ impl Icon {
             Self::Fit => ("M3 6V3h3M10 3h3v3M13 10v3h-3M6 13H3v-3", false),
             Self::Theme => ("M13.2 9.6A5.6 5.6 0 0 1 6.4 2.8a5.6 5.6 0 1 0 6.8 6.8z", false),
             Self::Help => ("M5.5 5.7a2.5 2.5 0 1 1 3.7 2.2C8.4 8.4 8 8.9 8 9.8M8 12.6v.1", false),
+            Self::Target => {
+                ("M8 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM8 1.5V4M8 12v2.5M1.5 8H4M12 8h2.5M8 8v.1", false)
+            }
             Self::Close => ("M4 4l8 8M12 4l-8 8", false),
             Self::Widen => ("M2.5 8h11M5 5.5L2.5 8 5 10.5M11 5.5L13.5 8 11 10.5", false),
         }
@@ -66,15 +71,15 @@ pub fn button(class: &'static str, label: &str, onclick: Callback<MouseEvent>) -
 }
 
 /// A row of buttons of which one is pressed. Each has a label, a tooltip, and whether it is the one.
-pub fn choice<const N: usize>(
-    options: [(&'static str, &'static str, bool, Callback<MouseEvent>); N],
+pub fn choice(
+    options: impl IntoIterator<Item = (&'static str, &'static str, bool, Callback<MouseEvent>)>,
 ) -> Html {
     fn option(
         (label, title, is_on, onclick): (&'static str, &'static str, bool, Callback<MouseEvent>),
     ) -> Html {
         html! { <button aria-pressed={is_on.to_string()} {title} {onclick}>{ label }</button> }
     }
-    html! { <div class="choice">{ for options.map(option) }</div> }
+    html! { <div class="choice">{ for options.into_iter().map(option) }</div> }
 }
 
 pub fn checkbox(label: &str, title: &'static str, checked: bool, changed: Callback<bool>) -> Html {
@@ -173,5 +178,26 @@ pub fn Modal(ModalProps { title, onclose, children }: &ModalProps) -> Html {
             <div class="dialog-head"><h2>{ title }</h2>{ icon_button(Icon::Close, "Close", close) }</div>
             { children.clone() }
         </dialog>
+    }
+}
+
+/// A title, lines of facts, and last a verdict, which may be empty.
+pub fn tooltip(lines: &[String], at: Point, (width, height): (f32, f32)) -> Html {
+    let [title, facts @ .., verdict] = lines else { return Html::default() };
+    // It opens towards the middle, so that it stays on the canvas.
+    let horizontal = match at.x > width / 2.0 {
+        true => format!("right:{}px", width - at.x + 12.0),
+        false => format!("left:{}px", at.x + 14.0),
+    };
+    let vertical = match at.y > height / 2.0 {
+        true => format!("bottom:{}px", height - at.y + 14.0),
+        false => format!("top:{}px", at.y + 18.0),
+    };
+    html! {
+        <div class="tooltip" style={format!("{horizontal};{vertical}")}>
+            <p><b>{ title }</b></p>
+            { for facts.iter().map(|line| html! { <p>{ line }</p> }) }
+            <p class="muted">{ verdict }</p>
+        </div>
     }
 }

@@ -2,7 +2,8 @@
 
 use yew::prelude::*;
 
-use super::chart::ChartPanel;
+use super::centre::{Tables, Tabs};
+use super::chart::{ChartPanel, MeasuredPanel};
 use super::graph::GraphPanel;
 use super::header::Header;
 use super::notices::Caveats;
@@ -11,7 +12,7 @@ use super::steps::StepList;
 use super::store::use_store;
 use super::transport::Transport;
 use super::{browser, focus};
-use crate::view::{Session, State};
+use crate::view::{Session, State, Tab};
 
 /// The session, once all the files that came with it have been joined.
 fn complete_session(state: &State) -> Option<Session> {
@@ -20,7 +21,17 @@ fn complete_session(state: &State) -> Option<Session> {
 
 #[function_component]
 pub fn Workbench() -> Html {
-    let (_, state) = use_store(|state| (state.is_wide, state.view.active, complete_session(state)));
+    let (_, state) = use_store(|state| {
+        let view = &state.view;
+        (
+            state.is_wide,
+            view.active,
+            view.tab,
+            view.is_chart_measured,
+            state.session.clone(),
+            complete_session(state),
+        )
+    });
     // The panels wait for the first picture, so that the graph and the chart don't wait for them.
     let is_painted = use_state(|| false);
     let set_painted = is_painted.setter();
@@ -45,12 +56,22 @@ pub fn Workbench() -> Html {
             <Header />
             <Caveats />
             <main>
-                if has_steps && session.second.is_none() {
-                    <StepList />
-                }
-                <div class="graphs">{ for session.sides().iter().map(|&side| html! { <GraphPanel {side} /> }) }</div>
+                <div class="centre">
+                    <Tabs />
+                    <div class="views">
+                        <div class={classes!("replay", (state.view.tab != Tab::Graph).then_some("behind"))}>
+                            if has_steps && session.second.is_none() {
+                                <StepList />
+                            }
+                            <div class="graphs">{ for session.sides().iter().map(|&side| html! { <GraphPanel {side} /> }) }</div>
+                        </div>
+                        <Tables />
+                    </div>
+                </div>
                 <div class="side">
-                    if has_steps {
+                    if state.view.shows_measured_chart(session) {
+                        <MeasuredPanel />
+                    } else if has_steps {
                         <ChartPanel />
                     }
                     if *is_painted {

@@ -1,6 +1,6 @@
 //! The priority updates to plot. This is all that `picture::chart` knows about a replay.
 
-use super::{Selection, Session, ViewState};
+use super::{Session, ViewState};
 use crate::lineage::Side;
 use crate::program::Step;
 use crate::replay::{Replay, Time};
@@ -105,17 +105,29 @@ pub struct ChartData {
 }
 
 impl ChartData {
-    pub fn of(session: &Session, side: Side, mode: ChartMode) -> Self {
-        let own = session.side(side).replay();
-        let other = session.second.as_ref().and(session.side(side.other()).replay());
-        let samples = |replay: Option<&Replay>| {
-            replay
-                .into_iter()
-                .flat_map(|it| (1..=it.end()).flat_map(move |step| mode.samples(it, step)))
-                .collect()
+    /// A side that has a focus has only the updates of its instructions.
+    pub fn of(session: &Session, view: &ViewState) -> Self {
+        let (side, mode) = (view.active, view.chart);
+        let samples = |side| {
+            let compilation = session.side(side);
+            let Some(replay) = compilation.replay().filter(|_| session.sides().contains(&side)) else {
+                return Vec::new();
+            };
+            let focused = view.pane(side).focus.map(|focus| compilation.focused(focus));
+            let is_shown = |&step: &Time| {
+                focused
+                    .as_ref()
+                    .is_none_or(|it| replay.effect(step).producer().is_some_and(|node| it.has(node)))
+            };
+            (1..=replay.end()).filter(is_shown).flat_map(|step| mode.samples(replay, step)).collect()
         };
-        let steps = own.into_iter().chain(other).map(|replay| replay.end()).max().unwrap_or(0);
-        Self { mode, side, samples: samples(own), others: samples(other), steps }
+        let steps = session
+            .sides()
+            .iter()
+            .map(|&side| session.side(side).first().timeline().end())
+            .max()
+            .unwrap_or(0);
+        Self { mode, side, samples: samples(side), others: samples(side.other()), steps }
     }
 }
 
@@ -134,10 +146,8 @@ impl Marks {
         let (compilation, pane, mode) = (session.side(view.active), view.active_pane(), view.chart);
         let Some(replay) = compilation.replay() else { return Self::default() };
         let step = compilation.position(pane.cursor);
-        let traced = pane
-            .selection
-            .map(Selection::node)
-            .and_then(|it| compilation.follow(it, pane.cursor.stage, replay.stage));
+        let traced =
+            pane.selected_node().and_then(|it| compilation.follow(it, pane.cursor.stage, replay.stage));
         let steps = traced.map_or(&[][..], |node| replay.steps_as_producer(node));
         let steps = steps.iter().step_by(steps.len().div_ceil(LONGEST_TRACE).max(1));
         Self {

@@ -3,22 +3,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::chart::{ChartBox, ChartMode};
-use super::{Colouring, Extent, Move, Pane, Panel, Selection, Session, ViewState};
-use crate::compilation::Compilation;
+use super::{Colouring, Extent, Move, Pane, Panel, Selection, Session, Tab, ViewState};
+use crate::compilation::{Compilation, Focus, GroupBy, Stage};
 use crate::lineage::Side;
 use crate::program::NodeId;
 use crate::replay::Time;
 use crate::report::Order;
+use crate::report::parts::focus_name;
 
-const PANELS: [(&str, Panel); 4] = [
-    ("queue", Panel::Queue),
-    ("findings", Panel::Findings),
-    ("source", Panel::Source),
-    ("compare", Panel::Compare),
-];
+const PANELS: [(&str, Panel); 3] =
+    [("queue", Panel::Queue), ("source", Panel::Source), ("compare", Panel::Compare)];
+const TABS: [(&str, Tab); 3] =
+    [("kernels", Tab::Kernels), ("memory", Tab::Memory), ("findings", Tab::Findings)];
 const COLOURINGS: [(&str, Colouring); 3] =
     [("scope", Colouring::Scope), ("line", Colouring::SourceLine), ("change", Colouring::Change)];
-const EXTENTS: [(&str, Extent); 2] = [("whole", Extent::Whole), ("near", Extent::Neighbourhood)];
+const EXTENTS: [(&str, Extent); 3] =
+    [("model", Extent::Model), ("whole", Extent::Whole), ("near", Extent::Neighbourhood)];
 
 /// The keys and values of a fragment, in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,11 +53,18 @@ impl Link {
         self.0.extend(value.map(|value| (prefixed(side, key), value.to_string())));
     }
 
-    /// Whether a compilation has the stage and the step that the link names for one side.
+    /// Whether a compilation has the stage, the step and the focus that the link names for one side.
     pub fn is_served_by(&self, side: Side, compilation: &Compilation) -> bool {
         let is_alone = compilation.end() == compilation.cursor_at(0) && compilation.replay().is_none();
         let lacks_second_half = is_alone && self.of_side(side, "step") == Some("1");
+        let (tree, get) = (|| compilation.parts(), |key: &str| self.of_side(side, key));
+        let has_part = |key| get(key).is_none_or(|part| tree().key(tree().find(part)) == part);
+        let has_focus = ["line", "kernel"].iter().all(|key| get(key).is_none())
+            || read_focus(compilation, &get).is_some();
         !lacks_second_half
+            && has_part("part")
+            && has_part("card")
+            && has_focus
             && (self.of_side(side, "stage") != Some("final") || compilation.final_stage().is_some())
     }
 }
@@ -88,7 +95,10 @@ impl ViewState {
         }
         let mut add = |key, value: Option<&str>| link.add(Side::A, key, value);
         add("side", (self.active == Side::B).then_some("b"));
+        add("panel", name_of(&TABS, Some(self.tab)));
         add("panel", name_of(&PANELS, Some(self.panel)));
+        add("moment", self.moment.map(|moment| moment.to_string()).as_deref());
+        add("chart", self.is_chart_measured.then_some("measured"));
         add("chart", self.chart.by_step.then_some("steps"));
         add("values", self.chart.as_logged.then_some("logged"));
         add("colour", name_of(&COLOURINGS, Some(self.colouring)));
@@ -99,6 +109,13 @@ impl ViewState {
         for (table, Order { column, is_descending }) in &self.orders {
             add("sort", Some(&format!("{table}.{column}.{}", if *is_descending { "down" } else { "up" })));
         }
+    }
+
+    /// This view on another form of the same compilations, whose parts and groups may have other numbers.
+    pub fn carried(&self, from: &Session, to: &Session) -> Self {
+        let mut link = Link::default();
+        self.write(from, &mut link);
+        Self::read(to, &link)
     }
 
     /// The view that a link describes. What the session doesn't have is passed over.
@@ -115,10 +132,13 @@ impl ViewState {
         if let Some(side) = link.get("side") {
             view.active = if is_comparing && side == "b" { Side::B } else { Side::A };
         }
-        let panel = named(&PANELS, link.get("panel")).filter(|&it| is_comparing || it != Panel::Compare);
-        view.panel = panel.unwrap_or(view.panel);
+        let panel = link.all(Side::A, "panel").find_map(|name| named(&PANELS, Some(name)));
+        view.panel = panel.filter(|&it| is_comparing || it != Panel::Compare).unwrap_or(view.panel);
+        view.tab = link.all(Side::A, "panel").find_map(|name| named(&TABS, Some(name))).unwrap_or_default();
+        view.moment = link.get("moment").and_then(|moment| moment.parse().ok());
+        view.is_chart_measured = link.all(Side::A, "chart").any(|name| name == "measured");
         view.chart = ChartMode {
-            by_step: link.get("chart") == Some("steps"),
+            by_step: link.all(Side::A, "chart").any(|name| name == "steps"),
             as_logged: link.get("values") == Some("logged"),
         };
         let colouring =
@@ -154,13 +174,13 @@ fn read_order(text: &str) -> Option<(String, Order)> {
 
 impl Pane {
     fn write(&self, compilation: &Compilation, side: Side, link: &mut Link) {
-        let (stage, program) = (self.stage(compilation), self.stage(compilation).program());
+        let program = self.stage(compilation).program();
         let name = |node: NodeId| program.name_of(node);
-        let mut implied = Self::opening(compilation);
+        let mut implied = Self { chosen_extent: None, ..Self::opening(compilation) };
         implied.go_to(compilation, self.cursor.min(compilation.end_of_pass()));
         implied.go_to(compilation, self.cursor);
-        if let Some(selection) = self.selection {
-            implied.reveal(stage.timeline(), selection.node());
+        if let Some(node) = self.selected_node() {
+            implied.reveal(compilation, node);
         }
         let is_implied =
             implied.computation == self.computation && (implied.inside.is_none() || self.inside.is_some());
@@ -171,7 +191,19 @@ impl Pane {
             link.add(side, "computation", self.computation.map(|it| program.computation_name(it)));
         }
         link.add(side, "inside", self.inside.map(name));
-        link.add(side, "node", self.selection.map(|selection| name(selection.node())));
+        link.add(side, "node", self.selected_node().map(name));
+        if let Some(Selection::Part(part)) = self.selection {
+            link.add(side, "card", Some(compilation.parts().key(part)));
+        }
+        match self.focus {
+            Some(Focus::Part(part)) => link.add(side, "part", Some(compilation.parts().key(part))),
+            Some(line @ Focus::Line(_)) => link.add(side, "line", Some(focus_name(compilation, line))),
+            Some(Focus::Kernel(stage, node)) => {
+                let key = if stage == compilation.first().id() { "fusion" } else { "kernel" };
+                link.add(side, key, Some(compilation.stage(stage).program().name_of(node)));
+            }
+            None => {}
+        }
         if let Some(Selection::Edge(_, user)) = self.selection {
             link.add(side, "user", Some(name(user)));
         }
@@ -185,6 +217,8 @@ impl Pane {
     /// This pane, changed as the link says.
     fn read(mut self, compilation: &Compilation, side: Side, link: &Link) -> Self {
         let get = |key: &str| link.of_side(side, key);
+        let (opening_extent, focus) = (self.chosen_extent, read_focus(compilation, &get));
+        self.chosen_extent = None;
         if let Some(step) = get("step").and_then(|step| step.parse::<u64>().ok()) {
             self.apply(compilation, Move::Seek(step.try_into().unwrap_or(Time::MAX)));
         }
@@ -214,7 +248,7 @@ impl Pane {
             })
         };
         if let Some(node) = find("node") {
-            self.reveal(timeline, node);
+            self.reveal(compilation, node);
             self.selection =
                 Some(find("user").map_or(Selection::Node(node), |user| Selection::Edge(node, user)));
         }
@@ -226,10 +260,46 @@ impl Pane {
         if get("centre").is_some() {
             self.centre = find("centre");
         }
-        Self {
-            chosen_extent: named(&EXTENTS, get("show")),
-            housekeeping: get("housekeeping") == Some("on"),
-            ..self
+        if let Some(part) = get("card")
+            .map(|key| compilation.parts().find(key))
+            .filter(|&part| part != compilation.parts().root())
+        {
+            self.selection = Some(Selection::Part(part));
         }
+        // The page always writes the step. A link that was typed without one shows what it names, or the opening view.
+        let implied_extent = match focus {
+            _ if get("step").is_some() => None,
+            Some(_) => Some(Extent::Model),
+            None if ["node", "inside", "centre", "computation"].iter().any(|key| get(key).is_some()) => None,
+            None => opening_extent,
+        };
+        let is_possible =
+            |&extent: &Extent| extent != Extent::Model || focus.is_some() || Self::has_model(compilation);
+        self.chosen_extent = named(&EXTENTS, get("show")).filter(is_possible).or(implied_extent);
+        (self.focus, self.housekeeping) = (focus, get("housekeeping") == Some("on"));
+        if stated.is_none() && get("step").is_none() {
+            self.stay_with_focus(compilation);
+        }
+        self
     }
+}
+
+fn read_focus<'a>(compilation: &Compilation, get: &dyn Fn(&str) -> Option<&'a str>) -> Option<Focus> {
+    let part =
+        || Some(compilation.parts().find(get("part")?)).filter(|&part| part != compilation.parts().root());
+    let line = || {
+        let label = get("line")?;
+        compilation
+            .first()
+            .grouping(GroupBy::SourceLine)
+            .groups()
+            .iter()
+            .position(|group| group.label == label)
+    };
+    let kernel = |stage: &Stage, key| Some(Focus::Kernel(stage.id(), stage.timeline().find(get(key)?)?));
+    part()
+        .map(Focus::Part)
+        .or_else(|| line().map(Focus::Line))
+        .or_else(|| kernel(compilation.stages().skip(1).last()?, "kernel"))
+        .or_else(|| kernel(compilation.first(), "fusion"))
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::analysis::compare::Comparison;
-use crate::compilation::{Compilation, Cursor};
+use crate::compilation::{Compilation, Cursor, Focus};
 use crate::lineage::{Both, Side};
 use crate::program::{CompId, NodeId};
 use crate::report::files;
@@ -67,6 +67,19 @@ impl Session {
         let compared = self.side(side).follow(node, from.stage, comparison.stages[side])?;
         let partner = comparison.partner(side, compared)?;
         self.side(side.other()).follow(partner, comparison.stages[side.other()], to.stage)
+    }
+
+    /// The same part or kernel on the other side, as far as that has one.
+    pub(super) fn partner_focus(&self, side: Side, focus: Focus) -> Option<Focus> {
+        let (own, other) = (self.side(side), self.side(side.other()));
+        match focus {
+            Focus::Part(part) => Some(Focus::Part(other.parts().find(&own.parts().key(part)))),
+            Focus::Kernel(stage, node) => Some(Focus::Kernel(
+                other.last().id(),
+                self.partner(side, own.end_of(stage), node, other.end())?,
+            )),
+            Focus::Line(_) => None,
+        }
     }
 
     pub(super) fn partner_computation(

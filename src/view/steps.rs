@@ -1,6 +1,7 @@
 //! The rows of the step list.
 
 use super::chart::ChartBox;
+use crate::compilation::Focused;
 use crate::program::Step;
 use crate::replay::{Replay, Time};
 
@@ -26,7 +27,17 @@ impl StepFilter {
         self.single_steps || self.boxed.is_some()
     }
 
-    pub fn rows(&self, replay: &Replay) -> Vec<Row> {
+    pub fn rows(&self, replay: &Replay, focused: Option<&Focused>) -> Vec<Row> {
+        let mut rows = self.matching_rows(replay);
+        match focused {
+            Some(focused) if self.has_single_steps() => rows.retain(|row| focused.has_step(replay, row.end)),
+            Some(focused) => rows.retain(|row| focused.stops.binary_search(&row.end).is_ok()),
+            None => {}
+        }
+        rows
+    }
+
+    fn matching_rows(&self, replay: &Replay) -> Vec<Row> {
         let text = self.text.trim().to_lowercase();
         let strings = replay.log.strings.iter();
         let matching: Vec<_> =

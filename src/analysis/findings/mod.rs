@@ -8,7 +8,7 @@ mod writers;
 
 pub use self::decisions::{NearMiss, Refusals};
 pub use self::fusions::{Duplicate, LargeFusion};
-pub use self::memory::{Intermediate, RoundTrip};
+pub use self::memory::{Intermediate, RoundTrip, intermediates};
 pub use self::totals::ComputationTotal;
 use super::repeats::{Repeat, Repeats};
 use crate::compilation::{Compilation, Stage};

@@ -12,6 +12,9 @@ enum Scale {
     /// Logarithmic on both sides of zero, and linear near it, for values that can be negative.
     Signed,
     Steps,
+    /// From zero, in powers of two.
+    Bytes,
+    LogBytes,
 }
 
 /// An axis whose ends are on its own scale: decades for times, plain numbers for steps.
@@ -28,17 +31,17 @@ const PADDING: f64 = 0.15;
 impl Scale {
     fn position(self, value: f64) -> f64 {
         match self {
-            Self::Log => value.max(0.0).log10(),
+            Self::Log | Self::LogBytes => value.max(0.0).log10(),
             Self::Signed => value.signum() * (1.0 + value.abs()).log10(),
-            Self::Steps => value,
+            Self::Steps | Self::Bytes => value,
         }
     }
 
     fn value(self, position: f64) -> f64 {
         match self {
-            Self::Log => 10f64.powf(position),
+            Self::Log | Self::LogBytes => 10f64.powf(position),
             Self::Signed => position.signum() * (10f64.powf(position.abs()) - 1.0),
-            Self::Steps => position,
+            Self::Steps | Self::Bytes => position,
         }
     }
 }
@@ -78,6 +81,15 @@ impl Axis {
 
     pub fn for_steps(steps: u32) -> Self {
         Self { scale: Scale::Steps, low: 0.0, high: f64::from(steps.max(1)) * 1.02 }
+    }
+
+    pub fn for_bytes(most: u64) -> Self {
+        Self { scale: Scale::Bytes, low: 0.0, high: most.max(1) as f64 * 1.08 }
+    }
+
+    /// A logarithmic axis for positive sizes.
+    pub fn for_sizes(sizes: Spread) -> Self {
+        Self { scale: Scale::LogBytes, ..Self::for_times(sizes, sizes) }
     }
 
     /// The values at its two ends.
@@ -127,6 +139,15 @@ impl Ranged for Axis {
             let spacing = spacings.find(|spacing| self.high / spacing < most as f64).unwrap_or(self.high);
             return (0..=(self.high / spacing) as u32).map(|index| f64::from(index) * spacing).collect();
         }
+        if matches!(self.scale, Scale::Bytes | Scale::LogBytes) {
+            let ((low, high), powers) = (self.ends(), (0..64).map(|power| 2f64.powi(power)));
+            if self.scale == Scale::LogBytes {
+                let sizes: Vec<_> = powers.filter(|size| (low..=high).contains(size)).collect();
+                return sizes.iter().copied().step_by(sizes.len().div_ceil(most).max(1)).collect();
+            }
+            let spacing = powers.clone().find(|spacing| high / spacing < most as f64).unwrap_or(high);
+            return (0..=(high / spacing) as u32).map(|index| f64::from(index) * spacing).collect();
+        }
         let mut finer = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]].into_iter().map(|it| self.round_values(it));
         let values = finer.find(|values| values.len() <= most).unwrap_or_else(|| self.round_values(&[1.0]));
         let (stride, zero) =
@@ -143,6 +164,7 @@ impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
         match self.scale {
             Scale::Steps => units::count(*value as usize),
+            Scale::Bytes | Scale::LogBytes => units::bytes(*value as u64),
             _ if *value == 0.0 => "0".to_owned(),
             _ => units::micros(*value),
         }

@@ -1,13 +1,17 @@
-//! The plotters chart of `us_fused` against `us_unfused`, or of both against the step number.
+//! The plotters charts. The main one has `us_fused` against `us_unfused`, or both against the step number.
 
 mod axis;
 mod backend;
 mod frame;
+mod measured;
+mod memory;
 mod plot;
 mod points;
 
 use self::axis::{Axis, Spread};
 use self::frame::Axes;
+pub use self::measured::MeasuredChart;
+pub use self::memory::MemoryChart;
 use self::points::Dots;
 use super::{Stroke, Surface, Theme};
 use crate::layout::{Point, Rect};
@@ -17,6 +21,14 @@ use crate::view::chart::{ChartBox, ChartData, ChartMode, Marks, Series};
 
 /// How near to a dot counts as on it, in pixels.
 const REACH: f32 = 9.0;
+
+/// A chart of one size whose items can be picked, each by its index.
+pub trait Plot {
+    fn draw(&self, surface: &mut dyn Surface, theme: &Theme);
+    fn items(&self) -> usize;
+    fn item_at(&self, point: Point) -> Option<usize>;
+    fn place(&self, item: usize) -> Point;
+}
 
 /// A chart of one size, for one or two runs. Making it visits every update, and drawing it only every dot.
 pub struct Chart {

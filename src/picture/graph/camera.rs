@@ -19,11 +19,13 @@ pub struct Camera {
     /// The screen's size.
     pub width: f32,
     pub height: f32,
+    /// Whether the scene is of a kind that gets a minimap in the corner.
+    pub allows_minimap: bool,
 }
 
 impl Camera {
     pub fn new(width: f32, height: f32) -> Self {
-        Self { centre: Point::default(), zoom: 1.0, width, height }
+        Self { centre: Point::default(), zoom: 1.0, width, height, allows_minimap: false }
     }
 
     /// Where the layout's origin is on screen. Whole pixels keep lines and text sharp.
@@ -67,7 +69,7 @@ impl Camera {
     fn zoom_beside_minimap(&self, rect: Rect) -> f32 {
         let (width, height) = (self.width - 2.0 * MARGIN.x, self.height - 2.0 * MARGIN.y);
         let fit = |width: f32, height: f32| (width / rect.width).min(height / rect.height);
-        if self.width < LEAST_MINIMAP_WIDTH {
+        if !self.allows_minimap || self.width < LEAST_MINIMAP_WIDTH {
             return fit(width, height).max(1e-4);
         }
         let beside = fit(width + MARGIN.x - MINIMAP.x, height);
@@ -86,7 +88,7 @@ impl Camera {
     }
 
     pub fn needs_minimap(&self, bounds: Rect) -> bool {
-        self.width >= LEAST_MINIMAP_WIDTH && !self.visible().holds(bounds)
+        self.allows_minimap && self.width >= LEAST_MINIMAP_WIDTH && !self.visible().holds(bounds)
     }
 
     /// The part of the screen that the minimap covers.

@@ -4,7 +4,7 @@ use super::frame::{Detail, Frame, Hit, PILL_HEIGHT, PILL_WIDTH, Pill, Placed, Wi
 use super::path;
 use crate::layout::{Point, Rect};
 use crate::picture::{Align, Font, Stroke, Surface, Text, Theme};
-use crate::view::graph::{Card, Display, EdgeKind, Key, Tone};
+use crate::view::graph::{Card, Display, EdgeKind, Key, OPEN, Tone};
 
 const RADIUS: f32 = 7.0;
 const PADDING: f32 = 9.0;
@@ -25,7 +25,7 @@ pub struct Emphasis {
 impl Emphasis {
     pub fn new(display: &Display, hover: Option<Hit>) -> Self {
         let (hovered, hovered_edge) = match hover {
-            Some(Hit::Card(key) | Hit::Pill(key)) => (Some(key), None),
+            Some(Hit::Card(key) | Hit::Opener(key) | Hit::Pill(key)) => (Some(key), None),
             Some(Hit::Wire(from, to)) => (None, Some((from, to))),
             None => (None, None),
         };
@@ -187,7 +187,7 @@ impl<'a> Painter<'a> {
             self.labels(rect, &card.card, opacity);
         }
         for pill in card.shown_pills() {
-            self.pill(rect, pill, opacity);
+            self.pill(rect, pill, opacity, detail);
         }
         if let Some((tone, text)) = &card.card.note
             && card.note_opacity > 0.0
@@ -215,7 +215,16 @@ impl<'a> Painter<'a> {
         let tag_width = if tag.is_empty() { 0.0 } else { self.surface.text_width(tag, self.small) + 6.0 };
         let name = self.surface.shortened(&card.name, self.title, right - left - tag_width, NAME_END);
         self.surface.text(&name, Text::new(left, top, self.title, colour, Align::Start));
-        self.surface.text(tag, Text::new(right, top, self.small, muted, Align::End));
+        self.surface.text(
+            tag,
+            Text::new(
+                right,
+                top,
+                self.small,
+                if tag == OPEN { theme.accent.faded(opacity) } else { muted },
+                Align::End,
+            ),
+        );
 
         // When both don't fit, the opcode gives way first, since the name often repeats it.
         let room = right - left - 6.0;
@@ -239,35 +248,51 @@ impl<'a> Painter<'a> {
         self.surface.text(&opcode, Text::new(left, bottom, self.small, colour.faded(0.85), Align::Start));
         self.surface.text(&shape, Text::new(right, bottom, self.small, muted, Align::End));
 
-        // What a fusion holds, as a bar split by family.
-        let total = card.bar.iter().map(|(_, members)| members).sum::<u32>() as f32;
-        let mut x = left;
-        for &(hue, members) in &card.bar {
-            let width = (right - left + 1.0) * members as f32 / total;
-            let part = Rect { x, y: rect.bottom() - 9.0, width: (width - 1.0).max(1.0), height: 3.0 };
-            self.surface.rect(part, 0.0, Some(theme.hue(hue).faded(opacity)), None);
-            x += width;
-        }
+        theme.draw_bar(
+            self.surface,
+            &card.bar,
+            Rect { x: left, y: rect.bottom() - 9.0, width: right - left, height: 3.0 },
+            opacity,
+        );
     }
 
-    fn pill(&mut self, card: Rect, pill: &Pill, opacity: f32) {
+    fn pill(&mut self, card: Rect, pill: &Pill, opacity: f32, detail: Detail) {
         const ARROW: f32 = 8.0;
         let theme = self.theme;
+        if self.zoom < LEAST_NOTE_ZOOM {
+            // There is no room for a name, so a stump stands for the edge.
+            let (x, edge, way) = if pill.is_below {
+                (card.right() - 24.0, card.bottom(), 1.0)
+            } else {
+                (card.x + 24.0, card.y, -1.0)
+            };
+            let (end, colour) = (Point { x, y: edge + 12.0 * way }, theme.muted.faded(opacity));
+            self.surface.polyline(&[Point { x, y: edge }, end], Stroke::solid(colour, self.hairline()));
+            return self.surface.circle(
+                end,
+                2.2 * self.hairline(),
+                Some(theme.surface.faded(opacity)),
+                Some(Stroke::solid(colour, self.hairline())),
+            );
+        }
         let arrow = if pill.is_chip || pill.key.is_none() { 0.0 } else { ARROW };
         let text = self.surface.shortened(
             &pill.text,
             self.small,
-            PILL_WIDTH - 9.0 - arrow,
+            if detail == Detail::Full { PILL_WIDTH } else { card.width - 30.0 } - 9.0 - arrow,
             if pill.is_chip { 0 } else { NAME_END - 1 },
         );
-        let rect = pill.rect(card, self.surface.text_width(&text, self.small) + 9.0 + arrow);
+        let mut rect = pill.rect(card, self.surface.text_width(&text, self.small) + 9.0 + arrow);
+        // It grows with the font, away from its card.
+        let growth = (f32::from(self.small.size) + 2.0 - rect.height).max(0.0);
+        (rect.y, rect.height) = (rect.y - if pill.is_below { 0.0 } else { growth }, rect.height + growth);
         let is_emphasised = pill.key.is_some_and(|key| self.emphasis.has(key));
         let (colour, border) = if is_emphasised {
             (theme.accent, theme.accent)
         } else {
             (theme.muted, theme.edge.mixed(theme.surface, 0.35))
         };
-        let radius = if pill.is_chip { 3.0 } else { PILL_HEIGHT / 2.0 };
+        let radius = if pill.is_chip { 3.0 } else { rect.height / 2.0 };
         self.surface.rect(
             rect,
             radius,

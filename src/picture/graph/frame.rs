@@ -7,7 +7,7 @@ use super::scene::Scene;
 use crate::layout::{BOX_WIDTH, Point, Rect, Route};
 use crate::replay::Time;
 use crate::units::count;
-use crate::view::graph::{Card, EdgeKind, Key, Tint};
+use crate::view::graph::{Card, EdgeKind, Key, OPEN, Tint};
 
 pub const PILL_HEIGHT: f32 = 16.0;
 /// Two fit on each side of a card, with room for the edges between them.
@@ -24,11 +24,12 @@ pub enum Detail {
 
 impl Detail {
     pub const FULL_FROM: f32 = 0.84;
+    pub const NAMES_FROM: f32 = 0.34;
 
     pub fn at(zoom: f32) -> Self {
         match zoom {
             Self::FULL_FROM.. => Self::Full,
-            0.34.. => Self::Names,
+            Self::NAMES_FROM.. => Self::Names,
             _ => Self::Boxes,
         }
     }
@@ -96,6 +97,8 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hit {
     Card(Key),
+    /// The words on a card that offer to open it.
+    Opener(Key),
     /// A chip or stub that names this box.
     Pill(Key),
     Wire(Key, Key),
@@ -155,6 +158,20 @@ impl Frame {
                 true,
                 step,
             ));
+        } else if self.detail == Detail::Names && graph.contents.is_focus() {
+            // There is room for one on each side, and it goes to what lies outside the picture.
+            let operands: Vec<_> =
+                above.iter().filter(|(_, is_chip)| !is_chip).map(|&(operand, _)| operand).collect();
+            let mut users = graph.users(key, step);
+            users.retain(|&user| scene.place(user).is_none());
+            for (ends, is_below) in [(operands, false), (users, true)] {
+                pills.extend(self::pills(
+                    scene,
+                    &Vec::from_iter(ends.first().map(|&it| (it, false))),
+                    is_below,
+                    step,
+                ));
+            }
         }
         self.cards.push(Placed {
             key,
@@ -173,6 +190,13 @@ impl Frame {
         for placed in &self.cards {
             match placed.shown_pills().find(|pill| pill.rect(placed.rect, PILL_WIDTH).contains(point)) {
                 Some(Pill { key: Some(key), .. }) => return Some(Hit::Pill(*key)),
+                _ if placed.card.tag == OPEN
+                    && Rect { x: placed.rect.right() - 60.0, width: 60.0, height: 26.0, ..placed.rect }
+                        .contains(point)
+                    && self.detail == Detail::Full =>
+                {
+                    return Some(Hit::Opener(placed.key));
+                }
                 pill if pill.is_some() || placed.rect.contains(point) => return Some(Hit::Card(placed.key)),
                 _ => {}
             }

@@ -10,11 +10,13 @@ mod draw;
 mod frame;
 mod map;
 mod path;
+mod regions;
 mod scene;
 mod view;
 
 pub use camera::Camera;
 pub use frame::{Detail, Frame, Hit};
 pub use map::Map;
+pub use path::eased;
 pub use scene::Scene;
 pub use view::GraphView;

@@ -15,9 +15,7 @@ pub fn along(points: &[Point], share: f32) -> Point {
     for (pair, length) in points.windows(2).zip(lengths()) {
         if left < length {
             let [first, second] = layout::curve(pair[0], pair[1]);
-            let mix = |from: Point, to| from.towards(to, left / length);
-            let middle = mix(first, second);
-            return mix(mix(mix(pair[0], first), middle), mix(middle, mix(second, pair[1])));
+            return layout::on_curve([pair[0], first, second, pair[1]], left / length);
         }
         left -= length;
     }

@@ -11,10 +11,11 @@ use super::camera::Camera;
 use super::draw::{Emphasis, Painter};
 use super::frame::{Detail, Frame, Hit};
 use super::map::Map;
+use super::regions::Regions;
 use super::scene::Scene;
 use crate::layout::{Point, Rect};
 use crate::picture::{Screen, Stroke, Theme};
-use crate::view::graph::{Display, DisplayGraph, Transition};
+use crate::view::graph::{Boxes, Display, DisplayGraph, Transition};
 
 /// A movement with less time than this, in milliseconds, is left out.
 const SHORTEST: f64 = 90.0;
@@ -24,6 +25,8 @@ const MOST_CARDS: usize = 1800;
 const KEPT_SCENES: usize = 8;
 /// A whole computation zooms out this far, at which names still read, before a round is laid out apart from it.
 const LEAST_WHOLE_ZOOM: f32 = 0.62;
+/// A focus stays in full view if that takes no less zoom than this.
+const LEAST_STILL_ZOOM: f32 = Detail::NAMES_FROM;
 const APART: &str = "Brought together for this round";
 
 pub struct GraphView {
@@ -35,11 +38,14 @@ pub struct GraphView {
     zoom: f32,
     /// Whether the camera keeps all of the graph in view.
     is_fitted: bool,
+    /// Whether the user has moved the camera since the picture came to this place.
+    is_steered: bool,
     hover: Option<Hit>,
     /// Layouts of parts and of whole computations, the newest first.
     kept: [VecDeque<Scene>; 2],
     whole_layouts: usize,
     map: Map,
+    regions: Regions,
 }
 
 impl GraphView {
@@ -55,6 +61,8 @@ impl GraphView {
             kept: Default::default(),
             whole_layouts: 0,
             map: Map::default(),
+            regions: Regions::default(),
+            is_steered: false,
         };
         view.rest = view.snapshot(&view.display.clone(), None).0;
         view
@@ -96,7 +104,7 @@ impl GraphView {
         if display.is_overview != self.display.is_overview
             || transition.is_none() && !is_same_place(&display, &self.display)
         {
-            (self.zoom, self.is_fitted) = (1.0, display.is_overview);
+            (self.zoom, self.is_fitted, self.is_steered) = (1.0, display.is_overview, false);
         } else if is_new_centre && (self.is_fitted || Detail::at(self.zoom) < Detail::Full) {
             (self.zoom, self.is_fitted) = (1.0, false);
         }
@@ -127,6 +135,11 @@ impl GraphView {
         self.schedule(animations, now, time_allowed);
     }
 
+    /// Forgets how the user has moved the camera, so that the next display is shown at a size that can be read.
+    pub fn release(&mut self) {
+        (self.zoom, self.is_fitted, self.is_steered) = (1.0, false, false);
+    }
+
     /// Runs the movements one after the other, faster if there is not time enough for all.
     fn schedule(&mut self, animations: Vec<Animation>, mut now: f64, time_allowed: f64) {
         let pace = (time_allowed / animations.iter().map(|it| it.end).sum::<f64>()).min(1.0);
@@ -151,13 +164,16 @@ impl GraphView {
                 Camera { centre, zoom: self.zoom, ..self.rest.camera }.settled(bounds)
             }
         };
+        camera.allows_minimap = has_minimap(&scene);
+        let is_still = display.is_still && !self.is_steered && camera.fitted(bounds).zoom >= LEAST_STILL_ZOOM;
         camera = match area {
-            _ if self.is_fitted => camera.fitted(bounds),
+            _ if self.is_fitted || is_still => camera.fitted(bounds),
             Some(area) => camera.framing(area, bounds, self.zoom),
             None => Camera { zoom: self.zoom, ..camera }.settled(bounds),
         };
         let is_apart = display.graphs[0].contents.is_whole() && !scene.graph.contents.is_whole();
         let remark = match &display.more {
+            _ if display.is_still => None,
             Some(more) if is_apart => Some(format!("{APART} · {more}")),
             None if is_apart => Some(APART.to_owned()),
             more => more.clone(),
@@ -171,9 +187,10 @@ impl GraphView {
         for graph in &display.graphs {
             let scene = self.scene_for(graph);
             let least = if graph.contents.is_whole() { LEAST_WHOLE_ZOOM } else { Detail::FULL_FROM };
-            let zoom = scene
-                .area_of(&display.must_show, display.step)
-                .map_or(1.0, |area| self.rest.camera.zoom_for(area, scene.bounds()));
+            let zoom = scene.area_of(&display.must_show, display.step).map_or(1.0, |area| {
+                Camera { allows_minimap: has_minimap(&scene), ..self.rest.camera }
+                    .zoom_for(area, scene.bounds())
+            });
             if self.is_fitted || zoom >= least.min(self.zoom) {
                 return scene;
             }
@@ -219,7 +236,7 @@ impl GraphView {
         if camera.zoom != start.zoom || self.is_fitted {
             self.zoom = camera.zoom;
         }
-        (self.rest.camera, self.is_fitted) = (camera, false);
+        (self.rest.camera, self.is_fitted, self.is_steered) = (camera, false, true);
         // A fusion that is under way goes on under the user's camera.
         self.animations
             .retain(|it| it.is_fusing() && it.from.scene.has_layout_of(&self.rest.scene) && now < it.end);
@@ -307,12 +324,8 @@ impl GraphView {
         if self.is_map(now) {
             surface.raster(self.map.paint(&scene, step, &camera, theme), 1.0);
             // On a map a box is a few pixels, so rings mark the ones that matter.
-            let current = self
-                .display
-                .must_show
-                .first()
-                .copied()
-                .filter(|&it| Some(it) != emphasis.selected && step > 0);
+            let current = self.display.current;
+            self.regions.draw(surface, theme, &scene, &camera);
             for (key, colour) in
                 [(current, theme.active), (emphasis.selected, theme.accent), (emphasis.hovered, theme.text)]
             {
@@ -334,6 +347,9 @@ impl GraphView {
         painter.frame(&self.frame(now), &stubs);
         if let Some(remark) = &self.animation(now).map_or(&self.rest, |it| &it.to).remark {
             painter.remark(remark, camera.width);
+        }
+        if Detail::at(camera.zoom) == Detail::Boxes && scene.graph.contents.is_whole() {
+            self.regions.draw(surface, theme, &scene, &camera);
         }
     }
 }
@@ -357,4 +373,9 @@ fn alignment(old: &Snapshot, scene: &Scene, display: &Display, action: Option<Re
             Camera { centre, ..old.camera }.settled(scene.bounds()).centre - old.camera.centre
         }
     }
+}
+
+/// A piece of a computation has the ribbon in place of a minimap.
+fn has_minimap(scene: &Scene) -> bool {
+    matches!(scene.graph.contents.boxes, Boxes::Whole(_) | Boxes::Members(_))
 }

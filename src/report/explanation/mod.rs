@@ -189,7 +189,7 @@ impl<'a> Explanation<'a> {
             ("Shape", self.shape()),
             ("Computation", code(program.computation_name(program.computation_of(node)))),
         ];
-        let place = stage::place(&self.stage().place(node, last));
+        let place = stage::place(&self.compilation.place(Cursor { step: last, ..self.cursor }, node));
         if !place.is_empty() {
             fields.insert(0, ("Place", Prose::new(place)));
         }

@@ -124,7 +124,7 @@ impl<'a> KernelJson<'a> {
             computation: program.computation_name(program.computation_of(node)),
             opcode: timeline.operation(node, end),
             shape: program.shape_text(node),
-            place: PlaceJson::of(&last.place(node, end)),
+            place: PlaceJson::of(&compilation.place(compilation.end(), node)),
             function: launch.map(|(strings, launch)| &strings[launch.function]),
             grid: launch.map(|(_, launch)| launch.blocks),
             block: launch.map(|(_, launch)| launch.threads),

@@ -68,7 +68,7 @@ fn grid(launch: &Launch) -> String {
         [x, y, 1] => format!("({x}, {y})"),
         [x, y, z] => format!("({x}, {y}, {z})"),
     };
-    format!("{} × {}", extent(launch.blocks), extent(launch.threads))
+    format!("{}\u{a0}×\u{a0}{}", extent(launch.blocks), extent(launch.threads))
 }
 
 fn bound(compilation: &Compilation) -> String {

@@ -25,6 +25,10 @@ impl Minimap {
         Self { canvas: Canvas::new(element), map: Map::default(), camera: None }
     }
 
+    pub fn hide(&self) {
+        self.canvas.element.set_hidden(true);
+    }
+
     pub fn draw(&mut self, view: &GraphView, theme: &'static Theme, now: f64) {
         let scene = view.scene_at(now);
         let (bounds, visible) = (scene.bounds(), view.camera(now).visible());
@@ -38,7 +42,7 @@ impl Minimap {
         let density = gloo::utils::window().device_pixel_ratio() as f32;
         let zoom = ((SIZE.0 - 2.0 * PADDING) / bounds.width).min((SIZE.1 - 2.0 * PADDING) / bounds.height);
         let camera =
-            *self.camera.insert(Camera { centre: bounds.center(), zoom, width: SIZE.0, height: SIZE.1 });
+            *self.camera.insert(Camera { centre: bounds.center(), zoom, ..Camera::new(SIZE.0, SIZE.1) });
         let dense =
             Camera { zoom: zoom * density, width: SIZE.0 * density, height: SIZE.1 * density, ..camera };
         self.canvas.begin(SIZE, theme.canvas);
@@ -50,6 +54,10 @@ impl Minimap {
         // The wide stroke in the background's colour sets the frame off from the boxes.
         self.canvas.rect(frame, 2.0, None, Some(Stroke::solid(theme.canvas, 4.0)));
         self.canvas.rect(frame, 2.0, Some(theme.accent.faded(0.08)), Some(Stroke::solid(theme.accent, 1.5)));
+        if let Some(place) = view.display().current.and_then(|key| scene.locate(key, view.display().step)) {
+            let centre = camera.screen_from_world(place).center();
+            self.canvas.circle(centre, 3.5, Some(theme.active), Some(Stroke::solid(theme.canvas, 1.0)));
+        }
     }
 
     /// The point of the layout that a pressed pointer is on.

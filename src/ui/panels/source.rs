@@ -2,12 +2,14 @@
 
 use yew::prelude::*;
 
+use crate::compilation::{Focus, GroupBy};
 use crate::picture::Theme;
+use crate::report::Cell;
 use crate::ui::store::Store;
-use crate::ui::widgets::{choice, swatch};
-use crate::units::{bytes, count, plural};
+use crate::ui::widgets::{Icon, choice, icon_button, swatch};
+use crate::units::{count, plural};
 use crate::view::graph::Hue;
-use crate::view::{Action, Colouring, Session, ViewState};
+use crate::view::{Action, Colouring, Move, Session, ViewState};
 
 /// The groups are ranked, so the rest are the smallest.
 const MOST_GROUPS: usize = 400;
@@ -48,9 +50,16 @@ fn groups(store: &Store, session: &Session, view: &ViewState, theme: &Theme) -> 
         let (group, is_picked) = (&all[index], view.group == Some(index));
         let line = group.position.as_ref().and_then(|(file, line)| compilation.source_line(file, *line));
         let onclick = store.on(Action::Colour(view.colouring, (!is_picked).then_some(index)));
+        let lines = compilation.first().grouping(GroupBy::SourceLine).groups();
+        let focus = lines
+            .iter()
+            .position(|it| it.position.is_some() && it.position == group.position)
+            .map(Focus::Line);
+        let watch =
+            focus.map(|focus| icon_button(Icon::Play, "Watch this line fuse", store.on(Move::Watch(focus))));
         html! {
             <tr>
-                <td class="number">{ bytes(group.bytes_after) }</td>
+                <td class="number">{ Cell::total(group.bytes_after).to_string() }</td>
                 <td class="number">{ count(group.kernels_after) }</td>
                 <td class="number">{ count(group.instructions) }</td>
                 <td>
@@ -60,6 +69,9 @@ fn groups(store: &Store, session: &Session, view: &ViewState, theme: &Theme) -> 
                     </button>
                     { for line.map(|line| html! { <div><code>{line.trim()}</code></div> }) }
                 </td>
+                if by == GroupBy::SourceLine && compilation.can_play() {
+                    <td class="watch">{ watch.unwrap_or_default() }</td>
+                }
             </tr>
         }
     };

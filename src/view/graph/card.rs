@@ -8,6 +8,9 @@ use crate::report::explanation::Explanation;
 use crate::report::{describe, steps};
 use crate::units::{count, plural, rounded};
 
+/// The tag of a card that a click on it opens.
+pub const OPEN: &str = "open ›";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
     pub name: String,
@@ -81,7 +84,7 @@ impl DisplayGraph {
                 Family::ALL.into_iter().map(Hue::of_family).zip(members).filter(|it| it.1 > 0).collect();
             card.is_inferred = timeline.is_unnamed_fusion(node, step);
         } else if program.instructions[node].family == Family::Control && !program.calls(node).is_empty() {
-            card.tag = "open ›".into();
+            card.tag = OPEN.into();
         } else if program.is_root(node) {
             card.tag = "root".into();
         }

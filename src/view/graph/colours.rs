@@ -37,7 +37,7 @@ impl Hue {
         group.map_or(Self::Neutral, Self::Numbered)
     }
 
-    fn of_change(change: Change) -> Self {
+    pub fn of_change(change: Change) -> Self {
         match change {
             Change::Same => Self::Neutral,
             Change::Changed => Self::Numbered(3),
@@ -110,12 +110,18 @@ pub fn legend(session: &Session, view: &ViewState, side: Side) -> Vec<(&'static 
         let changes = Change::ALL.into_iter().filter(|&change| change != elsewhere);
         return changes.map(|change| (change_label(change), Hue::of_change(change))).collect();
     }
-    if view.colouring != Colouring::Family && side == view.active {
+    let level = pane.level(session.side(side));
+    if view.colouring != Colouring::Family && side == view.active && level.is_none() {
         return Vec::new();
     }
-    let program = pane.stage(session.side(side)).program();
-    let nodes =
-        pane.computation.map_or(&[][..], |computation| &program.computations[computation].instructions);
-    let has = |family: &Family| nodes.iter().any(|&node| program.instructions[node].family == *family);
+    let (compilation, program) = (session.side(side), pane.stage(session.side(side)).program());
+    let (program, nodes) = match level {
+        Some(part) => (compilation.first().program(), compilation.parts().nodes(part)),
+        None => (program, pane.computation.map_or(&[][..], |id| &program.computations[id].instructions)),
+    };
+    let has = |&family: &Family| {
+        (level.is_none() || family != Family::Input)
+            && nodes.iter().any(|&node| program.family(node) == family)
+    };
     Family::ALL.into_iter().filter(has).map(|family| (family.label(), Hue::of_family(family))).collect()
 }

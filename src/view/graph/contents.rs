@@ -32,6 +32,8 @@ pub enum Boxes {
     Whole(CompId),
     /// Some nodes of a computation, in the compiler's order.
     Some(CompId, Vec<NodeId>),
+    /// Those nodes of a computation that are in the focus.
+    Focus(CompId, Vec<NodeId>),
     /// The inside of a fusion.
     Members(NodeId),
 }
@@ -39,6 +41,10 @@ pub enum Boxes {
 impl Contents {
     pub fn is_whole(&self) -> bool {
         matches!(self.boxes, Boxes::Whole(_))
+    }
+
+    pub fn is_focus(&self) -> bool {
+        matches!(self.boxes, Boxes::Focus(..))
     }
 
     /// Whether both show the same computation or fusion, so that the picture can move from one to the other.

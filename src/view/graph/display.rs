@@ -6,9 +6,10 @@ use super::contents::{self, Boxes, Contents, Reach};
 use super::{DisplayGraph, Key};
 use crate::compilation::Compilation;
 use crate::lineage::Side;
-use crate::program::{CompId, NodeId};
+use crate::program::{CompId, Family, NodeId};
 use crate::replay::{Effect, Replay, Round, Time, Timeline};
 use crate::units::plural;
+use crate::view::pane::LARGEST_SHOWN_WHOLE;
 use crate::view::{Extent, Pane, Selection, Session, ViewState};
 
 /// The most consumers of one round that are kept in view. A chip counts the rest.
@@ -26,6 +27,10 @@ pub struct Display {
     pub must_show: Vec<Key>,
     /// Whether the user asked to see all of a graph that is too large to read at once.
     pub is_overview: bool,
+    /// Whether all of the graph is to stay in view under a still camera, if it can be read so.
+    pub is_still: bool,
+    /// The box that has the current round's producer.
+    pub current: Option<Key>,
     pub selected: Option<Key>,
     pub selected_edge: Option<(Key, Key)>,
     /// The text of a chip that counts the consumers that are not kept in view.
@@ -75,8 +80,12 @@ impl Display {
         let shown =
             |node| key(if pane.inside.is_some() { node } else { timeline.representative(node, step) });
         let graphs = choices(compilation, pane, &centres, is_resting).into_iter();
+        let graphs: Vec<_> =
+            graphs.map(|contents| DisplayGraph::new(session, view, side, contents)).collect();
         Self {
-            graphs: graphs.map(|contents| DisplayGraph::new(session, view, side, contents)).collect(),
+            is_still: graphs[0].contents.is_focus(),
+            current: pane.current_node(compilation).map(|node| key(timeline.representative(node, step))),
+            graphs,
             step,
             must_show: centres.nodes.into_iter().map(key).collect(),
             is_overview: pane.is_overview(compilation) && pane.centre.is_none(),
@@ -117,6 +126,19 @@ fn choices(compilation: &Compilation, pane: &Pane, centres: &Centres, is_resting
         return vec![contents(Boxes::Members(fusion), (last_change, last_change), None)];
     }
     let Some(computation) = pane.computation else { return vec![contents(Boxes::None, (0, 0), None)] };
+    if let (Extent::Model, Some(focus)) = (pane.extent(compilation), pane.focus) {
+        let mut nodes = compilation.focus_nodes(focus, timeline.stage, computation);
+        // Arguments are chips, like all else that comes from outside.
+        if nodes.iter().any(|&node| timeline.program.family(node) != Family::Input) {
+            nodes.retain(|&node| timeline.program.family(node) != Family::Input);
+        }
+        // One layout serves all of its rounds. After the last, the gaps close.
+        let last = compilation.focused(focus).last_stop().min(timeline.end());
+        let span = if step > last || is_resting && step == last { (step, step) } else { (0, last) };
+        if (1..=LARGEST_SHOWN_WHOLE).contains(&nodes.len()) {
+            return vec![contents(Boxes::Focus(computation, nodes), span, None)];
+        }
+    }
     let mut choices = Vec::new();
     if pane.extent(compilation) == Extent::Whole {
         let span = stage.replay().map_or((0, 0), |replay| {
@@ -154,6 +176,12 @@ impl Centres {
         let is_here = |node: &NodeId| timeline.program.instructions[*node].computation == computation;
         if let Some(centre) = pane.centre.map(|node| timeline.representative(node, step)).filter(is_here) {
             return just(Some(centre));
+        }
+        if let Some(focus) = pane.focus
+            && stage.replay().is_none_or(|replay| !compilation.focused(focus).has_step(replay, step))
+        {
+            let nodes = compilation.focus_nodes(focus, timeline.stage, computation);
+            return just(nodes.into_iter().rfind(|&node| timeline.exists(node, step)));
         }
         let Some(replay) = stage.replay() else {
             let is_whole = pane.extent(compilation) == Extent::Whole;
@@ -218,12 +246,14 @@ impl Transition {
         let is_backwards = new.cursor < old.cursor;
         let (early, late) = if is_backwards { (&new, old) } else { (old, &new) };
         if early.cursor == late.cursor
-            || late.cursor > compilation.next_stop(early.cursor)
+            || late.cursor > compilation.stop_from(early.cursor, 1, new.focus)
             || new.inside.is_some()
         {
             return None;
         }
-        let late = Pane { inside: None, ..*late };
+        // The rounds that a focus passes over change nothing in its picture.
+        let early = Pane { cursor: early.cursor.max(compilation.stop_from(late.cursor, -1, None)), ..*early };
+        let late = Pane { inside: None, focus: new.focus, chosen_extent: new.chosen_extent, ..*late };
         let display = |pane: &Pane, centres| Display::new(session, view, side, pane, centres, false);
         let (stage, timeline) = (late.stage(compilation), late.stage(compilation).timeline());
         let key = |node| Key::Node(timeline.stage, node);

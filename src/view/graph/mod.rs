@@ -8,14 +8,16 @@ mod colours;
 mod contents;
 mod display;
 mod members;
+mod regions;
 
 use std::rc::Rc;
 
-pub use self::card::{Card, Tone};
+pub use self::card::{Card, OPEN, Tone};
 pub use self::colours::{Hue, Tint, legend};
 pub use self::contents::{Boxes, Contents};
 pub use self::display::{Display, Transition};
 use self::members::Members;
+pub use self::regions::Region;
 use super::{Colouring, Session, ViewState};
 use crate::compilation::Stage;
 use crate::layout::{self, Chip};
@@ -130,6 +132,11 @@ impl DisplayGraph {
             Boxes::None => Vec::new(),
             Boxes::Whole(computation) => self.timeline().nodes(*computation, self.contents.from).collect(),
             Boxes::Some(_, nodes) => nodes.clone(),
+            Boxes::Focus(_, nodes) => {
+                let nodes =
+                    nodes.iter().copied().filter(|&node| self.timeline().exists(node, self.contents.from));
+                contents::with_constants(self.timeline(), nodes.collect(), self.contents.from)
+            }
             Boxes::Members(_) => return self.members.keys.clone(),
         };
         nodes.into_iter().filter(|&node| self.is_shown(node)).map(|node| self.key(node)).collect()
@@ -141,6 +148,7 @@ impl DisplayGraph {
         let mut graph = layout::Graph {
             nodes: keys.iter().map(|&key| self.chip(key)).collect(),
             most_abreast: contents.most_abreast,
+            is_seen_at_once: contents.is_focus(),
             ..layout::Graph::default()
         };
         // An inherited edge stands for a path that was there before, so it points down already. Only multi-output

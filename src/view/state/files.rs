@@ -6,7 +6,7 @@ use super::{Dialog, Effect, Entry, Event, Question, State};
 use crate::compilation::{Catalog, Compilation, Progress, Reply, Task};
 use crate::lineage::Side;
 use crate::report::files as words;
-use crate::view::{Example, Link, Session, ViewState};
+use crate::view::{Example, Session, ViewState};
 
 /// Where files come from.
 #[derive(Clone, Debug, PartialEq)]
@@ -324,17 +324,13 @@ impl State {
     fn replace(&mut self, side: Side, compilation: Compilation) {
         let Some(old) = self.session.take() else { return };
         let has_new_graph = compilation.has_graph() != old.side(side).has_graph();
-        let mut link = Link::default();
-        self.view.write(&old, &mut link);
-        let session = match (side, old.second) {
+        let session = match (side, old.second.clone()) {
             (Side::A, None) => Session::new(compilation),
             (Side::A, Some((second, _))) => Session::comparing(compilation.into(), second),
-            (Side::B, _) => Session::comparing(old.first, compilation.into()),
+            (Side::B, _) => Session::comparing(old.first.clone(), compilation.into()),
         };
-        if has_new_graph {
-            self.view = ViewState::read(&session, &link);
-            self.openings += 1;
-        }
+        self.view = self.view.carried(&old, &session);
+        self.openings += u32::from(has_new_graph);
         self.session = Some(session);
         if !self.apply_link() {
             self.effects.push(Effect::ShowAddress(Entry::Replace));

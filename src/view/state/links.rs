@@ -44,9 +44,8 @@ impl State {
                 Source::Local(..) => {
                     link.add(side, "file", Some(file_name(compilation.file())));
                     link.add(side, "id", Some(id(compilation)));
-                    let shown = self.view.pane(side).cursor.max(compilation.end_of_pass()).stage;
-                    for stage in compilation.stages().skip(1).filter(|it| it.timeline().stage <= shown) {
-                        link.add(side, "with", Some(file_name(&stage.file)));
+                    for file in self.view.companions_in_use(compilation, side) {
+                        link.add(side, "with", Some(file_name(file)));
                     }
                 }
             }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 pub use self::files::{Job, OpenFiles, Source};
 pub use self::links::Question;
 use super::{Action, Link, Move, Session, ViewState};
-use crate::compilation::{Compilation, Reply, Task};
+use crate::compilation::{Compilation, Focused, Reply, Task};
 use crate::lineage::{Both, Side};
 use crate::replay::{Replay, Time};
 
@@ -144,6 +144,11 @@ impl State {
         self.active()?.replay().filter(|replay| replay.end() > 0)
     }
 
+    /// What the active side's rounds are limited to.
+    pub fn focused(&self) -> Option<Rc<Focused>> {
+        Some(self.active()?.focused(self.view.active_pane().focus?))
+    }
+
     /// The active side's step, with each later stage counted as one more.
     pub fn position(&self) -> Time {
         self.active().map_or(0, |compilation| compilation.position(self.view.active_pane().cursor))
@@ -160,7 +165,7 @@ impl State {
             Event::Scrub(step) => self.act(Action::Move(Move::Seek(step)), 0.0),
             Event::TogglePlay => self.toggle_play(),
             Event::Play(rounds) if self.is_playing => {
-                self.apply(Action::Move(Move::ByRounds(rounds)), 0.85 * self.round_ms(), Entry::Replace);
+                self.apply(Action::Move(Move::ByBeats(rounds)), 0.85 * self.round_ms(), Entry::Replace);
                 self.is_playing = !self.is_at_end();
             }
             Event::Play(_) => {}
@@ -193,12 +198,17 @@ impl State {
             _ => None,
         };
         // The user takes over from play, unless all they do is look at something else.
-        self.is_playing &= matches!(movement, None | Some(Move::Select(_) | Move::SetExtent(_)));
+        self.is_playing &=
+            matches!(movement, None | Some(Move::Select(_) | Move::SetExtent(_) | Move::ToRound));
         let is_stepping = matches!(movement, Some(Move::ByRounds(_) | Move::BySteps(_)))
             || matches!(action, Action::FilterSteps(_))
             || time_allowed.is_finite();
-        self.moves += u32::from(matches!(movement, Some(Move::Seek(_) | Move::Reveal(..) | Move::Find(..))));
+        self.moves += u32::from(matches!(
+            movement,
+            Some(Move::Seek(_) | Move::Reveal(..) | Move::Find(..) | Move::ToRound)
+        ));
         self.apply(action, time_allowed, if is_stepping { Entry::Stepping } else { Entry::New });
+        self.is_playing |= matches!(movement, Some(Move::Watch(_))) && !self.is_at_end();
     }
 
     fn apply(&mut self, action: Action, time_allowed: f64, entry: Entry) {
@@ -210,7 +220,7 @@ impl State {
     }
 
     fn is_at_end(&self) -> bool {
-        self.active().is_none_or(|compilation| self.view.active_pane().cursor == compilation.end())
+        self.active().is_none_or(|compilation| self.view.active_pane().is_at_end(compilation))
     }
 
     fn toggle_play(&mut self) {
@@ -228,9 +238,7 @@ impl State {
         if let Some(session) = &mut self.session
             && session.second.take().is_some()
         {
-            let mut link = Link::default();
-            self.view.write(session, &mut link);
-            self.view = ViewState::read(session, &link);
+            self.view = self.view.carried(session, session);
             (self.files.b, self.is_playing) = (None, false);
             self.openings += 1;
         }

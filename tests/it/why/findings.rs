@@ -104,7 +104,10 @@ fn a_story_tells_growth_copies_and_source() {
         Explanation { compilation: &compilation, cursor, node, user: None }.sections()
     };
     let story = sections("fusion.10");
-    assert_eq!(lines(&story, "Cost"), ["Reads 1 KiB and writes 1 KiB (inferred).", "Least time: 2.05 ms, by our own bound"]);
+    assert_eq!(
+        lines(&story, "Cost"),
+        ["Reads 1 KiB and writes 1 KiB (inferred).", "Least time: 2.05 ms, by our own bound"]
+    );
     assert_eq!(
         lines(&story, "How it grew"),
         ["1 | – | began as act.0 (tanh)", "2 | 3 µs | round 1: took scale.0 (negate)"]

@@ -1,9 +1,12 @@
 //! The chart's panel: its switches, its canvas, and the pointer and keys on it.
 
+mod measured;
+
 use std::rc::Rc;
 
 use yew::prelude::*;
 
+pub use self::measured::MeasuredPanel;
 use super::browser::{self, SizeWatch};
 use super::canvas::{Canvas, pointer};
 use super::keys;
@@ -124,7 +127,7 @@ impl Component for ChartPanel {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (mode, link) = (self.state.view.chart, context.link());
-        let view = |by_step| self.store.on(Action::SetChart(ChartMode { by_step, ..mode }));
+
         let set_logged =
             self.store.callback(move |as_logged| Action::SetChart(ChartMode { as_logged, ..mode }));
         // On a busy machine, later keys can move the step before Yew delivers the message.
@@ -136,10 +139,7 @@ impl Component for ChartPanel {
         html! {
             <section class="chart" aria-label="Costs">
                 <div class="bar">
-                    { choice([
-                        ("Fused × unfused", "One point for each priority update", !mode.by_step, view(false)),
-                        ("By step", "Both times against the step number", mode.by_step, view(true)),
-                    ]) }
+                    { modes(&self.store, &self.state) }
                     { checkbox("As logged", AS_LOGGED, mode.as_logged, set_logged) }
                 </div>
                 <div class="plot">
@@ -173,14 +173,51 @@ impl Component for ChartPanel {
     }
 }
 
+/// The switch between the charts that the files allow.
+fn modes(store: &Store, state: &State) -> Html {
+    let (mode, is_measured) =
+        (state.view.chart, state.session.as_ref().is_some_and(|it| state.view.shows_measured_chart(it)));
+    let option = |label, title, by_step| {
+        (
+            label,
+            title,
+            !is_measured && mode.by_step == by_step,
+            store.on(Action::SetChart(ChartMode { by_step, ..mode })),
+        )
+    };
+    let mut options = Vec::new();
+    if state.replay().is_some() {
+        options.push(option("Fused × unfused", "One point for each priority update", false));
+        options.push(option("By step", "Both times against the step number", true));
+    }
+    if state.active().is_some_and(|compilation| compilation.measurement.is_some()) {
+        options.push((
+            "Measured",
+            "Each kernel's measured time against its estimate",
+            is_measured,
+            store.on(Action::ShowMeasuredChart),
+        ));
+    }
+    choice(options)
+}
+
 impl ChartPanel {
     /// Takes the store's latest state, and says whether more than the canvas has to change.
     fn follow_state(&mut self) -> bool {
         let (old, new) = (std::mem::replace(&mut self.state, self.store.state()), self.state.clone());
         let key = |state: &State| {
-            (state.view.chart, state.view.active, state.view.filter.boxed, state.is_dark, state.openings)
+            let (view, has_profile) = (&state.view, state.active().map(|it| it.measurement.is_some()));
+            (
+                view.chart,
+                view.active,
+                view.filter.boxed,
+                view.active_pane().focus,
+                state.is_dark,
+                state.openings,
+                has_profile,
+            )
         };
-        if key(&old) != key(&new) {
+        if key(&old) != key(&new) || old.session != new.session && new.focused().is_some() {
             (self.chart, self.hover) = (None, None);
             if old.view.active != new.view.active {
                 self.corner = None;
@@ -210,8 +247,7 @@ impl ChartPanel {
         let (theme, marks) = (store::theme(state), Marks::of(session, &state.view));
         let (chart, boxed) = self.chart.get_or_insert_with(|| {
             let (width, height) = canvas.size();
-            let chart =
-                Chart::new(&ChartData::of(session, state.view.active, state.view.chart), width, height);
+            let chart = Chart::new(&ChartData::of(session, &state.view), width, height);
             let boxed = state
                 .view
                 .filter
