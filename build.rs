@@ -1,10 +1,14 @@
 //! Compiles `proto/` into prost's types and the text reader's field tables, and takes in the built page.
+//!
+//! `FUSIONSCOPE_VIEWER` is the page's script in `dist/`, whose name changes with its content. Without it, the feature
+//! `viewer` has the page built here. Without either, the command line has no viewer.
 
 use std::error::Error;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use protox::prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
@@ -18,32 +22,101 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
         identify_build()?;
     }
-    copy_viewer(&out)
+    println!("cargo::rerun-if-env-changed=FUSIONSCOPE_VIEWER");
+    let parts = match env::var_os("FUSIONSCOPE_VIEWER").map(PathBuf::from) {
+        Some(script) => {
+            // The worker's name says nothing about its content.
+            println!("cargo::rerun-if-changed=src");
+            pack_viewer(&script, &out)?
+        }
+        // With `web`, this is a build of the page itself, or a lint of all features.
+        None if cfg!(all(feature = "viewer", not(feature = "web"))) => match build_site(&out) {
+            Ok(script) => pack_viewer(&script, &out)?,
+            Err(error) => {
+                // Cargo shows this as one line. For a script that fails, it would show all of its output.
+                println!("cargo::error={error}");
+                return Ok(());
+            }
+        },
+        None => "[&[]; 4]".to_owned(),
+    };
+    Ok(fs::write(out.join("viewer.rs"), parts)?)
 }
 
-/// `FUSIONSCOPE_VIEWER` is the page's script in `dist/`, whose name changes with its content. Without it, the
-/// command line is built without a viewer.
-fn copy_viewer(out: &Path) -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-env-changed=FUSIONSCOPE_VIEWER");
-    let Ok(script) = env::var("FUSIONSCOPE_VIEWER") else {
-        return Ok(fs::write(out.join("viewer.rs"), "[&[]; 4]")?);
-    };
-    // The worker's name says nothing about its content.
-    println!("cargo::rerun-if-changed=src");
-    let (page, worker) = (script.trim_end_matches(".js"), Path::new(&script).with_file_name("worker"));
+/// All of the viewer's files, in the order of `export::page::Part`, given the page's script.
+fn viewer_files(script: &Path) -> [PathBuf; 4] {
+    let page = script.file_stem().unwrap_or_default().to_string_lossy();
+    [&format!("{page}.js"), &format!("{page}_bg.wasm"), "worker.js", "worker_bg.wasm"]
+        .map(|name| script.with_file_name(name))
+}
+
+/// Compresses the viewer's files, and gives an expression for their bytes.
+fn pack_viewer(script: &Path, out: &Path) -> Result<String, Box<dyn Error>> {
     let mut parts = String::new();
-    for (index, file) in [page, &worker.to_string_lossy()]
-        .iter()
-        .flat_map(|stem| [format!("{stem}.js"), format!("{stem}_bg.wasm")])
-        .enumerate()
-    {
+    for (index, file) in viewer_files(script).iter().enumerate() {
         let (mut packed, copy) = (Vec::new(), out.join(format!("viewer-{index}.gz")));
         flate2::read::GzEncoder::new(fs::File::open(file)?, flate2::Compression::best())
             .read_to_end(&mut packed)?;
         fs::write(&copy, packed)?;
         write!(parts, "include_bytes!({copy:?}),")?;
     }
-    Ok(fs::write(out.join("viewer.rs"), format!("[{parts}]"))?)
+    Ok(format!("[{parts}]"))
+}
+
+/// Has Trunk build the site, and gives the page's script. An error is one line.
+fn build_site(out: &Path) -> Result<PathBuf, Box<dyn Error>> {
+    const WASM: &str = "wasm32-unknown-unknown";
+    for input in ["src", "static", "index.html", "Trunk.toml", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let library =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM]).output()?;
+    if !Path::new(String::from_utf8(library.stdout)?.trim()).is_dir() {
+        return Err(
+            format!("the viewer needs Rust's WebAssembly target: run `rustup target add {WASM}`").into()
+        );
+    }
+    let site = out.join("site");
+    let trunk = Command::new("trunk")
+        .args([
+            "build",
+            "--release",
+            "--locked",
+            "--skip-version-check",
+            "--color=never",
+            "--filehash=false",
+            "--dist",
+        ])
+        .arg(&site)
+        // The Cargo that runs this script holds the lock on its own folder, and its flags are for another target.
+        .env("CARGO_TARGET_DIR", out.join("target"))
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .output()
+        .map_err(|error| match error.kind() {
+            ErrorKind::NotFound => "the viewer needs Trunk: run `cargo install --locked trunk`".to_owned(),
+            _ => format!("Trunk could not be started: {error}"),
+        })?;
+    if trunk.status.success() {
+        return Ok(site.join("app.js"));
+    }
+    let (log, log_file) = ([trunk.stdout, trunk.stderr].concat(), out.join("trunk.log"));
+    fs::write(&log_file, &log)?;
+    Err(match missing_tool(&String::from_utf8_lossy(&log)) {
+        Some(tool) => format!("the viewer needs {tool}"),
+        None => format!("Trunk could not build the viewer: see {}", log_file.display()),
+    }
+    .into())
+}
+
+/// Trunk downloads two tools unless they are installed. Its log names the one that it couldn't get, or its address.
+fn missing_tool(log: &str) -> Option<String> {
+    if log.contains("application wasm-bindgen") || log.contains("wasm-bindgen/releases") {
+        let lock = fs::read_to_string("Cargo.lock").ok()?;
+        let version = lock.split_once("name = \"wasm-bindgen\"")?.1.split('"').nth(1)?;
+        return Some(format!("wasm-bindgen: run `cargo install --locked wasm-bindgen-cli@{version}`"));
+    }
+    let lacks_optimiser = log.contains("application wasm-opt") || log.contains("binaryen/releases");
+    lacks_optimiser.then(|| "wasm-opt: install Binaryen".to_owned())
 }
 
 /// Sets `FUSIONSCOPE_BUILD` to a hash of all that page and worker are made from.

@@ -13,6 +13,8 @@ pub const STEPS: usize = 10_000_000;
 /// Bytes of one module's text or protobuf, or of a list of its thunks or buffers. Each is held in memory while
 /// it is parsed.
 pub const MODULE_BYTES: usize = 1 << 30;
+/// Allocations, values, moments and live ranges in one list of buffers, or launches and names in one of thunks.
+pub const LIST_ITEMS: usize = 2_000_000;
 /// Ops of one MLIR text, and tokens of one op. Either takes far more memory than its text.
 pub const MLIR_ITEMS: usize = 2_000_000;
 /// Modules and fragments in one log or report.

@@ -27,6 +27,11 @@ impl Launches {
         Self { file: file.to_owned(), strings: thunks.strings.clone(), launches }
     }
 
+    /// Whether the files name no instructions, so that the launches were matched to them by their functions.
+    pub fn is_inferred(&self) -> bool {
+        self.launches.iter().any(|launch| launch.is_inferred)
+    }
+
     /// A sort makes several. A copy, a collective or a library call has none that is listed.
     pub fn of(&self, node: NodeId) -> &[KernelLaunch] {
         let rest = &self.launches[self.launches.partition_point(|it| it.node < node)..];

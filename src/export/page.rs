@@ -28,8 +28,10 @@ const STYLE: &str = concat!(
     include_str!("../../static/style/overlays.css"),
     include_str!("../../static/style/adaptations.css"),
 );
-/// Unpacks and starts the page.
+/// Unpacks and starts the page. wasm-bindgen's script would work out its own address from `currentScript`, which
+/// fails in a notebook, where the page is a frame without an address.
 const BOOT: &str = r#"
+Object.defineProperty(document, "currentScript", { value: null });
 const unpack = async id => {
   const packed = await fetch(document.getElementById(id).href);
   return new Response(packed.body.pipeThrough(new DecompressionStream("gzip")));

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use bstr::ByteSlice;
 
-use super::{Error, Position, Result, read_whole};
+use super::{Error, Position, Result, pasted, read_whole};
 use crate::{limits, units};
 
 /// What a line should have held.
@@ -15,14 +15,33 @@ pub fn whole(source: &mut dyn Read) -> Result<Vec<u8>> {
     read_whole(source)?.ok_or_else(|| Error::Limit(format!("{most} for a list of thunks or buffers")))
 }
 
-/// Calls `read` with each line. XLA ends every line, so a last one without its end is cut off.
-pub fn each(bytes: &[u8], mut read: impl FnMut(&str) -> std::result::Result<(), Expected>) -> Result<()> {
-    if !bytes.ends_with(b"\n") {
+/// Calls `read` with each line, which gives the number of items that it has kept so far.
+///
+/// XLA ends every line, so a last one without its end is cut off unless it `is_complete`.
+pub fn each(
+    bytes: &[u8],
+    is_complete: fn(&str) -> bool,
+    mut read: impl FnMut(&str) -> std::result::Result<usize, Expected>,
+) -> Result<()> {
+    if !bytes.ends_with(b"\n")
+        && !bytes.lines().next_back().is_some_and(|last| is_complete(last.to_str_lossy().trim()))
+    {
         return Err(cut_off(bytes));
     }
     for (line, text) in (1..).zip(bytes.lines()) {
         let at = Position::Text { line, column: 1 };
-        read(&text.to_str_lossy()).map_err(|problem| Error::Syntax { at, problem: problem.into() })?;
+        let items = read(&pasted::shown(&text.to_str_lossy()));
+        check_count(items.map_err(|problem| Error::Syntax { at, problem: problem.into() })?)?;
+    }
+    Ok(())
+}
+
+pub fn check_count(items: usize) -> Result<()> {
+    if items > limits::LIST_ITEMS {
+        return Err(Error::Limit(format!(
+            "{} items in a list of thunks or buffers",
+            units::count(limits::LIST_ITEMS)
+        )));
     }
     Ok(())
 }

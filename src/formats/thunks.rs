@@ -47,16 +47,18 @@ pub fn read(source: &mut dyn Read) -> Result<Thunks> {
         if let Some(info) = metadata.thunk_info.filter(|info| info.thunk_id != 0) {
             thunks.names.push((info.thunk_id, thunks.strings.intern(&info.profile_annotation)));
         }
+        lines::check_count(thunks.names.len())
     };
     if bytes.starts_with(TEXT_METADATA) {
         proto_text::Reader::new(&mut &bytes[..]).document(&tables::ThunkMetadataList, |reader, _| {
-            reader.decode(&tables::ThunkMetadata).map(&mut add)
+            reader.decode(&tables::ThunkMetadata).and_then(&mut add)
         })?;
     } else if starts_binary_metadata(&bytes) {
         let damaged =
             |error: prost::DecodeError| Error::Syntax { at: Position::Byte(0), problem: error.to_string() };
+        lines::check_count(wire::delimited(&bytes).count())?;
         for metadata in ThunkMetadataList::decode(&bytes[..]).map_err(damaged)?.thunk_metadata {
-            add(metadata);
+            add(metadata)?;
         }
     } else {
         return sequence(&bytes);
@@ -66,14 +68,19 @@ pub fn read(source: &mut dyn Read) -> Result<Thunks> {
 
 fn sequence(bytes: &[u8]) -> Result<Thunks> {
     let mut thunks = Thunks::default();
-    lines::each(bytes, |line| {
+    let is_complete = |line: &str| {
+        let has_threads =
+            between(line, "threads/block: {", "}").or(between(line, " threads: [", "]")).is_some();
+        has_threads || line.contains("| sink") && !line.contains("Kernel")
+    };
+    lines::each(bytes, is_complete, |line| {
         if let Some((number, rest)) = thunk(line)
             && (rest.contains("launch dimensions") || rest.contains(" grid: ["))
         {
             let launch = launch(number, rest, &mut thunks.strings);
             thunks.launches.push(launch.ok_or("expected a function's name, its blocks and its threads")?);
         }
-        Ok(())
+        Ok(thunks.launches.len())
     })?;
     Ok(thunks)
 }

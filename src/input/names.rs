@@ -86,7 +86,16 @@ pub fn shared_start(path: &str) -> Option<&str> {
     if let Some(number) = number(&format!("{name}.")) {
         return Some(&path[..folder.len() + number.len()]);
     }
-    let words = ["priority_fusion_dump", "dump", "before", "after", "final"];
+    let words = [
+        "thunk_",
+        "priority_fusion_dump",
+        "dump",
+        "before",
+        "after",
+        "final",
+        "buffer-assignment",
+        "live-range",
+    ];
     let start = words.iter().find_map(|word| stem(path).find(word))?;
     // Two runs, each in its own folder or archive, can have such names too.
     has_module_extension(path).then_some(&path[..folder.len() + start])

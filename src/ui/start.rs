@@ -8,7 +8,8 @@ use super::{assets, choose};
 use crate::lineage::Side;
 use crate::view::{EXAMPLES, Event, Source};
 
-const FLAGS: &str = "XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=priority-fusion\"";
+const FLAGS: &str = "JAX_ENABLE_COMPILATION_CACHE=false \
+    XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=priority-fusion\"";
 
 #[function_component]
 pub fn Start() -> Html {
@@ -38,7 +39,7 @@ pub fn Start() -> Html {
             </div>
             <h2>{ "Get a dump" }</h2>
             <p class="muted">
-                { "Run your JAX, TensorFlow or PyTorch/XLA program on a GPU with these two flags." }
+                { "Run your JAX, TensorFlow or PyTorch/XLA program on a GPU with these settings." }
             </p>
             <div class="flags">
                 <code>{ FLAGS }</code>

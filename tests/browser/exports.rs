@@ -66,7 +66,11 @@ fn pictures_show_the_graph_and_the_chart() {
 fn the_flags_a_link_and_a_summary_go_to_the_clipboard() {
     let page = Page::start();
     let copies = |button: &str, text: &str| assert_eq!(page.copy(button), text);
-    copies("Copy", "XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=priority-fusion\"");
+    copies(
+        "Copy",
+        "JAX_ENABLE_COMPILATION_CACHE=false \
+        XLA_FLAGS=\"--xla_dump_to=xla_dump --xla_dump_hlo_pass_re=priority-fusion\"",
+    );
     page.follow(FUSED);
     page.click("Share");
     copies("Copy a link to this view", &page.server.url(FUSED));

@@ -14,8 +14,8 @@ use crate::{Result, Status, step_or_end};
 pub fn built_in() -> Result<Viewer> {
     let parts: [&[u8]; 4] = include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
     if parts[0].is_empty() {
-        return Err("this build has no viewer in it, since Cargo alone can't make one. Use the fusionscope from a \
-                    release archive, or clone the repository and run `./dev build` for target/release/fusionscope."
+        return Err("this build has no viewer in it. Run the same `cargo install` again with `--features viewer`, or \
+                    `./dev build` in a checkout for target/release/fusionscope."
             .into());
     }
     Ok(Viewer(parts.map(Vec::from)))

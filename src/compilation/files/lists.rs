@@ -41,7 +41,7 @@ impl Compilation {
             RuntimeKind::LiveRanges => memory.is_none_or(|it| it.is_liveness_inferred),
             RuntimeKind::Profile => self.measurement.is_none(),
             RuntimeKind::Thunks | RuntimeKind::ThunkNames => {
-                self.launches.as_ref().is_none_or(|it| it.launches.iter().any(|launch| launch.is_inferred))
+                self.launches.as_ref().is_none_or(|it| it.is_inferred())
             }
         }
     }
@@ -122,52 +122,50 @@ impl<'a> Lists<'a> {
     }
 
     fn launches(&mut self, last: &Stage) -> Option<Launches> {
-        let (old, program) = (self.compilation.launches.as_deref(), last.program());
+        let (old, catalog) = (self.compilation.launches.as_deref(), self.catalog);
         let (names, sequences) = (self.thunks(RuntimeKind::ThunkNames), self.thunks(RuntimeKind::Thunks));
-        // The same function with other shapes has the same names in its thunks, and only its buffers tell.
-        let is_refused = |file: usize| {
-            let is_foreign = |it: &Failure| matches!(it.problem, Problem::OtherModule(_));
-            self.failures.iter().any(|it| is_foreign(it) && it.file == self.catalog.runtime[file].entry.name)
-        };
-        let refused = self.offered(RuntimeKind::Assignment).filter(|offer| is_refused(offer.file));
-        let refused = Vec::from_iter(refused.map(|offer| &self.catalog.runtime[offer.file].entry));
-        let catalog = self.catalog;
-        let named = |list: &List<Thunks>| {
-            let combined =
-                |names: &List<Thunks>| Thunks::combine(&[list.content.clone(), names.content.clone()]);
-            let is_named = |thunks: &Thunks| {
-                thunks.launches.iter().all(|it| !it.instruction.is_empty())
-                    && fit::thunks(thunks, program).is_ok()
-            };
-            names.iter().map(combined).find(is_named).unwrap_or_else(|| list.content.clone())
-        };
-        // The sequence that is joined is read again when the names of its instructions come later.
-        let improvable = sequences.iter().filter(|list| old.is_some_and(|old| old.file == list.entry.name));
-        for list in improvable.filter(|list| !list.is_meant) {
-            let launches = Launches::new(&list.entry.name, &named(list), last);
-            if Some(&launches) != old && launches.launches.iter().all(|it| !it.is_inferred) {
-                return Some(launches);
-            }
-        }
-        let sequence = self.choose(&sequences, old.map(|it| &it.file), |list| {
+        let refused = self.foreign_assignments();
+        let fit = |list: &List<Thunks>| {
+            // One function has the same names in its thunks whatever its shapes, so other signs have to count too.
             let ids = names::id(&list.entry.name).zip(names::id(&last.file));
             if ids.is_some_and(|(own, other)| own != other)
                 || refused.iter().any(|it| catalog.are_one_set(it, list.entry))
             {
                 return Err(misfit(Misfit::Foreign, last));
             }
-            fit::thunks(&named(list), program).map_err(|it| misfit(it, last))
-        });
-        match (sequence, old) {
-            (Some(list), _) => return Some(Launches::new(&list.entry.name, &named(list), last)),
-            _ if self.is_meant(RuntimeKind::Thunks) => {}
-            (None, None) => self.put_off(names.iter(), SEQUENCE),
-            (None, Some(old)) if self.compilation.has_room_for(RuntimeKind::ThunkNames) => {
-                self.choose(&names, Some(&old.file), |_| Err(misfit(Misfit::Foreign, last)));
+            fit::thunks(&with_names(list.content, &names, last), last.program())
+                .map_err(|it| misfit(it, last))
+        };
+        // The sequence that is joined is read again when the names of its instructions come later.
+        let again = sequences
+            .iter()
+            .find(|it| !it.is_meant && old.is_some_and(|old| old.file == it.entry.name) && fit(it).is_ok());
+        let sequence = self.choose(&sequences, old.map(|it| &it.file), fit).or(again);
+        let new =
+            sequence.map(|it| Launches::new(&it.entry.name, &with_names(it.content, &names, last), last));
+        let new = new.filter(|new| Some(new) != old);
+        match new.as_ref().or(old) {
+            None if self.is_meant(RuntimeKind::Thunks) => {}
+            None => self.put_off(names.iter(), SEQUENCE),
+            Some(joined) if joined.is_inferred() => {
+                self.choose(&names, None, |_| Err(misfit(Misfit::Foreign, last)));
             }
-            (None, Some(old)) => drop(self.choose(&names, Some(&old.file), |_| Ok(()))),
+            Some(_) if new.is_some() || self.is_meant(RuntimeKind::Thunks) => {}
+            Some(joined) => drop(self.choose(&names, Some(&joined.file), |_| Ok(()))),
         }
-        None
+        new
+    }
+
+    /// The buffer assignments that have been refused as another compilation's.
+    fn foreign_assignments(&self) -> Vec<&'a Entry> {
+        let is_foreign = |entry: &&Entry| {
+            self.failures
+                .iter()
+                .any(|it| matches!(it.problem, Problem::OtherModule(_)) && it.file == entry.name)
+        };
+        let entries =
+            self.offered(RuntimeKind::Assignment).map(|offer| &self.catalog.runtime[offer.file].entry);
+        entries.filter(is_foreign).collect()
     }
 
     /// The first list that fits, unless a file is `joined` in its place. If there is none, says why.
@@ -242,6 +240,16 @@ impl<'a> Lists<'a> {
         }
         lists
     }
+}
+
+/// A sequence with the first of the lists that gives each launch an instruction of the module, or else as it is.
+fn with_names(sequence: &Thunks, names: &[List<Thunks>], last: &Stage) -> Thunks {
+    let is_named = |thunks: &Thunks| {
+        thunks.launches.iter().all(|it| !it.instruction.is_empty())
+            && fit::thunks(thunks, last.program()) != Err(Misfit::Foreign)
+    };
+    let mut combined = names.iter().map(|list| Thunks::combine(&[sequence.clone(), list.content.clone()]));
+    combined.find(is_named).unwrap_or_else(|| sequence.clone())
 }
 
 fn misfit(misfit: Misfit, last: &Stage) -> Problem {

@@ -107,8 +107,11 @@ impl<'a> Profiles<'a> {
                 _ => Some(Problem::NoTimesAtAll),
             };
         }
-        let is_only = modules.iter().filter(|module| module.name == name).count() <= 1;
-        (is_only || id.is_some() && file.profile.find(name, id).is_some()).then_some(problem)
+        let is_recorded = |id: Option<u64>| id.is_some() && file.profile.find(name, id).is_some();
+        let namesakes = (0..modules.len()).filter(|&module| modules[module].name == name);
+        let ids = Vec::from_iter(namesakes.map(|module| names::id(self.catalog.file_of(module))));
+        let may_be_anothers = ids.len() > 1 && ids.iter().any(|&other| other.is_none() || is_recorded(other));
+        (is_recorded(id) || !may_be_anothers).then_some(problem)
     }
 
     /// The times of the same final module, going by the one that the profile holds, or else by the names of its ops.

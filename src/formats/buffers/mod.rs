@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 pub use self::liveness::infer_live_ranges;
 use super::lines::{self, Expected, between};
 use super::{Result, RuntimeKind};
-use crate::program::{Allocation, Buffer, LiveRange, MemoryPart, NamedRange, Sym};
+use crate::program::{Allocation, Buffer, LiveRange, Memory, MemoryPart, NamedRange, Sym};
 
 const ASSIGNMENT: &str = "BufferAssignment:";
 const TOTAL: &str = "Total bytes used: ";
@@ -50,7 +50,7 @@ fn starts_values(head: &[u8]) -> bool {
     top.trim_ascii_start().starts_with(TOTAL.as_bytes()) && top.contains_str("Used values:")
 }
 
-/// Reads any of the files. [`Memory::combine`](crate::program::Memory::combine) puts them together.
+/// Reads any of the files. [`Memory::combine`] puts them together.
 pub fn read(source: &mut dyn Read) -> Result<MemoryPart> {
     let head = lines::whole(&mut source.take(TOP_BYTES))?;
     // XLA writes this one line, without its end, when it no longer has the live ranges.
@@ -63,9 +63,13 @@ pub fn read(source: &mut dyn Read) -> Result<MemoryPart> {
         _ => lines::whole(&mut head.chain(source))?,
     };
     let (mut part, mut section) = (MemoryPart::default(), Section::Skipped);
-    lines::each(&bytes, |line| {
+    let is_complete = |line: &str| {
+        (line.ends_with(['}', ']', ')']) || line.ends_with(" bytes")) && !line.starts_with("allocation ")
+    };
+    lines::each(&bytes, is_complete, |line| {
         section = read_line(&mut part, section, line.trim_ascii())?;
-        Ok(())
+        let Memory { allocations, buffers, sequence, .. } = &part.memory;
+        Ok(allocations.len() + buffers.len() + sequence.len() + part.ranges.len())
     })?;
     if matches!(section, Section::Sequence | Section::Ranges) {
         return Err(lines::cut_off(&bytes));

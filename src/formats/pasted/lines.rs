@@ -87,7 +87,7 @@ fn visit_string(line: &str, layers: usize, visit: &mut dyn FnMut(&str) -> Result
 }
 
 /// The line without a terminal's codes, and with plain spaces for the unbreakable ones that web pages indent with.
-fn shown(line: &str) -> Cow<'_, str> {
+pub fn shown(line: &str) -> Cow<'_, str> {
     if line.is_ascii() && !line.contains(ESCAPE) && !line.contains("^[") {
         return line.into();
     }

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::excerpt::{DOTS, Excerpt};
 use self::finder::Finder;
+pub(super) use self::lines::shown;
 use super::dump::survey;
 use super::statement::{Language, Part};
 use super::{Error, Modules, Result, SPLIT, backend_config, hlo, mlir, others};

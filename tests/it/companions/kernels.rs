@@ -202,17 +202,17 @@ fn kernels_are_counted_and_traced_as_an_independent_tool_does() {
         // The tool gives both halves of a split kernel all its parts. Each half has the members of only one.
         r#"convnet-batchnorm-remat input_reduce_fusion.3.remat: {"fusion.12"}"#,
         r#"convnet-batchnorm-remat input_reduce_fusion.3: {"fusion.14"}"#,
-        // The tool names the ops inside these, which the dump doesn't print.
-        r#"llama3-8b-offloading-1x8 wrapped_dynamic-slice.1: {"dynamic-slice-start.1.0"}"#,
-        r#"llama3-8b-offloading-1x8 wrapped_dynamic-slice: {"dynamic-slice-start.2"}"#,
-        r#"llama3-8b-offloading-1x8 wrapped_dynamic-update-slice.1: {"dynamic-update-slice-start.2"}"#,
-        r#"llama3-8b-offloading-1x8 wrapped_dynamic-update-slice: {"dynamic-update-slice-start.1.0"}"#,
+        // The tool names the ops inside these, which the dump doesn't print. The final module's `calls` give these pairs.
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-slice.1: {"dynamic-slice-start.2"}"#,
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-slice: {"dynamic-slice-start.1.0"}"#,
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-update-slice.1: {"dynamic-update-slice-start.1.0"}"#,
+        r#"llama3-8b-offloading-1x8 wrapped_dynamic-update-slice: {"dynamic-update-slice-start.2"}"#,
     ];
     assert_eq!(differences, expected);
 }
 
-/// XLA gives a combined op the channel of one part, and an op name such as `prefix/(a:b)` that lists them all.
-/// Lineage looks at neither.
+/// XLA gives a combined op the channel of one part, and an op name such as `prefix/(a:b)` that lists theirs
+/// unless they are equal. Lineage looks at neither.
 #[test]
 #[ignore = "needs the corpus"]
 fn combined_collectives_have_the_parts_that_their_names_channels_and_sizes_show() {
@@ -225,11 +225,11 @@ fn combined_collectives_have_the_parts_that_their_names_channels_and_sizes_show(
                 continue;
             }
             let parts = compilation.follow_all(kernel, last.id(), first.id());
-            let (prefix, list) = new.op_name(kernel).strip_suffix(')').unwrap().rsplit_once('(').unwrap();
-            let mut listed = Vec::from_iter(list.split(':').map(|ending| format!("{prefix}{ending}")));
-            let mut found = Vec::from_iter(parts.iter().map(|&part| old.op_name(part)));
-            listed.sort();
-            found.sort();
+            let merged = new.op_name(kernel);
+            let (prefix, list) =
+                merged.strip_suffix(')').and_then(|it| it.rsplit_once('(')).unwrap_or((merged, ""));
+            let listed = BTreeSet::from_iter(list.split(':').map(|ending| format!("{prefix}{ending}")));
+            let found = BTreeSet::from_iter(parts.iter().map(|&part| old.op_name(part).to_owned()));
             assert_eq!(found, listed, "{name} {}", new.name_of(kernel));
             assert_eq!(
                 parts.iter().map(|&part| old.shape(part).bytes).sum::<Option<u64>>(),

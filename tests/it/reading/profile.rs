@@ -23,7 +23,7 @@ fn read(mut bytes: &[u8]) -> ProfileFile {
     profile::read(&mut bytes).unwrap()
 }
 
-fn stat(field: u32, name: &str, value: Vec<u8>) -> Vec<u8> {
+pub fn stat(field: u32, name: &str, value: Vec<u8>) -> Vec<u8> {
     nested(field, &[number(1, NAMES.iter().position(|&it| it == name).unwrap() as u64), value])
 }
 

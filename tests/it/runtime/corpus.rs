@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use fusionscope::compilation::Compilation;
+use fusionscope::export::{Consent, page};
 use fusionscope::program::Measured;
+use fusionscope::view::{Session, ViewState};
 use serde_json::{Map, Value, json};
 
 use super::protos::{assert_same_results, only_protos};
@@ -136,5 +139,22 @@ fn gpu_profiles_have_the_sums_of_their_truth_alone_and_with_their_texts() {
                 assert!(memory(compilation).is_some());
             }
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn memory_and_launches_add_little_to_a_saved_page() {
+    let size = |compilation: Compilation| {
+        let session = Session::new(compilation);
+        page::encode(&session, &ViewState::opening(&session), Consent::default()).len()
+    };
+    for name in ["transformer-12", "mixtral-8x7b-1x8"] {
+        let mut compilation = Dropped::new(&[archive(name)]).clean(0);
+        let with = size(compilation.clone());
+        (compilation.allocated, compilation.launches) = (None, None);
+        let without = size(compilation);
+        println!("{name}: {with} bytes, and {without} without");
+        assert!(with > without && with - without < without / 4);
     }
 }

@@ -1,10 +1,11 @@
-//! Which kernel a GPU's event goes to, in profiles that are written by hand and hold no modules.
+//! Which kernel a GPU's event goes to, in profiles that are written by hand.
 
 use fusionscope::compilation::Compilation;
 use fusionscope::program::Measured;
 
-use super::times;
-use crate::reading::profile::{event, plane, tagged};
+use super::{WHOLE, pick, sample, times};
+use crate::reading::profile::{event, plane, stat, tagged};
+use crate::reading::wire::{nested, number, text};
 use crate::support::drops::{Dropped, Named, named};
 
 const MODULE: &str = r#"HloModule jit_f, is_scheduled=true
@@ -98,4 +99,40 @@ fn names_alone_join_only_the_one_compilation_that_has_them_all() {
     }
     let problems = Dropped::new(&[profile(&all(5))]).catalog.problems;
     assert!(problems.len() == 1 && problems[0].contains("without its modules"), "{problems:?}");
+}
+
+#[test]
+fn a_module_in_a_profile_is_known_for_its_own_text_and_no_other() {
+    let samples = [WHOLE, "loops-jax0.10.2", "branches-jax0.12.1", "sharded-jax0.12.1"].map(sample);
+    for (own, files) in samples.iter().enumerate() {
+        let bytes = pick(files, &["after_optimizations.hlo.pb"]).remove(0).1;
+        let metadata = nested(2, &[text(2, "jit_f(3)"), stat(5, "add", nested(6, &[bytes]))]);
+        let mut profile = profile(&[(3, "command_buffer", 1)]);
+        profile.1.extend(plane("/host:metadata", &[], &[nested(4, &[number(1, 1), metadata])]));
+        for (other, files) in samples.iter().enumerate() {
+            let module = String::from_utf8(pick(files, &["after_optimizations.txt"]).remove(0).1).unwrap();
+            let module = format!("HloModule jit_f,{}", module.split_once(',').unwrap().1);
+            let is_joined = |module: &str| {
+                Dropped::new(&[named("final.hlo", module), profile.clone()])
+                    .open(0)
+                    .unwrap()
+                    .0
+                    .measurement
+                    .is_some()
+            };
+            assert_eq!(is_joined(&module), own == other, "{own} {other}");
+            // Another trip count would make every time for one run wrong.
+            let longer = module.replace(r#""known_trip_count":{"n":""#, r#""known_trip_count":{"n":"1"#);
+            assert_eq!(is_joined(&longer), own == other && longer == module);
+        }
+    }
+}
+
+#[test]
+fn several_modules_of_one_name_do_not_hide_that_a_profile_is_of_none() {
+    let module = |id| named(&format!("module_000{id}.jit_f.gpu_after_optimizations.txt"), MODULE);
+    for (id, op, refusals) in [(1, "looped", 0), (1, "unknown", 1), (7, "unknown", 2)] {
+        let opened = Dropped::new(&[module(1), module(2), profile(&[(id, op, 1)])]).each();
+        assert_eq!(opened.iter().flat_map(|it| &it.1).count(), refusals, "{id} {op}");
+    }
 }

@@ -1,9 +1,10 @@
 //! XLA's lists of buffers and thunks, however they arrive.
 
 use fusionscope::compilation::Compilation;
+use fusionscope::limits;
 
 use super::{WHOLE, launches, memory, pick, sample, without};
-use crate::support::drops::{Dropped, Named, gzip, named, tar, zip, zstd};
+use crate::support::drops::{Dropped, Named, folder_of, gzip, named, run, run_in, tar, zip, zstd};
 
 pub const DUMP: &str = "priority_fusion_dump.txt";
 pub const FINAL: &str = "after_optimizations.txt";
@@ -100,8 +101,7 @@ fn lists_join_later_in_any_order() {
 fn what_is_inferred_gives_way_to_a_file_that_states_it() {
     let files = renamed(&sample("loops-jax0.10.2"), "");
     let whole = Dropped::new(&files).clean(0);
-    let is_inferred =
-        |it: &Compilation| it.launches.as_ref().unwrap().launches.iter().any(|it| it.is_inferred);
+    let is_inferred = |it: &Compilation| it.launches.as_ref().unwrap().is_inferred();
     let mut dropped = Dropped::new(&without(&files, &["live-range", "metadata"]));
     let mut compilation = dropped.clean(0);
     assert!(is_inferred(&compilation) && !is_inferred(&whole));
@@ -194,6 +194,59 @@ fn a_list_that_is_cut_off_or_empty_is_reported() {
     // Only the total shows that an allocation is missing which no kernel writes.
     let longer = edited(&files[4], |text| text.replacen(&BYTES.to_string(), &(BYTES + 4).to_string(), 1));
     check(&[&files[..4], &[longer], &files[5..]].concat(), 1, usize::MAX);
+}
+
+#[test]
+fn lists_that_went_through_an_editor_or_a_terminal_give_the_same() {
+    let files = pick(&sample(WHOLE), &[DUMP, FINAL, ASSIGNMENT, RANGES, THUNKS]);
+    let expected = Dropped::new(&files).clean(0);
+    let edits: [fn(&str) -> String; 4] = [
+        |text| text.trim_end().to_owned(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        |text| text.replace("\n ", "\n\u{a0}"),
+        |text| text.replace("loop_add_fusion", "\x1b[31mloop_add_fusion\x1b[0m"),
+    ];
+    for edit in edits {
+        let lists = Vec::from_iter(files[2..].iter().map(|file| edited(file, edit)));
+        assert!(Dropped::new(&[&files[..2], &lists].concat()).clean(0) == expected);
+    }
+}
+
+#[test]
+fn a_sequence_and_names_that_do_not_go_together_are_reported() {
+    let files = renamed(&pick(&sample("loops-jax0.10.2"), &[FINAL, THUNKS, NAMES]), "");
+    let sequence = pick(&sample("loops-jax0.10.2"), &[THUNKS]).remove(0);
+    let short = edited(&sequence, |text| text.split_inclusive('\n').take(12).collect());
+    let (compilation, messages) =
+        Dropped::new(&[files[0].clone(), named("thunks", short.1), files[2].clone()]).open(0).unwrap();
+    assert!(
+        compilation.launches.is_none()
+            && messages.concat().starts_with("thunks: it is not joined, because it lacks")
+    );
+
+    let names =
+        edited(&pick(&sample("loops-jax0.10.2"), &[NAMES])[0], |text| text.replace("loop_", "input_"));
+    let (compilation, messages) =
+        Dropped::new(&[&files[..2], &[named("names", names.1)]].concat()).open(0).unwrap();
+    assert!(
+        compilation.launches.unwrap().is_inferred()
+            && messages.concat().starts_with("names: it is not joined")
+    );
+}
+
+#[test]
+fn a_list_with_too_many_items_is_refused() {
+    let list = ["BufferAssignment:\n", &"allocation 0: size 1:\n".repeat(limits::LIST_ITEMS + 1)].concat();
+    let run = run(&["summary"], &[pick(&sample(WHOLE), &[DUMP, FINAL]), vec![named("long", list)]].concat());
+    assert!(run.status == Some(2) && run.errors.contains("past the limit of 2,000,000 items"), "{run:?}");
+}
+
+#[test]
+fn lists_that_are_named_one_by_one_are_read_with_their_module() {
+    let files = renamed(&pick(&sample(WHOLE), &[FINAL, ASSIGNMENT, RANGES, THUNKS]), "");
+    let paths = Vec::from_iter(files.iter().map(|file| file.0.as_str())).join(" ");
+    let run = run_in(&folder_of(&files), &format!("summary --json {paths}"));
+    assert_eq!((run.status, run.output.lines().count(), run.errors.as_str()), (Some(0), 1, ""));
 }
 
 #[test]

@@ -63,6 +63,7 @@ fn thunk_files(bytes: &[u8]) -> usize {
     let thunks = Thunks::combine(&parts);
     let joined = thunks.join(&program);
     assert!(joined.len() <= thunks.launches.len());
+    with_final_module(bytes);
     joined.len().min(1)
 }
 
@@ -73,7 +74,18 @@ fn buffer_files(bytes: &[u8]) -> usize {
     check_memory(&memory);
     buffers::infer_live_ranges(&mut memory, &program);
     check_memory(&memory);
+    with_final_module(bytes);
     1
+}
+
+/// Drops the files together, with the first as a final module.
+fn with_final_module(bytes: &[u8]) {
+    let bytes = [b"HloModule m, is_scheduled=true\n", bytes].concat();
+    let parts = bstr::ByteSlice::split_str(&bytes[..], "@@@").zip(0..);
+    open_drop(
+        &Vec::from_iter(parts.map(|(part, number)| MemoryFile::new(format!("{number}"), part))),
+        bytes.len(),
+    );
 }
 
 type Reader<T> = fn(&mut dyn std::io::Read) -> fusionscope::formats::Result<T>;
@@ -95,18 +107,20 @@ fn check_memory(memory: &Memory) {
     }
 }
 
-/// A profile, joined to each module that it holds.
-fn profile_file(mut bytes: &[u8]) -> usize {
+/// A profile, alone and then beside the text of a module that it holds.
+fn profile_file(bytes: &[u8]) -> usize {
     if !profile::starts(bytes) {
         return 0;
     }
-    let Ok(profile::ProfileFile { profile, modules }) = profile::read(&mut bytes) else { return 0 };
+    let Ok(profile::ProfileFile { profile, modules }) = profile::read(&mut &*bytes) else { return 0 };
     assert!(profile.modules.iter().all(|times| (1..=profile.devices).contains(&times.devices)));
-    let join = |embedded: &fusionscope::program::EmbeddedModule| {
-        let times = profile.find(&embedded.name, embedded.id)?;
-        Some(profile.join(times, &hlo::proto::parse(&embedded.bytes).ok()?.program))
-    };
-    modules.iter().filter_map(join).count()
+    let mut files = vec![MemoryFile::new("profile", bytes)];
+    let opened = open_drop(&files, bytes.len());
+    if let Some(text) = modules.first().and_then(|module| hlo::proto::print(&module.bytes).ok()) {
+        files.push(MemoryFile::new("final", text));
+        open_drop(&files, bytes.len());
+    }
+    opened
 }
 
 /// A module as protobuf, with its buffer assignment.
@@ -116,7 +130,7 @@ fn module_proto(bytes: &[u8]) -> usize {
     if let Some(memory) = &module.memory {
         check_memory(memory);
     }
-    open(hlo::proto::print(bytes).unwrap().as_bytes(), |format| format == Format::Hlo)
+    open(bytes, |format| format == Format::HloProto)
 }
 
 /// A well-formed dump with any graph and any steps, which changed bytes would seldom give.
@@ -167,9 +181,13 @@ fn replay(bytes: &[u8]) -> usize {
 ///
 /// Each file starts with `@@@`, its name and a line end.
 fn files(bytes: &[u8]) -> usize {
-    const MOST: usize = 6;
     let file = |(name, content)| MemoryFile::new(String::from_utf8_lossy(name), content);
     let files: Vec<_> = bstr::ByteSlice::split_str(bytes, "@@@").skip(1).map(first_line).map(file).collect();
+    open_drop(&files, bytes.len())
+}
+
+fn open_drop(files: &[MemoryFile], seed: usize) -> usize {
+    const MOST: usize = 6;
     let files: Vec<_> = files.iter().take(MOST).map(|file| file as &dyn File).collect();
     let catalog = Catalog::scan(&files, &|_| {});
     assert!(!catalog.modules.is_empty() || !catalog.problems.is_empty(), "a drop gave nothing at all");
@@ -180,7 +198,7 @@ fn files(bytes: &[u8]) -> usize {
     };
     let opened: Vec<_> = (0..catalog.modules.len().min(MOST)).filter_map(open).collect();
     for (index, compilation) in opened.iter().enumerate() {
-        look_at(compilation, &opened[index.saturating_sub(1)], bytes.len());
+        look_at(compilation, &opened[index.saturating_sub(1)], seed);
     }
     opened.len()
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::module::Names;
 use super::{File, text};
 use crate::formats::proto::messages::hlo::{self, LogicalBuffer};
-use crate::formats::{Result, wire};
+use crate::formats::{Result, lines, wire};
 use crate::program::{Allocation, Buffer, Memory};
 
 const LOGICAL_BUFFERS: u32 = 1;
@@ -14,6 +14,9 @@ const ALLOCATIONS: u32 = 3;
 /// `names` are those of the module's instructions.
 pub fn read(file: File, assignment: &[u8], names: &Names) -> Result<Memory> {
     file.check_fields(assignment)?;
+    lines::check_count(
+        wire::all(assignment, LOGICAL_BUFFERS).chain(wire::all(assignment, ALLOCATIONS)).count(),
+    )?;
     let mut memory = Memory::default();
     let mut values = HashMap::default();
     for bytes in wire::all(assignment, LOGICAL_BUFFERS) {
