@@ -28,6 +28,11 @@ pub fn micros(time: f64) -> String {
     }
 }
 
+/// A number of times that need not be whole: `21.3`, `802,816`.
+pub fn amount(times: f64) -> String {
+    if (1000.0..4e9).contains(&times) { count(times.round() as usize) } else { rounded(times) }
+}
+
 /// Three significant digits, or all the whole ones, without trailing zeros.
 pub fn rounded(value: f64) -> String {
     let sign = if value < 0.0 { "−" } else { "" };

@@ -2,10 +2,13 @@
 
 pub mod compare;
 pub mod findings;
+pub mod hints;
 pub mod kernels;
+pub mod loss;
 pub mod memory;
 pub mod parts;
 pub mod progress;
 pub mod repeats;
 pub mod search;
 pub mod verdict;
+mod writers;

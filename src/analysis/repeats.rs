@@ -23,6 +23,11 @@ impl<T> Repeat<T> {
     pub fn total(&self, amount: u64) -> Total {
         self.runs.times(amount.saturating_mul(self.nodes.len() as u64))
     }
+
+    /// An amount for all runs of one node, as the amount for all nodes.
+    pub fn for_all_nodes(&self, each: Total) -> Total {
+        Total { value: each.value.saturating_mul(self.nodes.len() as u64), ..each }
+    }
 }
 
 /// Gathers nodes that have one fingerprint, one place in their layers, equally many runs and equal details.

@@ -7,7 +7,7 @@
 
 use super::{Stage, Traffic};
 use crate::formats::flops::flops;
-use crate::program::{Device, NodeId, Program, Runs, Total};
+use crate::program::{Device, Kind, NodeId, Program, Runs, Total};
 use crate::replay::Time;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,6 +94,15 @@ impl Stage {
 
     pub fn bytes_moved(&self) -> Total {
         self.kernels().iter().map(Kernel::moved).sum()
+    }
+
+    /// Whether a node does nothing but copy a value, on its own or wrapped in a fusion.
+    pub fn only_copies(&self, node: NodeId, time: Time) -> bool {
+        let (program, mut is_copy) = (self.program(), true);
+        self.timeline().for_each_member(node, time, |member| {
+            is_copy &= program.opcode(member).starts_with("copy") || program.kind(member) == Kind::Bitcast;
+        });
+        is_copy
     }
 
     pub fn is_kernel(&self, node: NodeId, time: Time) -> bool {

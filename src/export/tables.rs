@@ -18,9 +18,10 @@ const UPDATE_COLUMNS: &str = "step round computation producer users logged_us_fu
 /// Findings of all kinds share one set of columns.
 const FINDING_COLUMNS: &str = "finding count name computation opcode shape op_name verdict reason step logged total_bytes \
     total_us priority_us total_us_fused total_us_unfused kernels members bytes_read bytes_written kernels_before \
-    kernels_after saved_us scope file line instructions phase source runs kernels_final weighs_unknown_runs";
+    kernels_after saved_us scope file line instructions phase source runs kernels_final weighs_unknown_runs \
+    inferred_cause kind bytes_of text advice untested";
 const FINDING_KINDS: &str =
-    "intermediates refusals near_misses duplicated largest_fusions computations scopes source_lines";
+    "hints intermediates refusals near_misses duplicated largest_fusions computations scopes source_lines";
 
 const KERNEL_COLUMNS: &str = "name runs from origin bytes_read bytes_written flops least_us estimated_us measured_us \
     events computation opcode shape scope phase source function grid block";

@@ -14,15 +14,16 @@ pub struct Estimate {
 }
 
 /// The estimate of the model that fits the kernel's emitter. The default model knows nothing of Triton's tiles, and
-/// can be sixty times off for such a kernel.
+/// can be sixty times off for such a kernel. No model knows the kernels of cuDNN or of other libraries.
 pub fn estimate(program: &Program, node: NodeId) -> Option<Estimate> {
     let config =
         program.attribute(node, "backend_config").filter(|config| config.contains("exec_time_us"))?;
     let config: Value = serde_json::from_str(&escapes::unquote(config)).ok()?;
+    let is_triton =
+        config["fusion_backend_config"]["kind"].as_str().is_some_and(|kind| kind.starts_with("__triton"));
     let models: &[&str] = match program.kind(node) {
-        Kind::Fusion(FusionKind::Triton | FusionKind::Custom) => {
-            &["experimental-gemm-cost-model", "indexing-cost-model"]
-        }
+        _ if is_triton => &["experimental-gemm-cost-model", "indexing-cost-model"],
+        Kind::Fusion(FusionKind::Custom) => &[],
         _ => &[""],
     };
     let entries = config["reification_cost"].as_array()?;

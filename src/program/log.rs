@@ -120,6 +120,20 @@ pub struct Device {
     pub matrix_rates: Vec<(String, f64)>,
     /// 0 when not stated.
     pub memory_bytes: u64,
+    /// `None` unless the dump states all of it.
+    pub cores: Option<Cores>,
     /// Every stated field as a label and a value, ready to show.
     pub fields: Vec<(String, String)>,
+}
+
+/// What XLA's cost model needs to know of a GPU besides its bandwidth. All numbers but the last are positive.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cores {
+    pub count: f64,
+    pub fpus_each: f64,
+    pub threads_each: f64,
+    pub clock_ghz: f64,
+    pub l2_cache_bytes: f64,
+    /// Such as 90 for `sm_90`, and 0 for a GPU that is not NVIDIA's.
+    pub compute_capability: u32,
 }

@@ -23,7 +23,7 @@ use typed_index_collections::TiVec;
 pub use annotations::*;
 pub use ids::{CompId, FrameId, NodeId, ShapeId, Span};
 pub use instruction::{Attribute, Call, Family, FusionKind, Instruction, Kind};
-pub use log::{Device, Log, Step, StepCounts, Users};
+pub use log::{Cores, Device, Log, Step, StepCounts, Users};
 pub use memory::{Allocation, AllocationKind, Buffer, LiveRange, Memory, MemoryPart, NamedRange};
 pub use occupancy::{LiveBuffer, Peak};
 pub use profile::{EmbeddedModule, Measured, ModuleTimes, Profile};

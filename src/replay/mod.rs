@@ -26,7 +26,7 @@ pub use self::events::*;
 pub use self::members::{Body, Member, Source};
 pub use self::pass::Replay;
 pub use self::recipe::Recipe;
-pub use self::refusal::{InPlace, Refusal, Rule};
+pub use self::refusal::{InPlace, Refusal, Rule, emitter, updated_buffers};
 pub use self::timeline::{StageId, Timeline};
 use crate::limits::{ALL_MEMBERS, FUSION_MEMBERS, REPLAY_EDGES, REPLAY_LOOKS};
 use crate::program::{FusionKind, NodeId};

@@ -39,6 +39,17 @@ pub fn is_elementwise(program: &Program, node: NodeId) -> bool {
         && (program.opcode(node) != "bitcast-convert" || keeps_width(program, node, 8))
 }
 
+/// Whether XLA's cost model takes an op to read its operands at the indices that are asked of its result.
+pub fn keeps_indices(program: &Program, node: NodeId) -> bool {
+    match (program.kind(node), program.operands(node)) {
+        (Kind::Bitcast, &[operand]) => {
+            program.shape(operand).dimensions() == program.shape(node).dimensions()
+        }
+        (Kind::GetTupleElement, _) => true,
+        _ => is_elementwise(program, node),
+    }
+}
+
 /// Whether the instruction, as it is before the pass, can be part of a fusion.
 pub fn is_fusible(program: &Program, node: NodeId) -> bool {
     if let Kind::Fusion(kind) = program.kind(node) {

@@ -5,6 +5,7 @@ pub mod describe;
 pub mod explanation;
 pub mod files;
 pub mod findings;
+pub mod hints;
 pub mod json;
 pub mod kernels;
 pub mod log;

@@ -8,6 +8,7 @@ mod corpus;
 mod files;
 mod formats;
 mod fuzzed;
+mod hints;
 mod ids;
 mod kernels;
 mod layout;

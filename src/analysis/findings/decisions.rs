@@ -18,9 +18,10 @@ pub struct Refusals<'a> {
 }
 
 /// The step and price by which a producer ends as not worth fusing.
-pub struct NearMiss {
+pub struct NearMiss<'a> {
     pub step: Time,
     pub price: Price,
+    pub verdict: Verdict<'a>,
 }
 
 pub fn refusals(compilation: &Compilation) -> Vec<Refusals<'_>> {
@@ -51,7 +52,7 @@ pub fn refusals(compilation: &Compilation) -> Vec<Refusals<'_>> {
     ranked(ranked(groups.into_values().collect(), |group| group.steps as f64), |group| group.standing as f64)
 }
 
-pub fn near_misses(compilation: &Compilation) -> Vec<Repeat<NearMiss>> {
+pub fn near_misses(compilation: &Compilation) -> Vec<Repeat<NearMiss<'_>>> {
     let Some(replay) = compilation.replay() else { return Vec::new() };
     let end = compilation.end_of(replay.stage);
     let mut repeats = Repeats::new(compilation, end);
@@ -63,13 +64,14 @@ pub fn near_misses(compilation: &Compilation) -> Vec<Repeat<NearMiss>> {
         .flat_map(|&computation| replay.nodes(computation, end.step))
     {
         if replay.steps_as_producer(node).last().is_some_and(|&last| replay.price(last).is_some())
-            && let Verdict { outcome: Outcome::NotWorthIt { step, price }, merged_into: None, .. } =
-                Verdict::of_node(compilation, end, node)
+            && let verdict @ Verdict {
+                outcome: Outcome::NotWorthIt { step, price }, merged_into: None, ..
+            } = Verdict::of_node(compilation, end, node)
         {
             repeats.add(
                 node,
                 [price.us_fused, price.us_unfused].map(|time| (time as f32).to_bits()),
-                NearMiss { step, price },
+                NearMiss { step, price, verdict },
             );
         }
     }

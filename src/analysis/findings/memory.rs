@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::writers::writers;
 use super::{Repeat, Repeats};
 use crate::analysis::verdict::Verdict;
+use crate::analysis::writers::writers;
 use crate::compilation::{Compilation, Kernel, Output, Stage};
 use crate::program::{Device, NodeId, Total};
 
@@ -29,8 +29,7 @@ pub struct Intermediate<'a> {
 
 impl Repeat<Intermediate<'_>> {
     pub fn bytes(&self) -> Total {
-        let each = self.finding.trip.on_device + self.finding.trip.on_host;
-        Total { value: each.value.saturating_mul(self.nodes.len() as u64), ..each }
+        self.for_all_nodes(self.finding.trip.on_device + self.finding.trip.on_host)
     }
 
     /// `None` if a bandwidth that it needs isn't stated.

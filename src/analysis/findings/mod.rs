@@ -4,12 +4,12 @@ mod decisions;
 mod fusions;
 mod memory;
 mod totals;
-mod writers;
 
 pub use self::decisions::{NearMiss, Refusals};
 pub use self::fusions::{Duplicate, LargeFusion};
 pub use self::memory::{Intermediate, RoundTrip, intermediates};
 pub use self::totals::ComputationTotal;
+use super::hints::{Hint, hints};
 use super::repeats::{Repeat, Repeats};
 use crate::compilation::{Compilation, Stage};
 
@@ -18,9 +18,10 @@ pub struct Findings<'a> {
     pub compilation: &'a Compilation,
     /// The stage whose kernels the findings are about.
     pub stage: &'a Stage,
+    pub hints: Vec<Hint>,
     pub intermediates: Vec<Repeat<Intermediate<'a>>>,
     pub refusals: Vec<Refusals<'a>>,
-    pub near_misses: Vec<Repeat<NearMiss>>,
+    pub near_misses: Vec<Repeat<NearMiss<'a>>>,
     pub duplicated: Vec<Repeat<Duplicate>>,
     pub largest_fusions: Vec<Repeat<LargeFusion<'a>>>,
     pub computations: Vec<ComputationTotal>,
@@ -32,6 +33,7 @@ impl<'a> Findings<'a> {
         Self {
             compilation,
             stage,
+            hints: hints(compilation),
             intermediates: memory::intermediates(compilation, stage),
             refusals: decisions::refusals(compilation),
             near_misses: decisions::near_misses(compilation),

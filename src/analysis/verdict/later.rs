@@ -66,14 +66,9 @@ impl<'a> Verdict<'a> {
         {
             return verdict;
         }
-        let mut is_copy = true;
-        last.timeline().for_each_member(self.producer, 0, |member| {
-            is_copy &= last.program().opcode(member).starts_with("copy")
-                || last.program().kind(member) == Kind::Bitcast;
-        });
         let outcome = match last.is_kernel(self.producer, 0) {
             false => Outcome::NoLog,
-            true if is_copy => Outcome::AddedCopy,
+            true if last.only_copies(self.producer, 0) => Outcome::AddedCopy,
             true if has_untraced_neighbour(compilation, self.producer) => Outcome::UnknownOrigin,
             true => Outcome::New,
         };

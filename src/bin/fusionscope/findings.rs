@@ -6,7 +6,7 @@ use fusionscope::report::findings;
 use crate::files::ModuleArgs;
 use crate::{Result, Status, terminal};
 
-/// Lists the traffic between kernels, what XLA refused, and the largest and most duplicated work.
+/// Lists hints on what to change, the traffic between kernels, what XLA refused, and the largest and most duplicated work.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print every finding as one JSON object.

@@ -3,7 +3,7 @@
 use crate::formats::proto::messages::stream_executor::GpuDeviceInfoProto;
 use crate::formats::proto::messages::stream_executor::cuda_compute_capability::FeatureExtension;
 use crate::formats::proto::messages::stream_executor::gpu_device_info_proto::ComputeCapability;
-use crate::program::Device;
+use crate::program::{Cores, Device};
 use crate::units;
 
 /// The fields that are stated. In proto3 a zero or an empty string is the same as none.
@@ -22,7 +22,7 @@ pub fn describe(gpu: GpuDeviceInfoProto) -> Device {
     let architecture = gpu.compute_capability.as_ref().map(architecture).unwrap_or_default();
     let title = [&gpu.name, &architecture].into_iter().find(|title| !title.is_empty());
     let title = title.map_or("GPU", String::as_str).to_owned();
-    let matrix_rates = matrix_rates(&gpu);
+    let (matrix_rates, cores) = (matrix_rates(&gpu), cores(&gpu));
     let fields = [
         ("Name", gpu.name),
         ("Vendor", gpu.device_vendor),
@@ -66,9 +66,27 @@ pub fn describe(gpu: GpuDeviceInfoProto) -> Device {
         pcie_bandwidth: gpu.pcie_bandwidth.max(0) as u64,
         threads_per_warp: gpu.threads_per_warp.max(0) as u32,
         matrix_rates,
+        cores,
         memory_bytes: gpu.device_memory_size.max(0) as u64,
         fields: stated.map(|(label, value)| (label.to_owned(), value)).collect(),
     }
+}
+
+fn cores(gpu: &GpuDeviceInfoProto) -> Option<Cores> {
+    let positive = |value: f64| (value > 0.0 && value.is_finite()).then_some(value);
+    Some(Cores {
+        count: positive(gpu.core_count.into())?,
+        fpus_each: positive(gpu.fpus_per_core as f64)?,
+        threads_each: positive(gpu.threads_per_core_limit.into())?,
+        clock_ghz: positive(gpu.clock_rate_ghz.into())?,
+        l2_cache_bytes: positive(gpu.l2_cache_size as f64)?,
+        compute_capability: match &gpu.compute_capability {
+            Some(ComputeCapability::CudaComputeCapability(cuda)) => {
+                (cuda.major as u32).saturating_mul(10).saturating_add(cuda.minor as u32)
+            }
+            _ => 0,
+        },
+    })
 }
 
 fn architecture(capability: &ComputeCapability) -> String {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::program::{Kind, NodeId, Program};
+use crate::program::{NodeId, Program};
 use crate::replay::{Body, Source, rules};
 
 /// The most instructions, repeats included, that XLA lets one fusion emit.
@@ -38,7 +38,7 @@ impl Code {
                 return code;
             }
             for &operand in &member.operands {
-                if keeps_indices(program, member.instruction) {
+                if rules::keeps_indices(program, member.instruction) {
                     starts.entry(operand).or_default().extend(&own);
                 } else if emitted > 0 {
                     starts.entry(operand).or_default().insert(operand);
@@ -60,15 +60,5 @@ impl Code {
     pub fn is_too_large_with(&self, operand: NodeId, its_code: &Self) -> bool {
         let repeats = self.operands.get(&operand).copied().unwrap_or(1);
         its_code.size.saturating_mul(repeats).saturating_add(self.size) > BUDGET
-    }
-}
-
-fn keeps_indices(program: &Program, node: NodeId) -> bool {
-    match (program.kind(node), program.operands(node)) {
-        (Kind::Bitcast, &[operand]) => {
-            program.shape(operand).dimensions() == program.shape(node).dimensions()
-        }
-        (Kind::GetTupleElement, _) => true,
-        _ => rules::is_elementwise(program, node),
     }
 }

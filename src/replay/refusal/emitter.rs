@@ -14,6 +14,49 @@ const CONCATENATE_OPERANDS: usize = 4;
 pub struct Reduction {
     /// Whether one block of threads finishes each output. Only then can more ops follow it in that emitter.
     is_race_free: bool,
+    pub extent: Extent,
+}
+
+/// A reduce's input, with neighbouring dimensions merged.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// The minor dimension is reduced.
+    Rows { rows: u64, length: u64 },
+    /// The minor dimension is kept. It holds `columns`, and there are `groups` of those.
+    Columns { groups: u64, columns: u64 },
+}
+
+/// What compiles a fusion that is not Triton's. Some have their hero.
+#[derive(Clone, Copy)]
+pub enum Emitter {
+    Reduction(Reduction),
+    Scatter(NodeId),
+    Transpose(NodeId),
+    Concatenate(NodeId),
+    Loop,
+}
+
+impl Emitter {
+    pub fn of(replay: &Replay, body: &Body) -> Self {
+        let program = &replay.program;
+        let &[root] = &body.outputs[..] else { return Self::Loop };
+        let Source::Member(start) = behind_unary_ops(program, body, root) else { return Self::Loop };
+        let hero = |wanted: &dyn Fn(NodeId) -> bool| sole_hero(program, body, start as usize, wanted);
+        let last = body.members[start as usize].instruction;
+        if let Some(reduction) = reduction(replay, body) {
+            return Self::Reduction(reduction);
+        }
+        if program.opcode(last) == "scatter" {
+            return Self::Scatter(last);
+        }
+        if let Some(transpose) = hero(&|it| is_tiled_transpose(program, it)) {
+            return Self::Transpose(transpose.instruction);
+        }
+        match hero(&|it| program.opcode(it) == "concatenate") {
+            Some(it) if it.operands.len() <= CONCATENATE_OPERANDS => Self::Concatenate(it.instruction),
+            _ => Self::Loop,
+        }
+    }
 }
 
 /// The numbers in an instruction's `dimensions`.
@@ -43,14 +86,7 @@ pub fn falls_to_loop(pair: &Pair) -> Answer {
     let has_own_emitter = match behind_unary_ops(program, body, root) {
         // The user is a chain of unary ops, which has no operand but the producer.
         Source::Outside(..) => pair.producer.reduction.is_some_and(|it| it.is_race_free),
-        Source::Member(start) => {
-            let hero = |wanted: &dyn Fn(NodeId) -> bool| sole_hero(program, body, start as usize, wanted);
-            pair.user.reduction.is_some()
-                || program.opcode(body.members[start as usize].instruction) == "scatter"
-                || hero(&|it| is_tiled_transpose(program, it)).is_some()
-                || hero(&|it| program.opcode(it) == "concatenate")
-                    .is_some_and(|it| it.operands.len() <= CONCATENATE_OPERANDS)
-        }
+        Source::Member(_) => !matches!(Emitter::of(pair.replay, body), Emitter::Loop),
     };
     match pair.producer.reduction {
         Some(_) => Answer::yes_if(!has_own_emitter),
@@ -126,21 +162,22 @@ impl Reduction {
         let stated = replay.log.device.as_ref().map(|device| u64::from(device.threads_per_warp));
         let warp = stated.filter(|&threads| threads > 0).unwrap_or(32);
         match runs[..] {
-            [(true, row)] | [_, (true, row)] => Self::of_rows(1, row, warp),
-            [(_, batch), _, (true, row)] => Self::of_rows(batch, row, warp),
-            [(true, column), (_, kept)] | [_, (true, column), (_, kept)] => {
-                Self::of_columns(column, kept, warp)
-            }
+            [(true, row)] => Self::of_rows(1, 1, row, warp),
+            [(_, rows), (true, row)] => Self::of_rows(1, rows, row, warp),
+            [(_, batch), (_, rows), (true, row)] => Self::of_rows(batch, rows, row, warp),
+            [(true, column), (_, kept)] => Self::of_columns(1, column, kept, warp),
+            [(_, groups), (true, column), (_, kept)] => Self::of_columns(groups, column, kept, warp),
             _ => None,
         }
     }
 
-    fn of_rows(batch: u64, row: u64, warp: u64) -> Option<Self> {
+    fn of_rows(batch: u64, rows: u64, row: u64, warp: u64) -> Option<Self> {
         let is_race_free = batch <= 8 && row <= 16 * 1024;
-        (row >= warp || warp.is_multiple_of(row)).then_some(Self { is_race_free })
+        (row >= warp || warp.is_multiple_of(row))
+            .then_some(Self { is_race_free, extent: Extent::Rows { rows, length: row } })
     }
 
-    fn of_columns(column: u64, kept: u64, warp: u64) -> Option<Self> {
+    fn of_columns(groups: u64, column: u64, kept: u64, warp: u64) -> Option<Self> {
         // The fewer columns there are, the longer they must be to beat a loop.
         let warps = match kept {
             ..3 => 8,
@@ -148,7 +185,8 @@ impl Reduction {
             _ if kept < warp => 2,
             _ => 1,
         };
-        (column >= warps * warp).then_some(Self { is_race_free: column <= 128 * warp })
+        let extent = Extent::Columns { groups, columns: kept };
+        (column >= warps * warp).then_some(Self { is_race_free: column <= 128 * warp, extent })
     }
 }
 

@@ -5,12 +5,13 @@
 
 mod checks;
 mod code_size;
-mod emitter;
+pub mod emitter;
 mod in_place;
 mod rule;
 mod triton;
 
 use self::checks::{Answer, NodeFacts, Pair};
+pub use self::in_place::buffers as updated_buffers;
 pub use self::rule::{InPlace, Rule};
 use super::{Destination, Replay, Time, rules};
 use crate::program::NodeId;
@@ -118,7 +119,7 @@ impl<'a> Refusal<'a> {
     /// Whether the producer is itself the buffer that a user updates in place, and doesn't just read that buffer.
     pub fn is_updated_in_place(&self, replay: &Replay) -> bool {
         self.blockers(replay).into_iter().any(|user| {
-            in_place::buffers(&replay.program, &replay.body(user, self.time())).contains(&self.producer)
+            updated_buffers(&replay.program, &replay.body(user, self.time())).contains(&self.producer)
         })
     }
 }

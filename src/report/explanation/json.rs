@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Explanation;
 use super::details::other_holders;
+use super::loss::LossJson;
 use crate::analysis::verdict::Outcome;
 use crate::program::{Frame, NodeId, Runs};
 use crate::replay::{Member, Source, Time};
@@ -49,6 +50,7 @@ struct VerdictJson<'a> {
     reason: Option<&'a str>,
     meaning: Option<String>,
     inferred_blockers: Vec<&'a str>,
+    inferred_loss: Option<LossJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -163,6 +165,7 @@ impl<'a> Explanation<'a> {
             reason: verdict.reason(),
             meaning: verdict.meaning(),
             inferred_blockers: verdict.blockers().into_iter().map(|it| timeline.name(it, time)).collect(),
+            inferred_loss: verdict.loss().map(|loss| LossJson::of(timeline, &loss)),
         }
     }
 

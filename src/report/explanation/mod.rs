@@ -2,6 +2,7 @@
 
 mod details;
 mod json;
+mod loss;
 
 use foldhash::{HashMap, HashSet};
 
@@ -156,6 +157,7 @@ impl<'a> Explanation<'a> {
                 Prose::default().nodes(last, &kernels, 0, LISTED_HOLDERS).inferred(),
             ));
         }
+        sections.push(Section::new("What fusing would cost", loss::blocks(&verdict)));
         sections.extend(describe::node_sections(timeline, node));
         sections.push(Section::new("Users", self.users()));
         sections.extend(self.details());

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::{device, used_groups};
 use crate::analysis::findings::Findings;
+use crate::analysis::hints;
+use crate::analysis::loss::Cause;
 use crate::analysis::repeats::Repeat;
 use crate::compilation::{Compilation, Group, GroupBy};
 use crate::program::Certainty;
@@ -14,6 +16,7 @@ use crate::report::json::{Heading, Micros, PlaceJson, stated};
 pub struct FindingsJson<'a> {
     #[serde(flatten)]
     heading: Heading<'a>,
+    hints: Vec<Hint<'a>>,
     intermediates: Vec<Folded<'a, Intermediate<'a>>>,
     refusals: Vec<Refusals<'a>>,
     near_misses: Vec<Folded<'a, NearMiss>>,
@@ -42,6 +45,30 @@ struct Folded<'a, T> {
 }
 
 #[derive(Serialize)]
+struct Hint<'a> {
+    kind: &'static str,
+    count: usize,
+    /// The name and the place are those of its largest value.
+    name: &'a str,
+    #[serde(flatten)]
+    place: PlaceJson,
+    total_bytes: u64,
+    weighs_unknown_runs: bool,
+    bytes_of: &'static str,
+    text: String,
+    advice: &'static str,
+    code: &'static str,
+    untested: Option<&'static str>,
+    evidence: Vec<Folded<'a, Evidence>>,
+}
+
+#[derive(Serialize)]
+struct Evidence {
+    total_bytes: u64,
+    text: String,
+}
+
+#[derive(Serialize)]
 struct Intermediate<'a> {
     total_bytes: u64,
     weighs_unknown_runs: bool,
@@ -49,6 +76,7 @@ struct Intermediate<'a> {
     verdict: &'static str,
     reason: Option<&'a str>,
     step: Option<Time>,
+    inferred_cause: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +95,7 @@ struct NearMiss {
     priority_us: Micros,
     total_us_fused: Micros,
     total_us_unfused: Micros,
+    inferred_cause: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -139,6 +168,30 @@ fn folded<'a, F, T>(
     repeats.iter().map(row).collect()
 }
 
+impl<'a> Hint<'a> {
+    fn of(compilation: &'a Compilation, hint: &hints::Hint) -> Self {
+        let evidence = folded(compilation, &hint.sites, |site| Evidence {
+            total_bytes: site.bytes().value,
+            text: hint.evidence(compilation, site).to_string(),
+        });
+        let words = hint.kind.words();
+        Self {
+            kind: words.key,
+            count: evidence.iter().map(|site| site.count).sum(),
+            name: evidence[0].name,
+            place: PlaceJson::of(&hint.sites[0].place),
+            total_bytes: hint.bytes().value,
+            weighs_unknown_runs: hint.bytes().certainty == Certainty::Unknown,
+            bytes_of: if hint.kind.saves_memory() { "memory" } else { "traffic" },
+            text: hint.headline(compilation).to_string(),
+            advice: words.advice,
+            code: words.code,
+            untested: words.untested,
+            evidence,
+        }
+    }
+}
+
 impl<'a> FindingsJson<'a> {
     pub fn of(compilation: &'a Compilation) -> Self {
         let (findings, replay) = (Findings::of(compilation), compilation.replay());
@@ -178,6 +231,7 @@ impl<'a> FindingsJson<'a> {
         };
         Self {
             heading: Heading::of(compilation),
+            hints: findings.hints.iter().map(|hint| Hint::of(compilation, hint)).collect(),
             intermediates: folded(compilation, &findings.intermediates, |repeat| Intermediate {
                 total_bytes: repeat.bytes().value,
                 weighs_unknown_runs: repeat.bytes().certainty == Certainty::Unknown,
@@ -185,6 +239,7 @@ impl<'a> FindingsJson<'a> {
                 verdict: repeat.finding.verdict.key(),
                 reason: repeat.finding.verdict.reason(),
                 step: repeat.finding.verdict.step(),
+                inferred_cause: repeat.finding.verdict.main_cause().map(Cause::key),
             }),
             refusals: refusals.collect(),
             near_misses: folded(compilation, &findings.near_misses, |Repeat { finding, .. }| NearMiss {
@@ -192,6 +247,7 @@ impl<'a> FindingsJson<'a> {
                 priority_us: Micros(finding.price.priority()),
                 total_us_fused: Micros(finding.price.us_fused),
                 total_us_unfused: Micros(finding.price.us_unfused),
+                inferred_cause: finding.verdict.main_cause().map(Cause::key),
             }),
             duplicated: folded(compilation, &findings.duplicated, |repeat| Duplicate {
                 kernels: repeat.finding.kernels,

@@ -5,9 +5,8 @@ mod json;
 pub use self::json::FindingsJson;
 use super::phrases::{ops, round_link, step_link};
 use super::verdict::abridged;
-use super::{Block, Cell, Prose, Section, Table, stage};
+use super::{Block, Cell, Prose, Section, Table, hints, stage};
 use crate::analysis::findings::{ComputationTotal, Findings};
-use crate::analysis::repeats::Repeat;
 use crate::compilation::{Compilation, Group, GroupBy, Stage};
 use crate::program::{Device, Runs, Total};
 use crate::units::{count, micros, plural, rounded};
@@ -19,6 +18,7 @@ const NAMED_OPS: usize = 3;
 pub fn sections(compilation: &Compilation) -> Vec<Section> {
     let findings = Findings::of(compilation);
     let sections = [
+        hints::section(compilation, &findings.hints),
         intermediates(&findings),
         refusals(&findings),
         near_misses(&findings),
@@ -57,7 +57,7 @@ fn intermediates(Findings { compilation, intermediates, .. }: &Findings) -> Opti
         let time = time.map_or(Cell::Empty, Cell::Micros).marked(bytes.certainty);
         rows.push(stage::row(compilation, repeat, [Cell::total(bytes), time, repeat.finding.verdict.cell()]));
     }
-    let total = Cell::total(intermediates.iter().map(Repeat::bytes).sum::<Total>());
+    let total = Cell::total(intermediates.iter().map(|repeat| repeat.bytes()).sum::<Total>());
     let values = plural(intermediates.iter().map(|repeat| repeat.nodes.len()).sum(), "value");
     let mut note = format!("Written by one kernel and read back by others: {values}, {total}");
     if let Some(device) = device
@@ -103,18 +103,25 @@ fn near_misses(Findings { compilation, near_misses, .. }: &Findings) -> Option<S
         let (price, time) = (repeat.finding.price, |each: f64| {
             Cell::Micros(each * repeat.runs.weight as f64).marked(repeat.runs.certainty)
         });
+        let cause = repeat.finding.verdict.main_cause();
+        let cause = cause.map_or(Cell::Empty, |cause| Cell::Text(Prose::new(cause.label())));
         rows.push(stage::row(
             compilation,
             repeat,
-            [time(-price.priority()), time(price.us_unfused), Cell::Text(step_link(repeat.finding.step))],
+            [
+                time(-price.priority()),
+                time(price.us_unfused),
+                cause,
+                Cell::Text(step_link(repeat.finding.step)),
+            ],
         ));
     }
     let note = "Producers that XLA could fuse, but estimated to be slower that way. The smallest loss for its unfused \
-                time is first. Times are XLA's estimates, for all runs of one repeat.";
+                time is first. Times are XLA's estimates, for all runs of one repeat. The causes are ours";
     section(
         "Near misses",
-        Prose::new(note),
-        &stage::columns("Producer", &["Loses", "Unfused", "Priced at"]),
+        Prose::new(note).inferred().text("."),
+        &stage::columns("Producer", &["Loses", "Unfused", "Main cause", "Priced at"]),
         rows,
     )
 }

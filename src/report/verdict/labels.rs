@@ -20,11 +20,14 @@ impl<'a> Verdict<'a> {
             .map_or(self.outcome.names().0, |(refusal, replay)| reasons::short_form(replay, &refusal))
     }
 
-    /// The brief form, as a link to its step if it has one.
+    /// The brief form, as a link to its step if it has one. That of a loss has its cause.
     pub fn cell(&self) -> Cell {
+        let cause = self.main_cause().map(|cause| Prose::new(": ").text(cause.label()).inferred());
         match self.step() {
             _ if self.outcome == Outcome::NoLog && self.merged_into.is_none() => Cell::Empty,
-            Some(step) => Cell::Text(Prose::default().step(self.brief(), step)),
+            Some(step) => {
+                Cell::Text(Prose::default().step(self.brief(), step).then(cause.unwrap_or_default()))
+            }
             None => Cell::Text(Prose::new(self.brief())),
         }
     }

@@ -1,6 +1,7 @@
 //! Verdicts in plain words.
 
 mod labels;
+mod loss;
 mod reasons;
 mod refused;
 
@@ -121,7 +122,8 @@ impl Wording<'_> {
                 Prose::new("Not priced yet. XLA comes to it at ").then(step_link(step)).text(".")
             }
             Outcome::NotWorthIt { step, price } => {
-                Prose::new("Not worth it.").then(self.estimate(step, price, step)).then(self.also_copied())
+                let prose = Prose::new("Not worth it.").then(self.estimate(step, price, step));
+                prose.then(self.cause_of_loss()).then(self.also_copied())
             }
             Outcome::Refused { .. } => self.refused().then(self.also_copied()),
             Outcome::BitcastLeft => self.bitcast_left().then(self.also_copied()),

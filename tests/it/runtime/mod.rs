@@ -7,29 +7,15 @@ mod profiles;
 mod protos;
 
 use std::collections::BTreeMap;
-use std::io::Read;
 
 use fusionscope::compilation::Compilation;
 use fusionscope::program::Measured;
 
-use crate::support::drops::Named;
+use crate::support::drops::{Named, unpacked};
 use crate::support::in_repository;
 
 /// A whole folder of XLA's, with each module as text and as protobuf.
 const WHOLE: &str = "loops-jax0.12.1";
-
-fn unpacked(archive: &[u8]) -> Vec<Named> {
-    let mut archive = tar::Archive::new(ruzstd::decoding::StreamingDecoder::new(archive).unwrap());
-    let mut files = Vec::new();
-    for entry in archive.entries().unwrap() {
-        let (mut entry, mut bytes) = (entry.unwrap(), Vec::new());
-        if entry.header().entry_type().is_file() {
-            entry.read_to_end(&mut bytes).unwrap();
-            files.push((entry.path().unwrap().to_string_lossy().into_owned(), bytes));
-        }
-    }
-    files
-}
 
 fn sample(name: &str) -> Vec<Named> {
     unpacked(&std::fs::read(in_repository(&format!("tests/it/data/compiled/{name}.tar.zst"))).unwrap())

@@ -69,6 +69,20 @@ pub fn tar(files: &[Named]) -> Vec<u8> {
     builder.into_inner().unwrap()
 }
 
+/// The files of a `.tar.zst`.
+pub fn unpacked(archive: &[u8]) -> Vec<Named> {
+    let mut archive = tar::Archive::new(ruzstd::decoding::StreamingDecoder::new(archive).unwrap());
+    let mut files = Vec::new();
+    for entry in archive.entries().unwrap() {
+        let (mut entry, mut bytes) = (entry.unwrap(), Vec::new());
+        if entry.header().entry_type().is_file() {
+            entry.read_to_end(&mut bytes).unwrap();
+            files.push((entry.path().unwrap().to_string_lossy().into_owned(), bytes));
+        }
+    }
+    files
+}
+
 pub fn zip(files: &[Named]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
