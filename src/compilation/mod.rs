@@ -225,6 +225,12 @@ impl Compilation {
         }
     }
 
+    /// What a node is in another stage, if it has the same name at the end of both.
+    pub fn namesake(&self, node: NodeId, from: StageId, to: StageId) -> Option<NodeId> {
+        let name = |stage, node| self.stage(stage).timeline().name(node, self.end_of(stage).step);
+        self.follow(node, from, to).filter(|&other| name(to, other) == name(from, node))
+    }
+
     /// The computation of another stage that has this one's nodes. Later passes may rename a computation.
     pub fn follow_computation(&self, computation: CompId, from: StageId, to: StageId) -> Option<CompId> {
         let (own, other) = (self.stage(from).program(), self.stage(to).program());

@@ -40,6 +40,7 @@ pub fn markdown(sections: &[Section], most_rows: usize) -> String {
 
 fn block(block: &Block, most_rows: usize) -> String {
     match block {
+        Block::Heading(text) => format!("#### {}\n", escaped(text)),
         Block::Paragraph(text) => line(text) + "\n",
         Block::Fields(fields) => fields
             .iter()

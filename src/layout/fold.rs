@@ -48,11 +48,9 @@ pub fn arrange(layers: &Layers, xs: &[i32], style: Edges, is_seen_at_once: bool)
     let fold = |count, gutter, leeway| place_columns(&shapes, &cuts(layers, &shapes, count, leeway), gutter);
     let mut columns = fold(1, GUTTER, CUT_LEEWAY);
     if is_seen_at_once {
-        let size = |columns: &[Column]| screen_width(bounds(columns));
         for count in 2..=MOST_SMALL_COLUMNS {
             let folded = fold(count, SMALL_GUTTER, 1);
-            // A fold cuts edges, so it has to be worth it.
-            if size(&columns) > SMALL_SCREEN && size(&folded) < 0.9 * size(&columns) {
+            if is_better(bounds(&folded), bounds(&columns)) {
                 columns = folded;
             }
         }
@@ -78,9 +76,10 @@ pub fn arrange(layers: &Layers, xs: &[i32], style: Edges, is_seen_at_once: bool)
     sheet
 }
 
-/// The width of a screen of the usual aspect that just holds a rectangle.
-pub fn screen_width(bounds: Rect) -> f32 {
-    bounds.width.max(bounds.height * ASPECT)
+/// Whether a denser layout fits a screen so much better that it is worth its cut and slanted edges.
+pub fn is_better(denser: Rect, plainer: Rect) -> bool {
+    let screen_width = |bounds: Rect| bounds.width.max(bounds.height * ASPECT);
+    screen_width(plainer) > SMALL_SCREEN && screen_width(denser) < 0.9 * screen_width(plainer)
 }
 
 /// The rectangle around all columns.

@@ -102,7 +102,7 @@ impl Layout {
         // A narrower ribbon can fold into a smaller sheet.
         for abreast in if graph.is_seen_at_once { &[4, 3, 2][..] } else { &[] } {
             let narrow = Self::with_width(graph, edges, Some(*abreast));
-            if fold::screen_width(narrow.bounds()) < 0.95 * fold::screen_width(best.bounds()) {
+            if fold::is_better(narrow.bounds(), best.bounds()) {
                 best = narrow;
             }
         }
@@ -118,8 +118,11 @@ impl Layout {
         let ranks = rank::assign(&dag, &limits);
         let layers = Layers::new(&dag, &ranks, &limits);
         let order = order::arrange(&layers);
-        let blocks = align::blocks(&layers, &order);
-        let xs = position::assign(&layers, &order, &blocks);
+        let xs = if graph.is_seen_at_once && most_abreast.is_some() {
+            position::pack(&layers, &order)
+        } else {
+            position::assign(&layers, &order, &align::blocks(&layers, &order))
+        };
         let sheet = fold::arrange(&layers, &xs, edges, graph.is_seen_at_once);
 
         let mut spots = vec![None; ranks.len()];

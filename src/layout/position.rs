@@ -25,9 +25,21 @@ pub fn assign(layers: &Layers, order: &[u32], blocks: &[u32]) -> Vec<i32> {
     for _ in 0..(EFFORT / xs.len().max(1)).clamp(ROUNDS.0, ROUNDS.1) {
         graph.relax(&mut xs, &centred);
     }
-    graph.straighten(&mut xs);
-    graph.straighten(&mut xs);
+    for _ in 0..2 {
+        graph.straighten(&mut xs, i32::MAX);
+    }
     blocks.iter().map(|&block| xs[block as usize]).collect()
+}
+
+/// The same with each vertex on its own, and no wider than the widest rank. Fewer edges are straight.
+pub fn pack(layers: &Layers, order: &[u32]) -> Vec<i32> {
+    let graph = Blocks::new(layers, order, &Vec::from_iter(0..order.len() as u32));
+    let mut xs = graph.spread(&vec![0; order.len()]);
+    let reach = xs.iter().map(|x| x.abs()).max().unwrap_or(0);
+    for _ in 0..ROUNDS.0 {
+        graph.straighten(&mut xs, reach);
+    }
+    xs
 }
 
 struct Blocks {
@@ -108,7 +120,8 @@ impl Blocks {
     }
 
     /// Moves every block, as far as there is room, to the median of its links, which makes one vertical.
-    fn straighten(&self, xs: &mut [i32]) {
+    /// No block goes further than `reach` from the centre line.
+    fn straighten(&self, xs: &mut [i32], reach: i32) {
         let mut ends = Vec::new();
         for &block in self.order.iter().chain(self.order.iter().rev()) {
             ends.clear();
@@ -117,7 +130,8 @@ impl Blocks {
             ends.sort_unstable();
             let end = |index: usize| ends.get(index).map_or(0, |&key| i32::MIN.wrapping_add(key as i32));
             let median = 0.clamp(end(ends.len().saturating_sub(1) / 2), end(ends.len() / 2));
-            xs[block as usize] = median.max(self.least(block, xs)).min(self.most(block, xs));
+            xs[block as usize] =
+                median.clamp(-reach, reach).max(self.least(block, xs)).min(self.most(block, xs));
         }
     }
 }

@@ -18,6 +18,7 @@ mod wording;
 
 use std::ops::{Index, Range};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::program::{CompId, NodeId, Phase, Program};
@@ -132,6 +133,9 @@ impl ScopeTree {
     pub fn location(&self, leaf: PartId) -> Vec<PartId> {
         let mut path = self.path(leaf).split_off(1);
         path.retain(|&part| !matches!(self[part].kind, PartKind::Repeats | PartKind::Range));
+        // The backward pass of a loop in the backward pass is named once.
+        let mut names = HashSet::default();
+        path.retain(|&part| self[part].name.split(" › ").filter(|&name| names.insert(name)).count() > 0);
         path
     }
 

@@ -6,6 +6,8 @@ use crate::units::{bytes, count, plural};
 
 pub const KEPT_FOR_OTHERS: &str =
     "Nothing in this drop belongs to the module that is shown. It is kept for the other modules.";
+/// What pasted text has in place of a file's name.
+pub const PASTED: &str = "pasted text";
 pub const NO_FILES: &str = "There are no files in what was dropped. A page that is itself a file may not look into a \
     dropped folder: use “Choose a folder”.";
 pub const DAMAGED_PAGE: &str = "The dump that was saved in this page is damaged. Save the page again.";

@@ -1,6 +1,6 @@
 //! The parts of a model in words: where a node is, what a part costs, and what is most worth a look.
 
-use super::{Block, Cell, Prose, Section, Table, Target, stage};
+use super::{Block, Cell, Prose, Section, Table, Target, hints, stage};
 use crate::analysis::findings::intermediates;
 use crate::analysis::kernels::{cost, dearest, dearest_of, measured_micros};
 use crate::analysis::parts::{Level, PartCost, odd_repeats};
@@ -156,7 +156,7 @@ pub fn children(compilation: &Compilation, parent: PartId) -> Option<Section> {
 
 /// The three things to look at first.
 pub fn worth_a_look(compilation: &Compilation) -> Option<Section> {
-    let (last, mut items) = (compilation.last(), Vec::new());
+    let (last, mut items) = (compilation.last(), hints::top(compilation, 1));
     let named = |nodes: &[NodeId], place: &Place| {
         let others =
             if nodes.len() > 1 { format!(" and {} like it", count(nodes.len() - 1)) } else { String::new() };
@@ -186,7 +186,10 @@ pub fn worth_a_look(compilation: &Compilation) -> Option<Section> {
                 .text(text),
         );
     }
-    if let Some(repeat) = intermediates(compilation, last).first() {
+    // A hint says more than the largest value does, and is often about it.
+    if items.len() < 2
+        && let Some(repeat) = intermediates(compilation, last).first()
+    {
         let text = format!(": {} is written and read back", Cell::total(repeat.bytes()));
         let prose = Prose::new("The most traffic between kernels is from ")
             .then(named(&repeat.nodes, &repeat.place))

@@ -13,6 +13,8 @@ pub struct Section {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Block {
+    /// The title of a part of a section.
+    Heading(String),
     Paragraph(Prose),
     /// Labelled values.
     Fields(Vec<(String, Prose)>),

@@ -1,4 +1,4 @@
-//! The root component, and the events of the window as a whole: drops, navigation and keys.
+//! The root component, and the events of the window as a whole: drops, pastes, navigation and keys.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
@@ -70,11 +70,12 @@ fn Page() -> Html {
 
 fn listen(store: &Store, set_dragging: UseStateSetter<bool>) -> Vec<EventListener> {
     let mut listeners = Vec::from(focus::watch());
-    for kind in ["dragenter", "dragover", "dragleave", "drop", "hashchange", "keydown"] {
+    for kind in ["dragenter", "dragover", "dragleave", "drop", "paste", "hashchange", "keydown"] {
         let (store, set_dragging) = (store.clone(), set_dragging.clone());
         let handle = move |event: &web_sys::Event| match kind {
             "hashchange" => store.send(Event::Navigate(address::current())),
             "keydown" => keys::press(event, &store),
+            "paste" => paste(event, &store),
             _ => follow_drag(event.unchecked_ref(), &store, &set_dragging),
         };
         let options = EventListenerOptions::enable_prevent_default();
@@ -88,10 +89,19 @@ fn listen(store: &Store, set_dragging: UseStateSetter<bool>) -> Vec<EventListene
     listeners
 }
 
-fn follow_drag(event: &DragEvent, store: &Store, set_dragging: &UseStateSetter<bool>) {
-    let Some(transfer) = event.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0)) else {
+fn paste(event: &web_sys::Event, store: &Store) {
+    if focus::is_in(event, "input[type=search]") {
         return;
-    };
+    }
+    let clipboard = event.unchecked_ref::<web_sys::ClipboardEvent>().clipboard_data();
+    if let Some(listing) = clipboard.as_ref().and_then(choose::pasted) {
+        event.prevent_default();
+        store.send(Event::Drop(store.add_files(listing)));
+    }
+}
+
+fn follow_drag(event: &DragEvent, store: &Store, set_dragging: &UseStateSetter<bool>) {
+    let Some(transfer) = event.data_transfer().filter(choose::has_files) else { return };
     event.prevent_default();
     let kind = event.type_();
     set_dragging.set(kind != "drop" && (kind != "dragleave" || event.related_target().is_some()));

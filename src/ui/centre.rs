@@ -34,6 +34,7 @@ pub fn Tabs() -> Html {
             { for [(Tab::Graph, "Graph")].into_iter().chain(TABLES).map(tab) }
             <span class="gap" />
             { for sides.map(side) }
+            <p class="unseen" role="status">{ format!("{:?} view", state.view.tab) }</p>
         </nav>
     }
 }

@@ -1,4 +1,4 @@
-//! Files from a drop or a picker.
+//! Files from a drop, a paste or a picker.
 
 use std::rc::Rc;
 
@@ -75,6 +75,20 @@ pub fn pick(is_folder: bool, done: Callback<Listing>) {
     let source = input.clone();
     EventListener::once(&input, "change", move |_| done.emit(chosen(&source))).forget();
     input.click();
+}
+
+/// The clipboard's files, or else its text as one.
+pub fn pasted(clipboard: &DataTransfer) -> Option<Listing> {
+    if has_files(clipboard) {
+        return Some(dropped(clipboard));
+    }
+    let text = clipboard.get_data("text/plain").ok().filter(|text| !text.trim().is_empty())?;
+    let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?;
+    Some(Listing::new(vec![(words::PASTED.to_owned(), blob)], Vec::new()))
+}
+
+pub fn has_files(transfer: &DataTransfer) -> bool {
+    transfer.types().includes(&"Files".into(), 0)
 }
 
 /// The files of a drop, with those in its folders. The drop's items are taken at once, as they don't outlive it.

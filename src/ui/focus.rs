@@ -7,12 +7,14 @@ use gloo::utils::{body, document};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement, KeyboardEvent};
 
-pub const GRAPH: &str = ".graph.active .main";
+const GRAPH: &str = ".graph.active .main";
 pub const LIST: &str = ".rows";
 pub const SEARCH: &str = ".search input";
 pub const PANEL: &str = ".panel";
+/// The table that is in the centre, if one is.
+const SHEET: &str = ".sheet:not(.behind)";
 /// The parts that take the focus back when what had it in them is replaced.
-const FALLBACKS: [&str; 3] = [LIST, PANEL, "[aria-label=Module]"];
+const FALLBACKS: [&str; 4] = [LIST, SHEET, ".side .panel", "[aria-label=Module]"];
 
 thread_local! {
     /// What last had the focus, and the part to give it to if that goes.
@@ -71,6 +73,21 @@ pub fn restore() {
         && document().active_element().is_none_or(|it| it == *body())
         && !move_to(part)
     {
+        move_to_centre();
+    }
+}
+
+pub fn move_to_centre() {
+    if !move_to(SHEET) {
         move_to(GRAPH);
+    }
+}
+
+/// Takes the focus out of a view that another has covered.
+pub fn leave_covered() {
+    if LAST.with_borrow(|last| {
+        last.as_ref().is_some_and(|last| matches!(last.0.closest(".behind"), Ok(Some(_))))
+    }) {
+        move_to_centre();
     }
 }

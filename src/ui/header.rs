@@ -47,6 +47,7 @@ pub fn Header() -> Html {
             if session.second.is_some() {
                 { button("quiet", "Stop comparing", store.on(Event::StopComparing)) }
             } else {
+                { for state.pair_to_compare().map(|event| button("primary", "Compare the two", store.on(event))) }
                 { button("quiet", "Compare", dialog(Dialog::Compare)) }
             }
             { button("quiet", "Share", dialog(Dialog::Share)) }

@@ -34,6 +34,7 @@ pub const HELP: &[(&str, &str)] = &[
     ("C  L", "Chart: by step number; values as logged"),
     ("B", "On the chart: start a box at the ringed update, or end it there, to filter the list"),
     ("/", "Search"),
+    ("Ctrl  V", "Open the HLO, MLIR or log that is on the clipboard"),
     ("T", "Light or dark"),
     ("?", "This list"),
 ];

@@ -28,7 +28,7 @@ pub fn Search() -> Html {
         if let Some(&movement) = index.and_then(|index| moves.get(index)) {
             store.send(movement);
         }
-        focus::move_to(focus::GRAPH);
+        focus::move_to_centre();
     });
     let oninput = {
         let (query, cursor) = (query.setter(), cursor.setter());

@@ -46,6 +46,7 @@ fn block(store: &Store, name: &str, block: Block, (first_rows, is_wide): (usize,
     let table =
         |table| html! { <TableView table={Rc::new(table)} name={name.to_owned()} {first_rows} {is_wide} /> };
     match block {
+        Block::Heading(text) => html! { <h3>{ text }</h3> },
         Block::Paragraph(text) => html! { <p>{ prose(store, &text) }</p> },
         Block::Code(text) => html! { <pre tabindex="0">{ text }</pre> },
         Block::Fields(fields) => html! {

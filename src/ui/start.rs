@@ -31,7 +31,7 @@ pub fn Start() -> Html {
                 replayed on the graph, with the costs behind it." }
             </p>
             <div class="drop-zone">
-                <p><b>{ "Drop a dump anywhere on this page" }</b></p>
+                <p><b>{ "Drop a dump anywhere on this page, or paste HLO" }</b></p>
                 <p class="muted">
                     { "A file, the whole dump folder, or an archive of it. Nothing leaves your browser." }
                 </p>
@@ -42,7 +42,7 @@ pub fn Start() -> Html {
                 { "Run your JAX, TensorFlow or PyTorch/XLA program on a GPU with these settings." }
             </p>
             <div class="flags">
-                <code>{ FLAGS }</code>
+                <code>{ for FLAGS.split_inclusive(' ').map(|word| html! { <span>{ word }</span> }) }</code>
                 <CopyButton label="Copy" text={|()| FLAGS.to_owned()} />
             </div>
             if !assets::is_one_file() {

@@ -49,6 +49,7 @@ pub fn Workbench() -> Html {
             browser::after_paint(|| browser::mark("fusionscope:ready"));
         }
     });
+    use_effect_with(state.view.tab, |_| focus::leave_covered());
     let Some(session) = &state.session else { return Html::default() };
     let has_steps = state.replay().is_some();
     html! {

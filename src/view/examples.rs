@@ -51,6 +51,19 @@ pub const EXAMPLES: &[Example] = &[
         files: WITH_COMPANIONS,
     },
     Example {
+        id: "profile",
+        title: "Profiled step",
+        about: "Six layers in a scan, with times from a CPU",
+        files: &[
+            "before.hlo.gz",
+            "after.hlo.gz",
+            "final.hlo.gz",
+            "buffer-assignment.txt.gz",
+            "live-range.txt.gz",
+            "cpu.xplane.pb.gz",
+        ],
+    },
+    Example {
         id: "cpu",
         title: "XLA:CPU",
         about: "A fusion pass, and oneDNN calls",

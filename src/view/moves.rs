@@ -106,6 +106,14 @@ impl Pane {
             }
             Move::ToRound => self.return_to_round(compilation),
             Move::Select(selection) => self.selection = selection,
+            // In the middle of the replay, a final kernel is looked for in the replay.
+            Move::Find(cursor, node)
+                if step > 0
+                    && cursor.stage != stage.id()
+                    && let Some(own) = compilation.namesake(node, cursor.stage, stage.id()) =>
+            {
+                self.apply(compilation, Move::Find(compilation.end_of(stage.id()), own));
+            }
             Move::Reveal(cursor, node) | Move::Find(cursor, node) => {
                 let timeline = compilation.stage(cursor.stage).timeline();
                 let members = |step| timeline.absorptions(node, step).len();

@@ -32,7 +32,7 @@ fn assert_no_faults(page: &Page, faults: &str) {
     page.press(thirtyfour::Key::Enter);
     page.wait_for_text(DETAILS, "Users");
     check("inspector");
-    for panel in ["Queue", "Findings", "Source", "Source line"] {
+    for panel in ["Queue", "Source", "Source line"] {
         page.click(panel);
         check(panel);
     }
@@ -44,6 +44,13 @@ fn assert_no_faults(page: &Page, faults: &str) {
     }
     page.compare_with(&example("loop/before.hlo.gz"));
     check("comparison");
+    page.follow("#example=transformer&card=layer_N");
+    check("model");
+    page.follow("#example=profile");
+    for tab in ["Kernels", "Memory", "Findings"] {
+        page.click(tab);
+        check(tab);
+    }
     page.open(&[example("ttnn")]);
     page.select("collective_permute");
     check("mesh");

@@ -202,7 +202,7 @@ fn the_warning_about_a_cut_off_dump_stays_and_goes_into_a_saved_page() {
     page.open(&files);
     page.drop_files(&[page.write("empty.txt", "")]);
     page.click("Dismiss");
-    page.press(Key::Escape + Key::End + "3");
+    page.press(Key::Escape + Key::End + "4");
     page.wait_for_key("panel", "findings");
     let warning = page.wait_for_text(ALERT, "killed.txt: it is cut off");
     assert!(warning.contains("not the end of the pass") && !warning.contains("empty.txt"), "{warning}");

@@ -126,7 +126,7 @@ fn a_file_that_is_larger_than_the_memory_is_not_blamed() {
 #[test]
 fn a_page_that_runs_out_of_memory_says_so() {
     let page = with_little_memory();
-    page.open(&[page.write("chain.hlo", chain(10_000))]);
+    page.open(&[page.write("chain.hlo", chain(16_000))]);
     page.load("");
     page.open(&[example(ATTENTION)]);
     // What is grown from outside is of no use to the page's allocator.

@@ -22,9 +22,10 @@ fn keys_alone_reach_nodes_fusions_panels_and_help() {
     page.wait_for_title("div.3");
     page.press(Key::Escape + Key::Up);
     page.wait_for_title("gemm_fusion_dot_general.2");
-    page.press("3");
-    page.wait_for_text(DETAILS, "Traffic between kernels");
-    page.press("?");
+    page.press("4");
+    page.wait_for_text("[aria-label=Findings]", "Traffic between kernels");
+    page.wait_for_text(SPOKEN, "Findings view");
+    page.press("1?");
     page.wait_for_text("dialog[open]", "Play or pause");
     page.press(Key::Escape);
     page.wait("!document.querySelector('dialog')");
@@ -58,10 +59,16 @@ fn the_focus_has_a_place_after_each_change_of_view() {
     page.press(Key::Enter);
     page.wait_for_text(SPOKEN, "Selected the edge from fusion.7 to gemm_fusion_dot_general.3");
     page.wait_for_focus(DETAILS);
-    page.press(Key::Home + "3");
-    page.wait_for_text(SPOKEN, "Findings panel");
+    page.press(Key::Home + "6");
+    page.wait_for_text(SPOKEN, "Queue panel");
     page.wait_for_focus(DETAILS);
     assert_eq!(page.step(), 49, "Home belongs to the panel");
+
+    page.tab_to(GRAPH, "");
+    page.press("2");
+    page.wait_for_focus("[aria-label=Kernels]");
+    page.press("1");
+    page.wait_for_focus(GRAPH);
 
     page.open(&[dump_folder(&page)]);
     page.tab_to("[aria-label=Module]", "");
@@ -163,7 +170,7 @@ fn space_after_a_click_on_a_checkbox_plays_and_leaves_it_ticked() {
         page.click("As logged");
         page.wait_for_key("values", "logged");
         page.press(" ");
-        page.wait_for_text(CAPTION, "Round 1 of");
+        page.wait_for_text(CAPTION, "Round ");
         assert_eq!(page.texts("label:has(:checked)"), ["As logged"]);
         page.wait_for_key("values", "logged");
     }

@@ -16,7 +16,7 @@ fn back_and_forward_go_through_views_and_a_reload_keeps_one() {
     page.run(page.driver.back());
     page.wait_for_title("fusion.7");
     page.run(page.driver.back());
-    page.wait_for_title("jit_causal_attention");
+    page.wait_for_title("Worth a look");
     page.run(page.driver.back());
     page.wait_for_text(CAPTION, "step 0 of 49");
     page.run(page.driver.forward());
@@ -106,7 +106,7 @@ fn a_link_to_a_comparison_asks_for_the_second_file() {
     page.follow(&page.fragment());
     page.wait_for_text(QUESTION, "before.hlo.gz");
     page.open(&[second]);
-    page.wait_for_text(DETAILS, "B has 10 kernels more than A");
+    page.wait_for_text(DETAILS, "B launches 10 kernels more than A");
 }
 
 #[test]

@@ -46,14 +46,15 @@ fn the_queue_names_who_is_next_at_each_round() {
 fn findings_sort_and_lead_to_the_graph() {
     let page = Page::at("#example=attention");
     page.click("Findings");
-    let first_row = format!("{DETAILS} section:first-of-type tbody tr:first-child");
-    page.wait_for_text(DETAILS, "14 before the pass and 4 after");
-    page.wait_for_text(&first_row, "512 MiB");
-    page.click_link("Bytes");
-    page.click_link("Bytes");
-    assert!(page.wait_for_text(&first_row, "gemm_fusion_dot_general.3").starts_with("32 MiB"));
-    page.click_link("gemm_fusion_dot_general.3");
+    page.wait_for_text("[aria-label=Findings] h3", "Attention's scores go through memory");
+    let first_row = "[aria-label=Findings] section:nth-of-type(3) tbody tr:first-child";
+    page.wait_for_text(first_row, "512 MiB");
+    page.click("Bytes");
+    page.click("Bytes");
+    assert!(page.wait_for_text(first_row, "gemm_fusion_dot_general.3").contains("32 MiB"));
+    page.click_at(page.point_on(&format!("{first_row} td"), 0.5, 0.5), 1);
     page.wait_for_key("node", "gemm_fusion_dot_general.3");
+    page.click("Show in the graph");
     page.spot(GRAPH, "gemm_fusion_dot_general.3");
 }
 

@@ -65,7 +65,7 @@ fn a_saved_comparison_has_both_sides() {
     let page = logging_page();
     page.follow("#example=attention");
     page.compare_with(&example("attention/before.hlo.gz"));
-    let details = page.wait_for_text(DETAILS, "B has 10 kernels more than A");
+    let details = page.wait_for_text(DETAILS, "B launches 10 kernels more than A");
     open_offline(&page, &page.save_page(&[]));
     assert_eq!(page.text(DETAILS), details);
     assert!(!page.spots(SECOND_GRAPH).is_empty());
@@ -143,7 +143,7 @@ fn the_command_line_exports_a_page() {
 
     export(&["--compare", example("attention/before.hlo.gz").to_str().unwrap()]);
     open_offline(&page, &file);
-    page.wait_for_text(DETAILS, "B has 10 kernels more than A");
+    page.wait_for_text(DETAILS, "B launches 10 kernels more than A");
 }
 
 #[cfg(unix)]

@@ -11,6 +11,7 @@ use super::repeats::{Repeat, Repeats};
 use crate::compilation::{Compilation, Output, Stage};
 use crate::lists::ranked;
 use crate::program::{Kind, NodeId, Program, ShapeId, ShapeKind, Total};
+use crate::replay::Source;
 
 /// Smaller values are not looked at.
 const SMALLEST_VALUE: u64 = 1 << 20;
@@ -109,11 +110,25 @@ pub fn hints(compilation: &Compilation) -> Vec<Hint> {
         let mut sites = repeats.ranked(|site| site.bytes().value as f64);
         // An argument has a name but no line, so that of its update stands in.
         for site in sites.iter_mut().filter(|site| site.place.line.is_empty()) {
-            site.place.line = compilation.place(site.cursor, site.finding.reader).line;
+            site.place.line = compilation.place(site.cursor, reading_op(stage, &site.finding)).line;
         }
         hints.push(Hint { kind, sites });
     }
     ranked(hints, |hint| hint.bytes().value as f64)
+}
+
+/// The op that reads a site's value. Its fusion may update several values, each on a line of its own.
+fn reading_op(stage: &Stage, site: &Site) -> NodeId {
+    let timeline = stage.timeline();
+    if !timeline.is_fusion(site.reader, timeline.end()) {
+        return site.reader;
+    }
+    let is_value = |source: &Source| matches!(*source, Source::Outside(node, _) if node == site.node);
+    let members = timeline.body(site.reader, timeline.end()).members;
+    members
+        .iter()
+        .find(|member| member.operands.iter().any(is_value))
+        .map_or(site.reader, |it| it.instruction)
 }
 
 /// The peak of the device's memory, or without XLA's buffers, the arguments that are part of it.

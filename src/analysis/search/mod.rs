@@ -46,7 +46,7 @@ pub enum Field {
 
 /// Matches a substring in any case, or a regular expression: one written `/…/`, or one that has no literal match.
 ///
-/// Each node comes once. Of a later stage only the kernels are searched: their names, also as profilers spell
+/// Each node comes once, and so does a kernel that keeps its name to the end. Of a later stage only the kernels are searched: their names, also as profilers spell
 /// them, their compiled functions and their source lines.
 pub fn search(compilation: &Compilation, query: &str, limit: usize) -> Result<Hits, regex_lite::Error> {
     let query = query.trim();
@@ -198,8 +198,14 @@ fn find(compilation: &Compilation, pattern: &Pattern, limit: usize) -> Hits {
             let Some((field, text)) = kernels::best_field(compilation, stage, node, pattern) else {
                 continue;
             };
+            if stage.id() == first.id() {
+                found_in_first.push(node);
+            } else if stage.id() == compilation.last().id() {
+                found_in_first.extend(compilation.namesake(node, stage.id(), first.id()));
+            } else if compilation.namesake(node, stage.id(), compilation.last().id()).is_some() {
+                continue;
+            }
             add(stage, node, field, text);
-            found_in_first.extend((stage.id() == first.id()).then_some(node));
         }
     }
     found_in_first.sort_unstable();

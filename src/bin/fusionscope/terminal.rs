@@ -65,6 +65,7 @@ pub fn print_sections(sections: &[Section], most_rows: usize) -> Result<()> {
 
 fn block_lines(block: &Block, most_rows: usize) -> Vec<String> {
     match block {
+        Block::Heading(text) => vec![String::new(), one_line(text)],
         Block::Paragraph(prose) => vec![one_line(prose)],
         Block::Fields(fields) => {
             let rows: Vec<_> =

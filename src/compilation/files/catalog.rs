@@ -93,6 +93,11 @@ impl Catalog {
         self.modules.first().is_some_and(|module| module.is_dump)
     }
 
+    /// Whether there are just two modules, in one text. The earlier of them is the first.
+    pub fn is_pair(&self) -> bool {
+        self.modules.len() == 2 && self.modules[0].files.main == self.modules[1].files.main
+    }
+
     /// The path of a module's main file.
     pub fn file_of(&self, module: usize) -> &str {
         &self.listed[self.modules[module].files.main].entry.name

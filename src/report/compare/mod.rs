@@ -33,7 +33,9 @@ pub fn sections(comparison: &Comparison, sides: Both<&Compilation>) -> Vec<Secti
 /// Such as `jit_f: main (A) → branch (B)`.
 pub fn title(sides: Both<&Compilation>, labels: Both<&str>) -> String {
     let names = Both::from_fn(|side| sides[side].name());
-    if names.a == names.b {
+    if names.a == names.b && labels.a == labels.b {
+        format!("Two modules called {} in {}", names.a, labels.a)
+    } else if names.a == names.b {
         format!("{}: {} (A) → {} (B)", names.a, labels.a, labels.b)
     } else if labels == names {
         format!("{} (A) → {} (B)", names.a, names.b)

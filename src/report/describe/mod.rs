@@ -7,6 +7,7 @@ mod libraries;
 mod mesh;
 
 pub use self::edges::{edge_label, edge_note};
+pub use self::libraries::config_section;
 pub use self::mesh::{Mesh, MeshCell, mesh};
 use super::{Block, Prose, Section, Table};
 use crate::formats::hlo;
@@ -24,7 +25,6 @@ pub fn node_sections(timeline: &Timeline, node: NodeId) -> Vec<Section> {
         libraries::onednn_section(timeline, node),
         collectives::node_section(timeline, node),
         globals::node_section(timeline, node),
-        libraries::config_section(&timeline.program, node),
     ];
     sections.into_iter().flatten().collect()
 }

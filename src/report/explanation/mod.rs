@@ -161,7 +161,9 @@ impl<'a> Explanation<'a> {
         sections.extend(describe::node_sections(timeline, node));
         sections.push(Section::new("Users", self.users()));
         sections.extend(self.details());
-        sections.extend([Section::new("Members", self.members()), self.text()]);
+        sections.push(Section::new("Members", self.members()));
+        sections.extend(describe::config_section(&timeline.program, node));
+        sections.push(self.text());
         sections.retain(|section| !section.blocks.is_empty());
         sections
     }

@@ -32,7 +32,7 @@ pub(super) fn section(compilation: &Compilation, hints: &[Hint]) -> Option<Secti
         let words = hint.kind.words();
         let untested = words.untested.map(|text| format!(" {text}")).unwrap_or_default();
         blocks.extend([
-            Block::Paragraph(Prose::new(format!("{number}. {}.", hint.stake()))),
+            Block::Heading(format!("{number}. {}", hint.stake())),
             Block::List(items),
             Block::Paragraph(Prose::new(words.advice).text(untested)),
             Block::Code(words.code.to_owned()),

@@ -38,6 +38,7 @@ pub enum Input {
     Frame,
     Resized,
     Pointer(PointerEvent),
+    MouseDown(MouseEvent),
     Wheel(WheelEvent),
     DoubleClick(MouseEvent),
     OnMinimap(PointerEvent),
@@ -64,6 +65,8 @@ pub struct GraphPanel {
     viewport: Option<Viewport>,
     watch: Option<(SizeWatch, [EventListener; 2])>,
     pointers: Pointers,
+    /// Whether a click has just opened a card, so that the rest of a double click must do nothing.
+    has_opened_card: bool,
     hover: Option<(Hover, Point)>,
     tooltip: Html,
     /// Redraws are gathered into one animation frame.
@@ -91,6 +94,7 @@ impl Component for GraphPanel {
             viewport: None,
             watch: None,
             pointers: Pointers::default(),
+            has_opened_card: false,
             hover: None,
             tooltip: Html::default(),
             next_frame: None,
@@ -110,8 +114,14 @@ impl Component for GraphPanel {
                 self.draw(context);
                 return false;
             }
+            Input::MouseDown(event) => {
+                self.has_opened_card &= event.detail() > 1;
+                return false;
+            }
             Input::Wheel(event) => self.follow(side, gesture::of_wheel(&event)),
             Input::Pointer(event) => {
+                // A finger has no `mousedown` before its tap, and no double click.
+                self.has_opened_card &= event.pointer_type() == "mouse";
                 let Some(gesture) = self.pointers.take(&event, &viewport.canvas.element) else {
                     return false;
                 };
@@ -129,7 +139,7 @@ impl Component for GraphPanel {
                 }
             }
             Input::Key(_) if side != self.state.view.active => return false,
-            Input::DoubleClick(_) if viewport.is_zooming() => return false,
+            Input::DoubleClick(_) if self.has_opened_card || viewport.is_zooming() => return false,
             Input::Key(steering) | Input::Steer(steering) => {
                 let Some(view) = viewport.graph() else { return false };
                 steer(view, steering);
@@ -191,6 +201,7 @@ impl Component for GraphPanel {
                         onpointerup={on_pointer.clone()}
                         onpointercancel={on_pointer.clone()}
                         onpointerleave={on_pointer}
+                        onmousedown={link.callback(Input::MouseDown)}
                         ondblclick={link.callback(Input::DoubleClick)}
                     />
                     <canvas
@@ -286,11 +297,15 @@ impl GraphPanel {
         let Some(viewport) = self.viewport.as_mut().filter(|viewport| !viewport.is_zooming()) else { return };
         let (now, size, cursor) = (browser::now(), viewport.canvas.size(), self.state.view.pane(side).cursor);
         let (hovered, mut movement) = (self.hover.take(), None);
+        if self.has_opened_card && matches!(gesture, Gesture::Click { .. }) {
+            return;
+        }
         if let Some(model) = &viewport.model {
             match gesture {
                 Gesture::Hover(at) => self.hover = at.and_then(|at| Some((Hover::Card(model.hit(at)?), at))),
                 Gesture::Click { at, .. } => {
                     let part = model.hit(at).map(|card| Focus::Part(model.level.cards[card].part));
+                    self.has_opened_card = part.is_some();
                     movement = Some(part.map_or(Move::Select(None), |part| Move::Focus(Some(part))));
                 }
                 Gesture::Move { .. } => {}

@@ -144,6 +144,13 @@ impl State {
         self.active()?.replay().filter(|replay| replay.end() > 0)
     }
 
+    /// What compares the two modules of a pasted text, if they are not being compared yet.
+    pub fn pair_to_compare(&self) -> Option<Event> {
+        let files =
+            self.files.a.as_ref().filter(|files| files.catalog.is_pair() && self.files.b.is_none())?;
+        Some(Event::OpenModule { side: Side::B, files_of: Side::A, module: 1 - files.module })
+    }
+
     /// What the active side's rounds are limited to.
     pub fn focused(&self) -> Option<Rc<Focused>> {
         Some(self.active()?.focused(self.view.active_pane().focus?))

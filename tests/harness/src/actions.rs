@@ -122,10 +122,14 @@ impl Page {
         self.download(|| self.click_path(&button))
     }
 
-    /// Clicks a button that copies, and gives what it has put on the clipboard.
-    pub fn copy(&self, button: &str) -> String {
+    pub fn allow_clipboard(&self) {
         let permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
         self.cdp("Browser.grantPermissions", json!({"permissions": permissions}));
+    }
+
+    /// Clicks a button that copies, and gives what it has put on the clipboard.
+    pub fn copy(&self, button: &str) -> String {
+        self.allow_clipboard();
         self.eval("await navigator.clipboard.writeText('')");
         self.click(button);
         self.wait("await navigator.clipboard.readText()");

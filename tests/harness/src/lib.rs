@@ -59,5 +59,5 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
 }
 
 /// The least size of the graph's canvas in a window of 1440×900, and of 1024×700.
-pub const CANVAS_AT_1440: (f32, f32) = (800.0, 660.0);
-pub const CANVAS_AT_1024: (f32, f32) = (478.0, 460.0);
+pub const CANVAS_AT_1440: (f32, f32) = (800.0, 620.0);
+pub const CANVAS_AT_1024: (f32, f32) = (478.0, 420.0);

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use fusionscope::formats::backend_config::{self, Config, onednn};
 use fusionscope::program::NodeId;
 use fusionscope::replay::{Source, Timeline};
-use fusionscope::report::describe::{edge_label, edge_note, headline, module_sections, node_sections};
+use fusionscope::report::describe::{edge_label, edge_note, headline, module_sections};
 use serde_json::{Value, json};
 
-use super::{assert_shows, expected, items, lines, node, one, operand_names, own, samples_ending, text};
+use super::{
+    assert_shows, call_sections, expected, items, lines, node, one, operand_names, own, samples_ending, text,
+};
 use crate::support::timeline;
 
 /// A module whose root `call` has four operands and these attributes.
@@ -47,7 +49,7 @@ fn a_call_opens_to_its_post_ops_with_their_operands() {
         "SUM adds, in place, d",
         "LINEAR multiplies by 2",
     ];
-    assert_shows(&node_sections(&timeline, call), &stages);
+    assert_shows(&call_sections(&timeline, call), &stages);
     let labels =
         ["a", "b", "c", "d"].map(|operand| edge_label(&timeline, node(&timeline, operand), call).unwrap());
     assert_eq!(labels, ["lhs", "rhs", "BIAS", "SUM"]);
@@ -75,7 +77,7 @@ fn the_post_ops_of_every_version_are_listed() {
 fn a_window_reads_the_same_whether_or_not_it_is_stored_plus_one() {
     for (file, is_old) in [("convnet.onednn.hlo", false), ("convnet.onednn_2025_03.hlo", true)] {
         let timeline = own(file);
-        let sections = node_sections(&timeline, node(&timeline, "custom-call.1.clone2"));
+        let sections = call_sections(&timeline, node(&timeline, "custom-call.1.clone2"));
         let window = [
             "Window strides: 2, 2",
             "Window pad left: 0, 0",
@@ -92,7 +94,7 @@ fn configs_become_fields_or_stay_text() {
     let shown = |config: &str| {
         let timeline = call_with(&format!("backend_config={config}"));
         let mut fields =
-            Vec::from_iter(lines(&node_sections(&timeline, node(&timeline, "call"))).into_iter().skip(1));
+            Vec::from_iter(lines(&call_sections(&timeline, node(&timeline, "call"))).into_iter().skip(1));
         fields.sort();
         fields
     };

@@ -15,12 +15,19 @@ use std::path::{Path, PathBuf};
 use fusionscope::compilation::Compilation;
 use fusionscope::program::NodeId;
 use fusionscope::replay::Timeline;
-use fusionscope::report::Section;
+use fusionscope::report::{Section, describe};
 use serde_json::Value;
 
 use crate::support::drops::unzipped;
 use crate::support::scripted::node;
 use crate::support::{self, lines_of};
+
+/// What is said of a library call, with its backend config.
+fn call_sections(timeline: &Timeline, node: NodeId) -> Vec<Section> {
+    let mut sections = describe::node_sections(timeline, node);
+    sections.extend(describe::config_section(&timeline.program, node));
+    sections
+}
 
 /// A folder or file among the shared samples.
 fn samples(path: &str) -> PathBuf {

@@ -2,10 +2,10 @@
 
 use fusionscope::formats::norm::{Norm, Place};
 use fusionscope::replay::Timeline;
-use fusionscope::report::describe::{edge_label, edge_note, headline, node_sections};
+use fusionscope::report::describe::{edge_label, edge_note, headline};
 use serde_json::json;
 
-use super::{assert_shows, items, node, one, open, own, own_bytes, samples, text};
+use super::{assert_shows, call_sections, items, node, one, open, own, own_bytes, samples, text};
 use crate::support::{self, timeline};
 
 /// All that a call's descriptor holds, in a form that doesn't depend on the module.
@@ -44,7 +44,7 @@ fn json_may_use_camel_case_and_tuning_knobs() {
         "y | bf16[2,3] | 12 B | result 0",
         "Algorithm tuning knobs 2: 5",
     ];
-    assert_shows(&node_sections(&timeline, node(&timeline, "norm")), &wanted);
+    assert_shows(&call_sections(&timeline, node(&timeline, "norm")), &wanted);
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn hints_lead_the_findings_with_their_line_evidence_and_cure() {
     let lines = lines_of(&sections[1]);
     assert_eq!(
         lines[1],
-        "1. Results could reuse the memory of arguments that are not donated: 64 MiB of memory."
+        "1. Results could reuse the memory of arguments that are not donated: 64 MiB of memory"
     );
     assert_eq!(lines[2], evidence);
     assert!(lines[5].contains("donate_argnames"), "{lines:?}");

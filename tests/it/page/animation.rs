@@ -7,7 +7,7 @@ use fusionscope::replay::{Effect, StageId};
 use fusionscope::view::graph::{Display, Key, Transition};
 use fusionscope::view::{Action, Move, Session, ViewState};
 
-use super::{example, folder};
+use super::{after, example, folder};
 use crate::support::cases;
 
 /// The size of the graph's canvas in windows of 1440×900 and 1024×700. A browser test holds the page to these.
@@ -23,8 +23,8 @@ struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    fn new(session: &'a Session, (width, height): (f32, f32)) -> Self {
-        let view = ViewState::opening(session);
+    fn new(session: &'a Session, fragment: &str, (width, height): (f32, f32)) -> Self {
+        let view = after(session, fragment, &[]);
         Self {
             graph: GraphView::new(Display::of(session, &view, Side::A), width, height),
             session,
@@ -47,7 +47,8 @@ impl<'a> Player<'a> {
     fn assert_readable(&mut self, nodes: &[fusionscope::program::NodeId], time: f64) {
         let (camera, frame) = (self.graph.camera(time), self.graph.frame(time));
         let screen = fusionscope::layout::Rect { x: 0.0, y: 0.0, width: camera.width, height: camera.height };
-        let has_minimap = !camera.visible().holds(self.graph.scene_at(time).bounds());
+        let has_minimap =
+            camera.allows_minimap && !camera.visible().holds(self.graph.scene_at(time).bounds());
         for &node in nodes {
             let (key, first) = (Key::Node(StageId::default(), node), self.session.first.first());
             let place = format!(
@@ -92,7 +93,7 @@ impl<'a> Player<'a> {
 fn watch(session: &Session) {
     let replay = session.first.replay().unwrap();
     for canvas in CANVASES {
-        let mut player = Player::new(session, canvas);
+        let mut player = Player::new(session, "#step=0", canvas);
         for _ in 1..replay.stops.len() {
             let Some(round) = replay.round_at(player.go(Move::ByRounds(1)).step) else { continue };
             let consumers: Vec<_> = replay.consumers(round).collect();
@@ -108,7 +109,7 @@ fn watch(session: &Session) {
                 hidden > 0
             );
         }
-        let mut player = Player::new(session, canvas);
+        let mut player = Player::new(session, "#step=0", canvas);
         for step in 1..=replay.end() {
             player.go(Move::BySteps(1));
             match replay.effect(step) {
@@ -144,7 +145,7 @@ fn every_round_and_step_of_the_corpus_is_in_view() {
 #[test]
 fn between_two_stages_only_the_cards_that_merge_light_up() {
     let session = example("cpu");
-    let mut player = Player::new(&session, (4000.0, 4000.0));
+    let mut player = Player::new(&session, "#step=0", (4000.0, 4000.0));
     for rounds in [1, -1] {
         player.go(Move::ByRounds(rounds));
         let (start, end) = player.graph.fusing_times().expect("the pass is animated");
@@ -163,4 +164,22 @@ fn between_two_stages_only_the_cards_that_merge_light_up() {
             }
         }
     }
+}
+
+#[test]
+fn the_camera_stays_still_while_an_attention_block_fuses() {
+    let session = example("transformer");
+    let mut player = Player::new(&session, "#part=layer_N/layer_0/attention", CANVASES[0]);
+    let (camera, mut rounds) = (player.graph.camera(0.0), 0);
+    assert!(Detail::at(camera.zoom) >= Detail::Names && camera.zoom > 0.42, "{camera:?}");
+    assert!(camera.visible().holds(player.graph.scene().bounds()));
+    while player.view.active_pane().cursor.step
+        < session.first.focused(player.view.active_pane().focus.unwrap()).last_stop()
+    {
+        player.go(Move::ByRounds(1));
+        let (start, end) = player.graph.fusing_times().expect("a fusion is animated");
+        assert_eq!([player.now, start, end - 1.0].map(|time| player.graph.camera(time)), [camera; 3]);
+        rounds += 1;
+    }
+    assert_eq!(rounds, 43);
 }

@@ -6,7 +6,7 @@ use fusionscope::view::{Action, Dialog, Event};
 
 use super::driver::Driver;
 use super::files::{TWO, xla_folder};
-use crate::support::drops::{Named, example_files};
+use crate::support::drops::{self, Named, example_files};
 
 fn compare_with(page: &mut Driver, files: &[Named]) {
     page.finish(Event::ShowDialog(Some(Dialog::Compare)));
@@ -77,4 +77,16 @@ fn a_link_to_other_files_ends_the_comparison_and_leaves_the_first_side_active() 
     page.go_to("#file=other.txt&id=0123456789abcdef&step=3");
     assert!(page.session().second.is_none() && page.state.question.is_some());
     assert_eq!(page.state.view.active, Side::A);
+}
+
+#[test]
+fn two_modules_in_one_paste_are_compared_in_one_step() {
+    let [before, after] = ["before.hlo", "after.hlo"].map(|file| drops::example("attention", file));
+    let mut page =
+        Driver::with(&[drops::named("pasted text", format!("Before:\n{before}\nAfter:\n{after}"))]);
+    page.finish(page.state.pair_to_compare().expect("the paste has two modules"));
+    let sizes = Side::BOTH.map(|side| page.session().side(side).first().program().instructions.len());
+    assert_eq!(sizes, [before, after].map(|text| text.lines().filter(|line| line.contains(" = ")).count()));
+    assert!(page.state.pair_to_compare().is_none());
+    assert!(Driver::with(&drops::example_files("attention", "")).state.pair_to_compare().is_none());
 }

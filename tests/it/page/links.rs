@@ -5,6 +5,7 @@ use fusionscope::view::{EXAMPLES, Event, Link, Move, Question, Source};
 
 use super::driver::Driver;
 use super::files::{TWO, xla_folder};
+use crate::support;
 use crate::support::drops::{Named, example, example_files, named};
 
 fn link_to(files: &[Named], moves: &[Move]) -> String {
@@ -138,4 +139,15 @@ fn a_cancelled_link_asks_again_and_replaces_nothing_unasked() {
     assert_eq!(page.open().name(), "jit_causal_attention");
     page.finish(Event::Open(side, source));
     assert_eq!((page.open().name(), page.state.position()), ("jit_recurrent", 40));
+}
+
+#[test]
+fn every_example_lists_all_its_files_and_opens_without_a_message() {
+    for example in EXAMPLES {
+        let mut files = support::entries(&support::in_repository(&format!("static/examples/{}", example.id)));
+        files.retain(|path| !example.files.iter().any(|file| path.ends_with(file)));
+        let page = Driver::at(&format!("#example={}", example.id));
+        assert_eq!((files, page.problems()), (Vec::new(), String::new()), "{}", example.id);
+        assert_eq!(page.open().measurement.is_some(), example.id == "profile");
+    }
 }

@@ -5,6 +5,7 @@ mod compare;
 pub mod driver;
 mod files;
 mod links;
+mod model;
 mod pictures;
 mod view;
 

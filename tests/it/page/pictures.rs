@@ -8,7 +8,7 @@ use fusionscope::lineage::Side;
 use fusionscope::picture::chart::Chart;
 use fusionscope::picture::graph::{Camera, Detail, Frame, GraphView, Map, Scene};
 use fusionscope::picture::{Svg, Theme};
-use fusionscope::view::chart::{ChartData, ChartMode};
+use fusionscope::view::chart::ChartData;
 use fusionscope::view::graph::{Display, Key};
 use fusionscope::view::{Action, Colouring, Extent, Move, Session};
 
@@ -19,7 +19,7 @@ use crate::support::{cases, drops, scripted};
 const EXAMPLES: [&str; 4] = ["layer-norm", "attention", "loop", "transformer"];
 
 fn display(session: &Session, moves: &[Move]) -> Display {
-    Display::of(session, &after(session, "", moves), Side::A)
+    Display::of(session, &after(session, "#step=0", moves), Side::A)
 }
 
 fn frame(display: &Display) -> Frame {
@@ -164,7 +164,9 @@ fn the_chart_puts_each_update_on_the_side_that_xla_acted_on() {
     let session = example("transformer");
     let timeline = session.first.replay().unwrap();
     let all = Rect { x: 0.0, y: 0.0, width: 400.0, height: 300.0 };
-    let data = |as_logged| ChartData::of(&session, Side::A, ChartMode { by_step: false, as_logged });
+    let data = |as_logged| {
+        ChartData::of(&session, &after(&session, if as_logged { "#values=logged" } else { "" }, &[]))
+    };
     let chart = |as_logged| Chart::new(&data(as_logged), all.width, all.height);
     assert_eq!(chart(false).box_at(all).steps(timeline).count(), timeline.log.counts().update_priority);
     let picked: HashSet<_> = timeline.rounds.iter().filter_map(|round| round.priced_at).collect();

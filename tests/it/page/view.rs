@@ -1,6 +1,6 @@
 //! Moving through a dump, and the links that record where one is.
 
-use fusionscope::compilation::Cursor;
+use fusionscope::compilation::{Cursor, Focus};
 use fusionscope::lineage::Side;
 use fusionscope::program::{CompId, NodeId};
 use fusionscope::report::steps::Caption;
@@ -66,7 +66,7 @@ fn captions_and_rows_say_what_happened() {
     insta::assert_snapshot!(captions);
     let rows = |single_steps, text: &str| {
         StepFilter { single_steps, text: text.into(), boxed: None }
-            .rows(session.first.replay().unwrap())
+            .rows(session.first.replay().unwrap(), None)
             .len()
     };
     assert_eq!(
@@ -78,26 +78,53 @@ fn captions_and_rows_say_what_happened() {
 fn moves(session: &Session) -> impl Strategy<Value = Move> + use<> {
     let program = &session.first.replay().unwrap().program;
     let (nodes, computations) = (program.instructions.len() as u32, program.computations.len() as u32);
+    let kernels: Vec<_> = session.first.first().kernels().iter().map(|kernel| kernel.node).collect();
     prop_oneof![
-        (0..300u32).prop_map(Move::Seek),
+        (0..=session.first.end_of_pass().step + 9).prop_map(Move::Seek),
         (-3..4).prop_map(Move::ByRounds),
         (0..nodes).prop_map(|node| Move::Reveal(Cursor::default(), NodeId(node))),
         (0..nodes).prop_map(|node| Move::Enter(NodeId(node))),
         (0..computations).prop_map(|computation| Move::ShowComputation(CompId(computation))),
         prop::sample::select(&[Walk::Operand, Walk::User, Walk::Next, Walk::Previous]).prop_map(Move::Walk),
-        prop::sample::select(&[Move::Leave, Move::Select(None), Move::SetExtent(Extent::Neighbourhood)]),
+        prop::sample::select(Vec::from_iter(session.first.parts().parts()))
+            .prop_map(|part| Move::Focus(Some(Focus::Part(part)))),
+        (0..nodes).prop_map(move |node| Move::Watch(Focus::Kernel(
+            Default::default(),
+            kernels[node as usize % kernels.len()]
+        ))),
+        prop::sample::select(&[
+            Move::Leave,
+            Move::Select(None),
+            Move::ToRound,
+            Move::Finish,
+            Move::ByBeats(1),
+            Move::BySteps(1),
+            Move::ByRepeats(1),
+            Move::Focus(None),
+            Move::Focus(Some(Focus::Line(0))),
+            Move::SetExtent(Extent::Neighbourhood),
+            Move::SetExtent(Extent::Model),
+            Move::SetExtent(Extent::Whole),
+        ]),
     ]
 }
 
 #[test]
 fn any_view_survives_its_link() {
-    let session = example("loop");
-    proptest!(support::seeded(300), |(moves in prop::collection::vec(moves(&session), 0..8))| {
-        let mut view = ViewState::opening(&session);
-        moves.into_iter().for_each(|movement| view.apply(&session, Action::Move(movement)));
-        let restored = after(&session, &fragment(&session, &view), &[]);
-        prop_assert_eq!(restored, view);
-    });
+    for session in ["loop", "transformer"].map(example) {
+        proptest!(support::seeded(400), |(moves in prop::collection::vec(moves(&session), 0..8))| {
+            let mut view = ViewState::opening(&session);
+            for movement in moves {
+                // These name nodes of the first stage, and the page offers them only there.
+                let is_of_first = matches!(movement, Move::Enter(_) | Move::ShowComputation(_));
+                if !is_of_first || view.active_pane().cursor <= session.first.end_of_pass() {
+                    view.apply(&session, Action::Move(movement));
+                }
+            }
+            let link = fragment(&session, &view);
+            prop_assert_eq!(after(&session, &link, &[]), view, "{}", link);
+        });
+    }
 }
 
 #[test]
@@ -148,10 +175,10 @@ fn the_box_on_the_chart_keeps_its_updates_in_any_mode_until_escape() {
     let boxed =
         ChartBox { mode: ChartMode { by_step: true, as_logged: false }, low: (1.0, 0.0), high: (18.0, 1e9) };
     view.apply(&session, Action::SetBox(Some(boxed)));
-    let rows = view.filter.rows(replay);
+    let rows = view.filter.rows(replay, None);
     assert_eq!(rows.len(), (1..=18).filter_map(|step| replay.price(step)).count());
     view.apply(&session, Action::SetChart(ChartMode::default()));
-    assert!(view.filter.rows(replay) == rows && boxed.in_mode(view.chart, replay).is_some());
+    assert!(view.filter.rows(replay, None) == rows && boxed.in_mode(view.chart, replay).is_some());
     assert_eq!(after(&session, &fragment(&session, &view), &[]), view);
     view.apply(&session, Action::Escape);
     assert_eq!(view.filter.boxed, None);

@@ -7,7 +7,7 @@ use fusionscope::input::{File, MemoryFile};
 use fusionscope::parts::{PartKind, ScopeTree};
 use fusionscope::program::{NodeId, Program};
 
-use super::{checked, is_op, level, nameless, read};
+use super::{checked, is_op, level, nameless, part, read};
 use crate::support::{cases, entries, file_of, shared};
 
 fn before(case: &str) -> Program {
@@ -83,7 +83,7 @@ fn ops_land_in_the_layer_that_their_hidden_name_states() {
 fn the_optimiser_is_found_without_names() {
     let program = before("transformer-12");
     let tree = checked(&nameless(&program));
-    let optimiser = tree.find("optimiser").unwrap();
+    let optimiser = part(&tree, "optimiser");
     for node in ops(&program, &tree).into_iter().filter(|&node| program.computes(node)) {
         let is_inside = tree.contains(optimiser, tree.part_of(node).unwrap());
         assert!(is_inside || !program.op_name(node).contains("/adam/"), "{}", program.name_of(node));

@@ -33,10 +33,15 @@ fn is_op(program: &Program, node: NodeId) -> bool {
     !matches!(program.instructions[node].kind, Kind::Parameter(_) | Kind::Constant)
 }
 
+fn part(tree: &ScopeTree, key: &str) -> PartId {
+    let part = tree.find(key);
+    assert_eq!(tree.key(part), key);
+    part
+}
+
 /// The names of the children of the part with this key.
 fn level<'a>(tree: &'a ScopeTree, key: &str) -> Vec<&'a str> {
-    let part = tree.find(key).unwrap_or_else(|| panic!("no part has the key {key}"));
-    tree[part].children.iter().map(|&child| tree[child].name.as_str()).collect()
+    tree[part(tree, key)].children.iter().map(|&child| tree[child].name.as_str()).collect()
 }
 
 /// The tree of a program, held to all that is promised of every tree.
@@ -69,7 +74,7 @@ fn checked(program: &Program) -> ScopeTree {
         }
     }
     for id in tree.parts().step_by(tree.parts().len() / 100 + 1) {
-        assert_eq!(tree.find(&tree.key(id)), Some(id));
+        assert_eq!(tree.find(&tree.key(id)), id);
     }
     tree
 }

@@ -3,7 +3,7 @@
 use fusionscope::parts::PartKind;
 use fusionscope::program::{Phase, Scope};
 
-use super::{checked, level, nameless, read};
+use super::{checked, level, nameless, part, read};
 use crate::support::in_repository;
 
 #[test]
@@ -19,10 +19,7 @@ fn the_example_transformer_shows_its_layers_passes_and_parameters() {
     assert_eq!(level(&tree, "backward-pass/layer_N/layer_0"), ["mlp", "attention"]);
     assert_eq!(level(&tree, "adam/layer_N/layer_1").len(), 16);
     let inferred = ["embedding", "layer_N", "backward-pass", "adam", "adam/layer_N"];
-    assert_eq!(
-        inferred.map(|key| tree[tree.find(key).unwrap()].is_inferred),
-        [true, false, false, false, true]
-    );
+    assert_eq!(inferred.map(|key| tree[part(&tree, key)].is_inferred), [true, false, false, false, true]);
     for &node in tree.nodes(tree.root()).iter().filter(|&&node| program.opcode(node) == "fusion") {
         let (scope, leaf) = (Scope::parse(program.op_name(node)), tree.part_of(node).unwrap());
         if let [layer, inner] = scope.names[..] {
@@ -72,7 +69,7 @@ fn an_encoder_and_a_decoder_are_told_apart() {
     // The embedding is tied, so the data passes through its scope twice.
     assert_eq!(level(&tree, "decoder"), ["embed", "h.N ×4", "embed"]);
     assert_eq!(level(&tree, "decoder/h.N/h.1"), ["self_attn", "cross_attn", "ffn"]);
-    let again = tree.find("backward-pass/encoder/h.N/h.3/rematerialised").unwrap();
+    let again = part(&tree, "backward-pass/encoder/h.N/h.3/rematerialised");
     assert_eq!((tree[again].kind, tree[again].phase), (PartKind::Phase, Phase::Rematerialised));
     assert_eq!(level(&checked(&nameless(&program)), "")[..3], ["embedding", "block N ×6", "block N ×4"]);
 }

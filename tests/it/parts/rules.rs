@@ -69,7 +69,8 @@ fn keys_tell_namesakes_apart_and_need_no_escaping() {
     let tree = checked(&chain(["a b", "other", "a&b", "層"].map(|scope| ("dot", scope.to_owned()))));
     let keys: Vec<_> = tree.parts().map(|part| tree.key(part)).collect();
     assert_eq!(keys, ["", "a-b", "other", "a-b~2", "part"]);
-    assert_eq!([tree.find("a-b~3"), tree.find("other/more"), tree.find("/other")], [None; 3]);
+    // A key that is not there gives the deepest part that is.
+    assert_eq!(["a-b~3", "other/more", "/other"].map(|key| tree.key(tree.find(key))), ["", "other", ""]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use fusionscope::analysis::progress::Curves;
 use fusionscope::analysis::search::{search, suggestions};
-use fusionscope::compilation::{Catalog, Compilation, Cursor};
+use fusionscope::compilation::{Catalog, Compilation, Cursor, Focus};
 use fusionscope::export::svg::Figure;
 use fusionscope::export::{self, Consent, Data, page, shareable};
 use fusionscope::formats::{Format, buffers, dump, hlo, norm, profile, thunks};
@@ -218,7 +218,7 @@ fn link(bytes: &[u8]) -> usize {
     for &key in keys {
         let side = if key < 128 { Side::A } else { Side::B };
         let walks = [Walk::Operand, Walk::User, Walk::Previous, Walk::Next].map(Move::Walk);
-        let enter = view.pane(side).selection.map_or(Move::Leave, |it| Move::Enter(it.node()));
+        let enter = view.pane(side).selected_node().map_or(Move::Leave, Move::Enter);
         let others = [Move::ByRounds(1), Move::ByRounds(-1), Move::BySteps(1), Move::Leave, enter];
         let moves = [&walks[..], &others].concat();
         view.apply(&session, Action::MoveSide(side, moves[usize::from(key) % moves.len()]));
@@ -257,7 +257,7 @@ pub fn look_at(compilation: &Rc<Compilation>, other: &Rc<Compilation>, seed: usi
     queue::sections(compilation, cursor);
     Caption::at(compilation, cursor);
     if let Some(replay) = compilation.replay() {
-        Curves::of(replay);
+        Curves::of(replay, None);
         RowLabel::of_stop(replay, replay.stops[seed % replay.stops.len()], false);
         RowLabel::of_step(replay, cursor.step, true);
     }
@@ -279,6 +279,11 @@ pub fn look_at(compilation: &Rc<Compilation>, other: &Rc<Compilation>, seed: usi
         }
     }
     export_all(&session, &view);
+    let part = compilation.parts().parts().nth(seed % compilation.parts().parts().len()).unwrap();
+    report::parts::sections(compilation, Focus::Part(part));
+    report::parts::worth_a_look(compilation);
+    view.apply(&session, Action::Move(Move::Focus(Some(Focus::Part(part)))));
+    Figure::graph(&session, &view).svg(&Theme::LIGHT);
     for data in [Data::Steps, Data::Updates, Data::Findings] {
         data.csv(compilation);
         data.json(compilation);

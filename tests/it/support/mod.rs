@@ -34,7 +34,7 @@ pub fn lines_of(section: &Section) -> Vec<String> {
         Block::Paragraph(prose) => vec![prose.to_string()],
         Block::List(items) => items.iter().map(ToString::to_string).collect(),
         Block::Fields(fields) => fields.iter().map(|(label, value)| format!("{label}: {value}")).collect(),
-        Block::Code(text) => vec![text.clone()],
+        Block::Heading(text) | Block::Code(text) => vec![text.clone()],
         Block::Table(table) => (table.rows.iter())
             .map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "))
             .collect(),

@@ -65,9 +65,15 @@ fn findings_fold_equal_layers() {
         rows("Refusals")[0],
         "tanh: not fusing because there are only bitcast users · fusion.10 | 2 | 4"
     );
-    assert_eq!(rows("Near misses"), ["1 µs | 4 µs | 2 | fusion.20 f32[256] · step 7"]);
-    assert_eq!(rows("Most duplicated"), ["2 | 2 | scale.0 f32[256] · round 1"]);
-    assert_eq!(rows("Largest fusions")[0], "2 | 2 KiB | 2 | fusion.10 f32[256] · negate, tanh");
+    assert_eq!(
+        rows("Near misses"),
+        ["layer_N/mlp · model.py:8 | fusion.20 f32[256] | 2 | 1 µs | 4 µs | step 7"]
+    );
+    assert_eq!(rows("Most duplicated"), ["layer_N/norm · model.py:3 | scale.0 f32[256] | 2 | 2 | round 1"]);
+    assert_eq!(
+        rows("Largest fusions")[0],
+        "layer_N/mlp · model.py:7 | fusion.10 f32[256] | 2 | 2 | 4 KiB | negate, tanh"
+    );
     assert_eq!(rows("Kernels by computation"), ["main | 10 | 8 | 6 µs"]);
     assert_eq!(rows("By source line")[0], "model.py:8 | 10 KiB | 4");
 }
@@ -89,7 +95,7 @@ fn a_value_is_traced_through_tuples_and_barriers() {
     assert_eq!(lines(&sections, "Traffic between kernels")[1..], ["large f32[256] | 2 KiB"]);
     assert_eq!(
         sections.iter().map(|it| it.title.as_str()).collect::<Vec<_>>(),
-        ["Traffic between kernels", "Kernels by computation"]
+        ["Findings in main", "Traffic between kernels", "Kernels by computation"]
     );
 }
 

@@ -20,7 +20,7 @@ impl Input {
         for side in Side::BOTH {
             chosen[side] = names[side].map(|name| self.only_module_called(name)).transpose()?;
         }
-        let is_pair = catalog.modules.len() == 2 && catalog.file_of(0) == catalog.file_of(1);
+        let is_pair = catalog.is_pair();
         let (a, b) = match (chosen.a, chosen.b) {
             (Some(a), Some(b)) => (a, b),
             (Some(a), None) if is_pair => (a, 1 - a),
