@@ -5,7 +5,6 @@
 
 use std::error::Error;
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,13 +18,10 @@ const BINARY_ONLY: [&str; 2] = ["hlo.proto", "xplane.proto"];
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     compile_protos(&out)?;
-    if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
-        identify_build()?;
-    }
     println!("cargo::rerun-if-env-changed=FUSIONSCOPE_VIEWER");
     let parts = match env::var_os("FUSIONSCOPE_VIEWER").map(PathBuf::from) {
         Some(script) => {
-            // The worker's name says nothing about its content.
+            // The script's name says nothing about the module's content.
             println!("cargo::rerun-if-changed=src");
             pack_viewer(&script, &out)?
         }
@@ -38,16 +34,15 @@ fn main() -> Result<(), Box<dyn Error>> {
                 return Ok(());
             }
         },
-        None => "[&[]; 4]".to_owned(),
+        None => "[&[]; 2]".to_owned(),
     };
     Ok(fs::write(out.join("viewer.rs"), parts)?)
 }
 
 /// All of the viewer's files, in the order of `export::page::Part`, given the page's script.
-fn viewer_files(script: &Path) -> [PathBuf; 4] {
+fn viewer_files(script: &Path) -> [PathBuf; 2] {
     let page = script.file_stem().unwrap_or_default().to_string_lossy();
-    [&format!("{page}.js"), &format!("{page}_bg.wasm"), "worker.js", "worker_bg.wasm"]
-        .map(|name| script.with_file_name(name))
+    [script.to_owned(), script.with_file_name(format!("{page}_bg.wasm"))]
 }
 
 /// Compresses the viewer's files, and gives an expression for their bytes.
@@ -117,22 +112,6 @@ fn missing_tool(log: &str) -> Option<String> {
     }
     let lacks_optimiser = log.contains("application wasm-opt") || log.contains("binaryen/releases");
     lacks_optimiser.then(|| "wasm-opt: install Binaryen".to_owned())
-}
-
-/// Sets `FUSIONSCOPE_BUILD` to a hash of all that page and worker are made from.
-fn identify_build() -> Result<(), Box<dyn Error>> {
-    let mut hasher = DefaultHasher::new();
-    for input in ["src", "proto", "Cargo.lock"] {
-        println!("cargo::rerun-if-changed={input}");
-        for entry in walkdir::WalkDir::new(input).sort_by_file_name() {
-            let entry = entry?;
-            if entry.file_type().is_file() {
-                hasher.write(&fs::read(entry.path())?);
-            }
-        }
-    }
-    println!("cargo::rustc-env=FUSIONSCOPE_BUILD={:016x}", hasher.finish());
-    Ok(())
 }
 
 fn compile_protos(out: &Path) -> Result<(), Box<dyn Error>> {

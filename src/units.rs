@@ -46,6 +46,16 @@ pub fn rounded(value: f64) -> String {
     format!("{sign}{text}")
 }
 
+/// `850 MFLOP`, `1.21 TFLOP`.
+pub fn flops(operations: u64) -> String {
+    let power = (operations.max(1).ilog10() / 3).min(6);
+    format!(
+        "{} {}FLOP",
+        rounded(operations as f64 / 1000f64.powi(power as i32)),
+        ["", "k", "M", "G", "T", "P", "E"][power as usize]
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -64,14 +74,4 @@ mod tests {
         );
         assert_eq!([micros(f64::INFINITY), micros(f64::NAN)], ["∞ µs", "NaN µs"]);
     }
-}
-
-/// `850 MFLOP`, `1.21 TFLOP`.
-pub fn flops(operations: u64) -> String {
-    let power = (operations.max(1).ilog10() / 3).min(6);
-    format!(
-        "{} {}FLOP",
-        rounded(operations as f64 / 1000f64.powi(power as i32)),
-        ["", "k", "M", "G", "T", "P", "E"][power as usize]
-    )
 }

@@ -113,9 +113,13 @@ impl Dump<'_> {
     }
 
     /// For choosing what to ask of the page, and for the peers' input.
-    pub fn replay(&self) -> &Replay {
+    pub fn compilation(&self) -> &Compilation {
         let read = || Compilation::read(self.name(), &mut File::open(&self.text).unwrap()).unwrap();
-        self.compilation.get_or_init(|| read().remove(0)).replay().unwrap()
+        self.compilation.get_or_init(|| read().remove(0))
+    }
+
+    pub fn replay(&self) -> &Replay {
+        self.compilation().replay().unwrap()
     }
 
     pub fn binary(&self) -> PathBuf {
@@ -130,18 +134,5 @@ impl Dump<'_> {
         unpack(&self.text, u64::MAX, &mut encoder);
         encoder.finish().unwrap();
         path
-    }
-
-    /// The dump and its modules before and after the pass, as plain text, if its folder has both.
-    pub fn with_companions(&self) -> Option<Vec<PathBuf>> {
-        let mut paths = vec![self.text.clone()];
-        for name in ["before.hlo", "after.hlo"] {
-            let forms =
-                [name.to_owned(), format!("{name}.gz")].map(|form| self.case.path.with_file_name(form));
-            let (found, path) = (forms.iter().find(|form| form.exists())?, self.folder.path().join(name));
-            unpack(found, u64::MAX, &mut File::create(&path).unwrap());
-            paths.push(path);
-        }
-        Some(paths)
     }
 }

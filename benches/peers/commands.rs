@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use crate::cases::Dump;
-use crate::report::{Line, Target, Unit, median, medians};
+use crate::report::{Line, Target, Unit, medians};
 use harness::command_line;
 
 /// What one run of a program took.
@@ -51,18 +51,6 @@ pub fn summary(dump: &Dump, runs: u8) -> Vec<Line> {
         Line::time("time", time).beside(peer_time).target(target(0.35)),
         Line::new("peak memory", memory, Unit::Megabytes).beside(peer_memory).target(target(1.0)),
     ]
-}
-
-/// `findings`, and `explain` for the producer of the middle step, beside `summary`.
-pub fn why(dump: &Dump, runs: u8) -> Vec<Line> {
-    let log = &dump.replay().log;
-    let producer = log.steps.get(log.steps.len() / 2).map(|step| &log.strings[step.producer()]);
-    let time = |command, rest: &[&str]| median(runs, || ours(command, &dump.text, rest).milliseconds);
-    let summary = time("summary", &[]);
-    let line = |command, rest: &[&str]| {
-        Line::time(format!("`{command}`, beside `summary`"), time(command, rest)).beside(summary)
-    };
-    [line("findings", &[])].into_iter().chain(producer.map(|name| line("explain", &[name]))).collect()
 }
 
 pub fn diff(dump: &Dump, runs: u8) -> Line {

@@ -6,17 +6,21 @@
 //! first three frames, so that its animation counts; other actions cost the sum of their first two, so that
 //! nothing can be put off. The events are made by a script, and come one after the other without a rest.
 
+use std::path::Path;
+
 use fusionscope::replay::Time;
+use fusionscope::view::Pane;
 use serde_json::{Value, json};
 
 use crate::Args;
 use crate::cases::Dump;
 use crate::opening::{probed, reload, time_drop, time_opening};
 use crate::report::{Line, Target, median, quantile};
-use harness::{DETAILS, Options, Page, eventually};
+use harness::{Options, Page, eventually};
 
 const FRAME: Target = Target::Under(16.0);
-const RESPONSE: Target = Target::Under(50.0);
+const STEP: Target = Target::Under(8.0);
+const RESPONSE: Target = Target::Under(25.0);
 const ACTIONS: usize = 40;
 const FRAMES: usize = 200;
 
@@ -35,10 +39,10 @@ impl std::ops::Deref for Traced {
     }
 }
 
-/// Starts with the dump open.
-fn traced(dump: &Dump, args: &Args) -> Traced {
+/// Starts with a dump or a folder open.
+fn traced(path: &Path, args: &Args) -> Traced {
     let page = probed(Options { trace: true, ..Options::default() });
-    time_opening(&page, &dump.text);
+    time_opening(&page, path);
     Traced { page, clock: if args.cpu { "tdur" } else { "dur" } }
 }
 
@@ -93,7 +97,7 @@ fn largest(samples: &[f64]) -> f64 {
 /// The p95 of the cost of an action.
 fn response(page: &Traced, what: &str, count: usize, action: &str) -> Line {
     let costs = work(page, count, 2, action).chunks(2).map(|frames| frames.iter().sum()).collect();
-    Line::time(what, quantile(costs, 0.95))
+    Line::time(what, quantile(costs, 0.95)).target(RESPONSE)
 }
 
 /// Places from 0 up to `end`, evenly spread but in no order.
@@ -102,13 +106,8 @@ fn scattered(end: usize) -> impl Iterator<Item = usize> {
     (0..ACTIONS).map(move |index| (index * STRIDE + 1) % ACTIONS * end / ACTIONS)
 }
 
-fn go_to(page: &Page, step: Time) {
-    page.eval(&format!("probe.seek({step})"));
-    page.wait(&format!("new URLSearchParams(location.hash).get('step') == {step}"));
-}
-
 pub fn longest_task(dump: &Dump, args: &Args) -> Vec<Line> {
-    let page = traced(dump, args);
+    let page = traced(&dump.text, args);
     let longest = median(args.runs, || {
         reload(&page);
         largest(&tasks(&page, || _ = time_drop(&page, &[&dump.text])).concat())
@@ -116,29 +115,49 @@ pub fn longest_task(dump: &Dump, args: &Args) -> Vec<Line> {
     vec![Line::time("drop until fully read", longest)]
 }
 
-/// Forward and back, from four places in the replay, in the view that the page chooses.
+/// Forward and back, from four places in the replay: among the instructions, and in the model view if there is one.
 pub fn step(dump: &Dump, args: &Args) -> Vec<Line> {
     const PLACES: Time = 4;
-    let page = traced(dump, args);
+    let page = traced(&dump.text, args);
     let end = page.number("+document.querySelector('[aria-label=Step]').max") as Time;
-    let line = |(what, forward, back): (&str, &str, &str)| {
+    let line = |(what, view, forward, back): (&str, &str, &str, &str)| {
         let from = |place| {
-            go_to(&page, end * place / PLACES);
+            page.eval(&format!(
+                "probe.repeat(1, 2, () => probe.follow('step={}{view}'))",
+                end * place / PLACES
+            ));
             let action = format!("probe.key(index % 5 < 4 ? {forward:?} : {back:?})");
             work(&page, ACTIONS / PLACES as usize, 3, &action).chunks(3).map(largest).collect::<Vec<_>>()
         };
-        Line::time(what, quantile((0..PLACES).flat_map(from).collect(), 0.95)).target(FRAME)
+        Line::time(what, quantile((0..PLACES).flat_map(from).collect(), 0.95)).target(STEP)
     };
-    let moves = [("step", ".", ","), ("round", "ArrowRight", "ArrowLeft")];
+    let mut moves = vec![("step", "", ".", ","), ("round", "", "ArrowRight", "ArrowLeft")];
+    if Pane::has_model(dump.compilation()) {
+        moves.push(("round in the model view", "&show=model", "ArrowRight", "ArrowLeft"));
+    }
     moves.into_iter().filter(|_| end > 0).map(line).collect()
 }
 
-/// Seeks all over the replay; then, from its middle, selects and searches for nodes all over the module.
+/// Seeks all over the replay; then, from its middle, goes to parts, and selects and searches for nodes all over the module.
 pub fn seek(dump: &Dump, args: &Args) -> Vec<Line> {
-    let (replay, page) = (dump.replay(), traced(dump, args));
+    let (replay, page) = (dump.replay(), traced(&dump.text, args));
     let (program, middle) = (&replay.program, replay.end() / 2);
     let steps = json!(scattered(replay.end() as usize).collect::<Vec<_>>());
-    let mut lines = vec![response(&page, "seek", ACTIONS, &format!("probe.seek({steps}[index])"))];
+    let seek = format!("probe.seek({steps}[index])");
+    let mut lines = vec![response(&page, "seek, in the opening view", ACTIONS, &seek)];
+
+    // A part with children is a level of cards, and one without is a focus on its instructions.
+    let tree = dump.compilation().parts();
+    for (what, is_leaf) in [("change level, by a link", false), ("focus, by a link", true)] {
+        let parts = Vec::from_iter(tree.parts().filter(|&part| tree[part].children.is_empty() == is_leaf));
+        if !parts.is_empty() {
+            let keys = json!(Vec::from_iter(scattered(parts.len()).map(|index| tree.key(parts[index]))));
+            let focus = format!("probe.follow('step={middle}&show=model&part=' + {keys}[index])");
+            lines.push(response(&page, what, ACTIONS, &focus));
+        }
+    }
+    page.eval(&format!("probe.repeat(1, 2, () => probe.follow('step={middle}'))"));
+    lines.push(response(&page, "seek, among the instructions", ACTIONS, &seek));
 
     let nodes: Vec<_> = program.instructions.keys().collect();
     let names: Vec<_> = scattered(nodes.len()).map(|index| program.name_of(nodes[index])).collect();
@@ -155,12 +174,12 @@ pub fn seek(dump: &Dump, args: &Args) -> Vec<Line> {
     page.press("/");
     lines.push(response(&page, "search", ACTIONS, &format!("probe.search({queries}[index])")));
     page.wait_for_text("header [role=status]", "result");
-    lines.into_iter().map(|line| line.target(RESPONSE)).collect()
+    lines
 }
 
 /// Late in the replay, so that the chart has its points: fitted to the window, and at life size.
 pub fn whole_graph(dump: &Dump, args: &Args) -> Vec<Line> {
-    let (replay, page) = (dump.replay(), traced(dump, args));
+    let (replay, page) = (dump.replay(), traced(&dump.text, args));
     let busiest = replay.visits.iter().max_by_key(|visit| visit.end - visit.start);
     let Some(visit) = busiest else { return Vec::new() };
     let name = replay.program.computation_name(visit.computation);
@@ -189,18 +208,16 @@ pub fn whole_graph(dump: &Dump, args: &Args) -> Vec<Line> {
     lines
 }
 
-/// Going from the overview to each panel, at the middle of the replay.
-pub fn panels(dump: &Dump, args: &Args) -> Vec<Line> {
-    const VISITS: usize = 3;
-    let page = traced(dump, args);
-    go_to(&page, dump.replay().end() / 2);
-    let line = |(panel, key): (&str, char)| {
-        let before = page.text(DETAILS);
-        let frames = work(&page, 2 * VISITS - 1, 2, &format!("probe.key(index % 2 ? '1' : '{key}')"));
-        assert_ne!(page.text(DETAILS), before, "the panel did not change");
-        page.press("1");
-        let costs: Vec<_> = frames.chunks(4).map(|visit| visit[0] + visit[1]).collect();
-        Line::time(format!("page: {panel}, worst of {VISITS}"), largest(&costs))
+/// Shows each table for the first time, and then sorts the kernels by one column after another.
+pub fn tables(folder: &Path, args: &Args) -> Vec<Line> {
+    let page = traced(folder, args);
+    let show = |(name, key): (&str, char)| {
+        let frames = work(&page, 1, 2, &format!("probe.key('{key}')"));
+        page.wait(&format!("document.querySelector('[aria-label={name}] table')"));
+        Line::time(format!("page: show {name} for the first time"), frames.iter().sum())
     };
-    [("the queue", '2'), ("findings", '3')].map(line).into()
+    let mut lines = Vec::from([("Findings", '4'), ("Memory", '3'), ("Kernels", '2')].map(show));
+    lines.push(response(&page, "page: sort a table", ACTIONS, "probe.sort(index)"));
+    page.wait("document.querySelector('[aria-sort]')");
+    lines
 }

@@ -5,11 +5,11 @@
 //! - **Inputs.** Every dump under the given folders is unpacked to plain text in a temporary folder, so it is
 //!   read from the page cache. Its binary form is what protoc makes of it, and its gzipped form is at level 6.
 //! - **Peers** run in the same row on the same file: C++ `protoc --encode` with our `proto/`, which only parses,
-//!   and Graphviz's dot with its fastest settings.
+//!   Graphviz's dot with its fastest settings, and what `with_jax.py` has JAX do.
 //! - **Times** are wall-clock, and the median of `--runs`. A command's includes the start of its process. Its
 //!   memory is the peak resident set, from GNU time.
 //! - **The page** is headless at 1440 × 900 without a GPU, so the main thread also rasterises the canvases. It
-//!   is loaded afresh for each opening. `opening`, `frames` and `layout` say what is measured there.
+//!   is loaded afresh for each opening. Each of the modules here says what is measured there.
 //! - **Rounding** is always against us: our figures and their ratios go up. Targets are held against the
 //!   unrounded figures. A megabyte is 1,000,000 bytes.
 //! - **Targets** for large dumps apply to every dump of 50 MB or more. A missed target doesn't change the exit
@@ -19,6 +19,7 @@
 
 mod cases;
 mod commands;
+mod folders;
 mod formats;
 mod frames;
 mod layout;
@@ -37,7 +38,8 @@ use report::{Line, Report};
 #[derive(Parser)]
 #[command(bin_name = "./dev bench")]
 struct Args {
-    /// Folders with dumps at any depth, or single dumps: text or binary; plain, gzip or xz.
+    /// Folders with dumps at any depth, or single dumps: text or binary; plain, gzip or xz. The largest
+    /// .tar.zst in them is taken as a whole compilation.
     #[arg(default_value = "static/examples")]
     folders: Vec<PathBuf>,
     /// Only these dumps. A case's name is its folder's, or its file's up to the extension.
@@ -64,8 +66,6 @@ enum Row {
     Open,
     /// The same for the binary and the gzipped dump, beside the plain text
     Variants,
-    /// Cost for each megabyte, beside the next smaller transformer
-    Linearity,
     /// WebAssembly memory of page and worker
     Memory,
     /// Memory after ten openings, beside that after three
@@ -76,22 +76,26 @@ enum Row {
     Summary,
     /// A step or a round, drawing included (p95)
     Step,
-    /// Seek, select, switch computation and search (p95)
+    /// Seek, select, change level, focus, switch computation and search (p95)
     Seek,
     /// Main-thread work in a frame, with the whole graph shown (p95)
     Frames,
     /// Layout of the largest computation in wasm, beside Graphviz
     Layout,
-    /// Opening with the modules before and after the pass, beside the dump alone
-    Companions,
-    /// Findings and explanations
-    Why,
     /// Comparing two dumps, beside opening them
     Compare,
     /// The saved page, beside its dump
     Saved,
-    /// First load of the page, in brotli
-    FirstLoad,
+    /// A compilation's whole folder, beside protoc and XLA's parser; and its tables (p95)
+    Folder,
+    /// Many ranks as one .tar.zst, beside the same as a folder
+    Ranks,
+    /// A folder of 20,000 files
+    ManyFiles,
+    /// A large profile, beside jax.profiler.ProfileData reading the durations of its events
+    Profile,
+    /// All that the page downloads but the examples, in brotli
+    Download,
     /// The other formats, at ten times their largest sample
     Formats,
 }
@@ -102,25 +106,23 @@ impl Row {
     }
 
     fn takes_dumps(self) -> bool {
-        !matches!(self, Self::FirstLoad | Self::Formats)
+        self < Self::Folder
     }
 
     /// Whether it takes this dump when no cases are named.
     fn suits(self, dump: &Dump) -> bool {
         match self {
             Self::Open | Self::Summary | Self::Step => true,
-            Self::Linearity => opening::SERIES.contains(&dump.name()),
             Self::Layout => dump.is_large() || dump.name() == layout::COMPARED_CASE,
             _ => dump.is_large(),
         }
     }
 
-    fn measure(self, dump: &Dump, args: &Args, series: &mut opening::Series) -> Vec<Line> {
+    fn measure(self, dump: &Dump, args: &Args) -> Vec<Line> {
         let runs = args.runs;
         match self {
             Self::Open => opening::open(dump, runs),
             Self::Variants => opening::variants(dump, runs),
-            Self::Linearity => series.add(dump, runs),
             Self::Memory => opening::memory(dump),
             Self::TenOpens => opening::ten_opens(dump),
             Self::LongestTask => frames::longest_task(dump, args),
@@ -129,11 +131,9 @@ impl Row {
             Self::Seek => frames::seek(dump, args),
             Self::Frames => frames::whole_graph(dump, args),
             Self::Layout => layout::layout(dump, runs),
-            Self::Companions => opening::companions(dump, runs),
-            Self::Why => frames::panels(dump, args).into_iter().chain(commands::why(dump, runs)).collect(),
             Self::Compare => vec![opening::compare(dump, runs), commands::diff(dump, runs)],
             Self::Saved => opening::saved(dump, runs),
-            Self::FirstLoad | Self::Formats => unreachable!("these take no dump"),
+            _ => unreachable!("the others take no dump"),
         }
     }
 }
@@ -150,23 +150,33 @@ fn main() -> ExitCode {
     }
     cases.retain(|case| !rows.is_empty() && (args.case.is_empty() || args.case.contains(&case.name)));
 
-    let (mut report, mut series) = (Report::default(), opening::Series::default());
+    let mut report = Report::default();
     // A row that panics has said why, and must not cost the others.
     let mut take = |row: Row, input: &str, measure: &mut dyn FnMut() -> Vec<Line>| {
-        eprintln!("{input}: {}", row.heading());
-        report.add(row, input, catch_unwind(AssertUnwindSafe(measure)).ok());
+        if is_wanted(&row) {
+            eprintln!("{input}: {}", row.heading());
+            report.add(row, input, catch_unwind(AssertUnwindSafe(measure)).ok());
+        }
     };
     for case in &cases {
         let dump = case.unpack();
         for &row in &rows {
             if !args.case.is_empty() || row.suits(&dump) {
-                take(row, &dump.label(), &mut || row.measure(&dump, &args, &mut series));
+                take(row, &dump.label(), &mut || row.measure(&dump, &args));
             }
         }
     }
-    if is_wanted(&Row::FirstLoad) {
-        take(Row::FirstLoad, "the site", &mut opening::first_load);
+    match folders::largest_archive(&args.folders) {
+        Some(archive) => {
+            let name = format!("`{}`", archive.file_name().unwrap().display());
+            take(Row::Folder, &name, &mut || folders::whole(&archive, &args));
+            take(Row::Ranks, &name, &mut || folders::ranks(&archive));
+        }
+        None => eprintln!("There is no .tar.zst in these folders, so whole compilations are left out."),
     }
+    take(Row::ManyFiles, "generated", &mut || folders::many_files(&args));
+    take(Row::Profile, "recorded on the CPU", &mut || folders::profile(&args));
+    take(Row::Download, "the site", &mut opening::download);
     if is_wanted(&Row::Formats) {
         for (name, input) in formats::inputs(&args.folders) {
             take(Row::Formats, &report::input_label(name, input.len() as u64), &mut || {

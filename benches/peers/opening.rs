@@ -2,23 +2,19 @@
 //!
 //! An opening lasts from the time stamp of a real `drop` event to the mark `fusionscope:opened`, which the page
 //! sets after the frame with the graph and the chart. The browser is not polled meanwhile. The drop
-//! comes a second after a pointer move, at which the page fetches and starts its reader. A cold opening has no
+//! comes a second after a pointer move, at which the page starts its worker. A cold opening has no
 //! such move, and lasts from `dragenter`, so it includes that. A saved page's opening starts with its navigation,
 //! and so includes starting the viewer.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 
 use crate::cases::{Dump, megabytes};
 use crate::commands;
 use crate::report::{Line, Target, Unit, median, medians};
-use harness::{DETAILS, Options, Page, site};
+use harness::{Options, Page, entries, site};
 
-/// One model at three depths.
-pub const SERIES: [&str; 3] = ["transformer-2", "transformer-12", "transformer-96"];
 /// What counts as no growth, given the noise.
 const FLAT: Target = Target::Ratio(1.1);
 
@@ -60,7 +56,7 @@ pub fn open(dump: &Dump, runs: u8) -> Vec<Line> {
         page.load("");
         [peer.milliseconds, approached, time_from("dragenter", &page, &[&dump.text])[0]]
     });
-    let target = dump.is_large().then_some(Target::Ratio(0.5));
+    let target = dump.is_large().then_some(Target::Ratio(0.25));
     let lines = [("a second after a pointer move", approached), ("cold, straight after the load", cold)];
     lines.map(|(what, time)| Line::time(what, time).beside(protoc).target(target)).into()
 }
@@ -76,34 +72,17 @@ pub fn variants(dump: &Dump, runs: u8) -> Vec<Line> {
     [("page", in_page), ("`summary`", summary)].into_iter().flat_map(lines).collect()
 }
 
-/// The costs for each megabyte of the last dump of `SERIES`, in the page and on the command line.
-#[derive(Default)]
-pub struct Series(Option<[f64; 2]>);
-
-impl Series {
-    pub fn add(&mut self, dump: &Dump, runs: u8) -> Vec<Line> {
-        let (page, path) = (probed(Options::default()), &dump.text);
-        let times =
-            medians(runs, || [time_opening(&page, path), commands::ours("summary", path, &[]).milliseconds]);
-        let costs = times.map(|time| time / megabytes(path));
-        let smaller = if SERIES.contains(&dump.name()) { self.0.replace(costs) } else { None };
-        let line = |(index, what): (usize, &str)| {
-            let peer = smaller.map(|costs| costs[index]);
-            Line::new(what, costs[index], Unit::MillisecondsPerMegabyte).beside(peer).target(FLAT)
-        };
-        ["page", "`summary`"].into_iter().enumerate().map(line).collect()
-    }
-}
-
-/// WebAssembly memory never shrinks, so its size at the end is its peak.
-pub fn memory(dump: &Dump) -> Vec<Line> {
-    let page = probed(Options::default());
-    reload(&page);
-    time_drop(&page, &[&dump.text]);
+/// Of page and worker. WebAssembly memory never shrinks, so its size at the end is its peak.
+pub fn wasm_megabytes(page: &Page) -> f64 {
     let [own, worker] = ["probe.pageMemory()", "probe.workerMemory"].map(|bytes| page.number(bytes) / 1e6);
     assert!(worker > 0.0, "no worker reported its memory");
-    let what = format!("page ({own:.0} MB) and worker ({worker:.0} MB)");
-    vec![Line::new(what, own + worker, Unit::Megabytes).target(Target::Under(400.0))]
+    own + worker
+}
+
+pub fn memory(dump: &Dump) -> Vec<Line> {
+    let page = probed(Options::default());
+    time_opening(&page, &dump.text);
+    vec![Line::new("page and worker", wasm_megabytes(&page), Unit::Megabytes).target(Target::Under(400.0))]
 }
 
 /// The page holds two modules for a moment when it opens the next, so its memory settles by the third.
@@ -119,22 +98,6 @@ pub fn ten_opens(dump: &Dump) -> Vec<Line> {
         (page.number("probe.pageMemory() + probe.liveWorkerMemory()") + heaps.iter().sum::<f64>()) / 1e6
     });
     vec![Line::new("wasm, live workers and script heap", tenth, Unit::Megabytes).beside(third).target(FLAT)]
-}
-
-pub fn companions(dump: &Dump, runs: u8) -> Vec<Line> {
-    let Some(paths) = dump.with_companions() else { return Vec::new() };
-    let page = probed(Options::default());
-    let [alone, shown, joined] = medians(runs, || {
-        let alone = time_opening(&page, &dump.text);
-        reload(&page);
-        let [shown, joined] = time_drop(&page, &paths);
-        page.wait_for_text(DETAILS, "matches XLA's output");
-        [alone, shown, joined]
-    });
-    vec![
-        Line::time("first picture", shown).beside(alone).target(FLAT),
-        Line::time("until it is checked against XLA's output", joined).beside(alone),
-    ]
 }
 
 pub fn compare(dump: &Dump, runs: u8) -> Line {
@@ -171,23 +134,12 @@ pub fn saved(dump: &Dump, runs: u8) -> Vec<Line> {
     ]
 }
 
-/// At brotli's best setting: the files that the start screen asks for before any input, and all but the examples.
-pub fn first_load() -> Vec<Line> {
-    let (page, site) = (Page::start(), site());
-    page.eval("await new Promise(done => setTimeout(done, 1000))");
-    let file = |path: &str| site.join(if path.is_empty() { "index.html" } else { path });
-    let first: BTreeSet<_> = page.server.requests().iter().map(|request| file(&request.path)).collect();
-    let all = fs::read_dir(&site).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
-    let line = |what: &str, files: BTreeSet<PathBuf>| {
-        let packed = page.scratch("packed");
-        let kilobytes = files.iter().map(|file| {
-            commands::run("brotli", &["--best"], Some(file), Some(&packed));
-            megabytes(&packed) * 1e3
-        });
-        Line::new(format!("{what}, {} files", files.len()), kilobytes.sum(), Unit::Kilobytes)
-    };
-    vec![
-        line("before any input", first).target(Target::Under(500.0)),
-        line("all but the examples", all.collect()),
-    ]
+/// At brotli's best setting. The examples are the site's only folder.
+pub fn download() -> Vec<Line> {
+    let packed = tempfile::NamedTempFile::new().unwrap();
+    let kilobytes = entries(&site()).into_iter().filter(|path| path.is_file()).map(|file| {
+        commands::run("brotli", &["--best"], Some(&file), Some(packed.path()));
+        megabytes(packed.path()) * 1e3
+    });
+    vec![Line::new("all files", kilobytes.sum(), Unit::Kilobytes).target(Target::Under(1000.0))]
 }

@@ -99,6 +99,10 @@ window.probe = (() => {
     search: text => set("Search", text, "input"),
     choose: (label, index) => set(label, (index + find(`[aria-label="${label}"]`).length) % find(`[aria-label="${label}"]`).length, "change"),
     follow: fragment => (location.hash = fragment),
+    sort(index) {
+      const headings = document.querySelectorAll("[aria-label=Kernels] th button");
+      headings[index % headings.length].click();
+    },
     wheel(deltaY, ctrlKey) {
       const canvas = find("[aria-label=Graph] canvas");
       this.middle ??= (({ x, y, width, height }) => ({ clientX: x + width / 2, clientY: y + height / 2 }))(canvas.getBoundingClientRect());

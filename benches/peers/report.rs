@@ -10,7 +10,6 @@ pub enum Unit {
     Milliseconds,
     Kilobytes,
     Megabytes,
-    MillisecondsPerMegabyte,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +64,6 @@ impl fmt::Display for Unit {
             Self::Milliseconds => "ms",
             Self::Kilobytes => "KB",
             Self::Megabytes => "MB",
-            Self::MillisecondsPerMegabyte => "ms/MB",
         })
     }
 }

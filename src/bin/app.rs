@@ -1,4 +1,4 @@
-//! The page.
+//! The page and its worker.
 
 fn main() {
     #[cfg(target_arch = "wasm32")]

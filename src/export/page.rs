@@ -42,32 +42,25 @@ Promise.all([unpack("script").then(it => it.text()), unpack("module").then(it =>
 });
 "#;
 
-/// One of the files that Trunk builds: wasm-bindgen's script and the WebAssembly module, for page and worker.
+/// One of the files that Trunk builds: wasm-bindgen's script and the WebAssembly module. Page and worker share them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
     Script,
     Module,
-    WorkerScript,
-    WorkerModule,
 }
 
 impl Part {
-    pub const ALL: [Self; 4] = [Self::Script, Self::Module, Self::WorkerScript, Self::WorkerModule];
+    pub const ALL: [Self; 2] = [Self::Script, Self::Module];
 
     /// The id of the element that has its address.
     pub fn id(self) -> &'static str {
-        ["script", "module", "worker-script", "worker-module"][self as usize]
-    }
-
-    /// How its file's name ends.
-    pub fn suffix(self) -> &'static str {
-        if matches!(self, Self::Script | Self::WorkerScript) { ".js" } else { "_bg.wasm" }
+        ["script", "module"][self as usize]
     }
 }
 
 /// The built page: each [`Part`] in order, gzipped.
 #[derive(Default)]
-pub struct Viewer(pub [Vec<u8>; 4]);
+pub struct Viewer(pub [Vec<u8>; 2]);
 
 /// What a saved page holds.
 #[derive(Serialize, Deserialize)]

@@ -3,9 +3,9 @@
 use std::io::{Cursor, Read};
 
 use bstr::ByteSlice;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Serialize};
 
+use super::unicode::decoded;
 use super::{Problem, unpack};
 use crate::formats::dump::survey::Survey;
 use crate::formats::{self, Content, Format, Heading, Modules, RuntimeKind, others};
@@ -36,7 +36,7 @@ pub struct Opened<'a> {
 impl<'a> Opened<'a> {
     /// Reads the head of a file that isn't compressed.
     pub fn new(source: &'a mut dyn Read) -> Result<Self, Problem> {
-        let mut text = decoded(source);
+        let mut text = decoded(source)?;
         let head = unpack::head_of(&mut text, formats::HEAD_BYTES)?;
         if head.trim_ascii().is_empty() && head.len() < formats::HEAD_BYTES {
             return Err(Problem::Empty);
@@ -114,10 +114,5 @@ fn first_bytes(head: &[u8]) -> String {
 pub fn read_text(source: &mut dyn Read) -> Result<String, Problem> {
     /// Anything further down a file is not code that someone wrote.
     const SOURCE_BYTES: usize = 16 << 20;
-    Ok(String::from_utf8_lossy(&unpack::head_of(&mut decoded(source), SOURCE_BYTES)?).into_owned())
-}
-
-/// UTF-8 for a text with a byte order mark, and any other bytes as they are.
-fn decoded(source: &mut dyn Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+    Ok(String::from_utf8_lossy(&unpack::head_of(&mut decoded(source)?, SOURCE_BYTES)?).into_owned())
 }

@@ -8,6 +8,7 @@ mod kind;
 mod meter;
 pub mod names;
 mod problem;
+mod unicode;
 mod unpack;
 mod walk;
 mod zstd;

@@ -63,7 +63,8 @@ pub fn place(place: &Place) -> String {
         Phase::Rematerialised => ", recomputed",
         Phase::Plain | Phase::Forward => "",
     };
-    let scope = if place.part.is_empty() { format!("{}{phase}", place.scope) } else { place.part.clone() };
+    let scope =
+        if place.part.is_empty() { without_callers(&place.scope) + phase } else { place.part.clone() };
     let parts = [scope.trim_start_matches(", "), &place.line];
     let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ");
     if place.is_borrowed && (place.part.is_empty() || !place.line.is_empty()) {
@@ -71,6 +72,20 @@ pub fn place(place: &Place) -> String {
     } else {
         text
     }
+}
+
+/// Flax gives each method of a module a scope, as in `Op/Op.apply/Op.dot`. The innermost says enough.
+fn without_callers(scope: &str) -> String {
+    let mut names: Vec<&str> = Vec::new();
+    for name in scope.split('/') {
+        if let Some((module, method)) = name.split_once('.')
+            && method.starts_with(|it: char| it.is_ascii_lowercase() || it == '_')
+        {
+            names.pop_if(|outer| outer.split('.').next() == Some(module));
+        }
+        names.push(name);
+    }
+    names.join("/")
 }
 
 /// The titles of the cells that a folded row starts with.

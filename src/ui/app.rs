@@ -81,7 +81,7 @@ fn listen(store: &Store, set_dragging: UseStateSetter<bool>) -> Vec<EventListene
         let options = EventListenerOptions::enable_prevent_default();
         listeners.push(EventListener::new_with_options(&window(), kind, options, handle));
     }
-    // The worker's code is not fetched before the user does something, so that the start screen comes first.
+    // The worker is not started before the user does something, so that the start screen comes first.
     for kind in ["pointerover", "keydown", "dragenter"] {
         let store = store.clone();
         listeners.push(EventListener::once(&window(), kind, move |_| store.prepare()));

@@ -1,26 +1,25 @@
-//! The page's own scripts and modules, whether they lie beside it or are packed inside it.
+//! The page's own script and module, whether they lie beside it or are packed inside it.
 
 use gloo::utils::document;
 
 use super::browser;
 use crate::export::page::{self, Part, Viewer};
 
-/// A hash of the sources. A worker's first message is its own, so a page never works with another build's.
-pub const BUILD: &str = env!("FUSIONSCOPE_BUILD");
+/// Where a part is fetched from.
+fn address(part: Part) -> Option<String> {
+    let element = document().get_element_by_id(part.id())?;
+    element.get_attribute("href").or(element.get_attribute("src"))
+}
 
 /// Whether the page is one HTML file, without a site around it.
 pub fn is_one_file() -> bool {
-    document().get_element_by_id(Part::WorkerModule.id()).is_some()
+    // There the parts are links. Their addresses are too long to be worth reading for this.
+    document().get_element_by_id(Part::Script.id()).is_some_and(|element| element.has_attribute("href"))
 }
 
 /// The bytes of a part: gzipped if the page is one file, and plain otherwise.
 async fn stored(part: Part) -> Option<Vec<u8>> {
-    let address = match document().get_element_by_id(part.id()) {
-        Some(element) => element.get_attribute("href").or(element.get_attribute("src"))?,
-        // Trunk puts no hash in a worker's names. The query keeps an older build's out of the cache's answer.
-        None => format!("worker{}?{BUILD}", part.suffix()),
-    };
-    browser::fetch_own(&address).await
+    browser::fetch_own(&address(part)?).await
 }
 
 pub async fn load(part: Part) -> Option<Vec<u8>> {

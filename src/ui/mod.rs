@@ -33,11 +33,12 @@ mod widgets;
 mod workbench;
 mod worker;
 
-pub use self::worker::serve;
-
-/// Runs the page.
+/// Runs the page, or its worker, which has the same code.
 pub fn start() {
     worker::reserve_heap();
+    if web_sys::window().is_none() {
+        return worker::serve();
+    }
     let root = gloo::utils::document().get_element_by_id("app").expect("the page has an `app` element");
     yew::set_custom_panic_hook(Box::new(|panic| notices::show_crash(&panic.to_string())));
     notices::watch_for_traps();

@@ -50,7 +50,7 @@ fn block(store: &Store, name: &str, block: Block, (first_rows, is_wide): (usize,
         Block::Paragraph(text) => html! { <p>{ prose(store, &text) }</p> },
         Block::Code(text) => html! { <pre tabindex="0">{ text }</pre> },
         Block::Fields(fields) => html! {
-            <dl>{ for fields.iter().map(|(label, value)| html! { <><dt>{label}</dt><dd>{prose(store, value)}</dd></> }) }</dl>
+            <dl>{ for fields.iter().map(|(label, value)| html! { <div><dt>{label}</dt><dd>{prose(store, value)}</dd></div> }) }</dl>
         },
         Block::List(items) => table(Table {
             columns: Vec::new(),

@@ -120,7 +120,13 @@ impl ModelLevel {
         let child = pane
             .current_node(compilation)
             .and_then(|node| child_index(compilation, self.key.part, self.key.stage, node));
-        let lit = child.map(|child| compilation.parts()[self.key.part].children[child]);
+        // A comparison opens after the last round, whose light would pass for the colour of a change.
+        let is_result = self.key.colouring == Colouring::Change && pane.cursor >= compilation.end_of_pass();
+        let lit = if is_result {
+            None
+        } else {
+            child.map(|child| compilation.parts()[self.key.part].children[child])
+        };
         LevelMarks {
             kernels: self.cards.iter().map(|card| card.kernels_at(pane.cursor.step)).collect(),
             lit: self.cards.iter().position(|card| Some(card.part) == lit),

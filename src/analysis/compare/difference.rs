@@ -206,7 +206,7 @@ impl Differences {
         difference.occurrences.push(nodes);
     }
 
-    pub fn ranked(self, measure: &dyn Fn(&[Both<Vec<NodeId>>]) -> Option<Both<f64>>) -> Vec<Difference> {
+    pub fn ranked(self, measure: impl Fn(&[Both<Vec<NodeId>>]) -> Option<Both<f64>>) -> Vec<Difference> {
         let mut differences: Vec<_> = self.0.into_values().collect();
         for difference in &mut differences {
             difference.measured = measure(&difference.occurrences);

@@ -94,7 +94,7 @@ impl Comparison {
                 Both::from_fn(|side| indices[side].iter().map(|&index| &kernels[side][index]).collect());
             comparison.add(&KernelSet { timelines, matching: &matching, kernels }, &mut differences);
         }
-        comparison.differences = differences.ranked(&measure);
+        comparison.differences = differences.ranked(measure);
         if comparison.is_related()
             && !comparison.is_same()
             && let Some(replays) = Both::try_from_fn(|side| sides[side].replay())

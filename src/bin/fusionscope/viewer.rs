@@ -12,7 +12,7 @@ use crate::{Result, Status, step_or_end};
 
 /// The page that `build.rs` was given, if any.
 pub fn built_in() -> Result<Viewer> {
-    let parts: [&[u8]; 4] = include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
+    let parts: [&[u8]; 2] = include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
     if parts[0].is_empty() {
         return Err("this build has no viewer in it. Run the same `cargo install` again with `--features viewer`, or \
                     `./dev build` in a checkout for target/release/fusionscope."

@@ -10,6 +10,8 @@ use crate::layout::{Point, Rect};
 use crate::picture::{Align, Colour, Font, Surface, Svg, Text, Theme};
 
 const MARGIN: u32 = 12;
+/// There is room for half of the last label.
+const RIGHT_MARGIN: u32 = 22;
 const KEY_HEIGHT: u32 = 26;
 const LEFT_LABELS: u32 = 63;
 const BOTTOM_LABELS: u32 = 32;
@@ -30,7 +32,7 @@ pub struct Axes {
 fn context(surface: &mut dyn Surface, size: (u32, u32), x: Axis, y: Axis) -> Context<'_> {
     let root = Backend { surface, size }.into_drawing_area();
     let mut builder = ChartBuilder::on(&root);
-    builder.margin(MARGIN).margin_top(KEY_HEIGHT).margin_bottom(MARGIN / 2);
+    builder.margin(MARGIN).margin_right(RIGHT_MARGIN).margin_top(KEY_HEIGHT).margin_bottom(MARGIN / 2);
     builder.y_label_area_size(LEFT_LABELS).x_label_area_size(BOTTOM_LABELS);
     builder.build_cartesian_2d(x, y).expect("a surface doesn't fail")
 }

@@ -8,7 +8,9 @@ use crate::view::graph::Region;
 
 /// The labels of the last scene, each at the middle one of its boxes. Those of the largest regions come first.
 #[derive(Default)]
-pub struct Regions(Option<(Scene, Vec<(String, Point, Font)>)>);
+pub struct Regions(Option<(Scene, Vec<Label>)>);
+
+type Label = (String, Point, Font);
 
 impl Regions {
     pub fn draw(&mut self, surface: &mut dyn Surface, theme: &Theme, scene: &Scene, camera: &Camera) {

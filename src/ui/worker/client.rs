@@ -6,7 +6,7 @@ use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::future::RemoteHandle;
 use futures::{FutureExt, StreamExt};
 use gloo::events::{EventListener, EventListenerOptions};
-use js_sys::{Array, Uint8Array, WebAssembly};
+use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, MessageEvent, Url};
 use yew::Callback;
@@ -24,9 +24,8 @@ onmessage = event => wasm_bindgen.initSync({ module: event.data });
 onmessageerror = reportError;";
 
 thread_local! {
-    /// The worker's script as an address, and its compiled module. Workers share the code, and what the browser
-    /// has learnt about making it fast.
-    static CODE: RefCell<Option<(String, JsValue)>> = const { RefCell::new(None) };
+    /// The address of the page's own script, with [`BOOT`] after it.
+    static SCRIPT: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
 /// A worker that is starting, or has started. Dropping it ends it.
@@ -40,18 +39,12 @@ pub struct Worker {
     _listeners: [EventListener; 3],
 }
 
-async fn code() -> Option<(String, JsValue)> {
-    if let Some(code) = CODE.with_borrow(Clone::clone) {
-        return Some(code);
+async fn script() -> Option<String> {
+    if SCRIPT.with_borrow(Option::is_none) {
+        let script = [&assets::load(Part::Script).await?, BOOT].concat();
+        SCRIPT.set(Url::create_object_url_with_blob(&browser::blob(&script, "text/javascript")).ok());
     }
-    let (script, module) =
-        futures::future::join(assets::load(Part::WorkerScript), assets::load(Part::WorkerModule)).await;
-    let module = WebAssembly::compile(&Uint8Array::from(&module?[..])).await.ok()?;
-    let script =
-        Url::create_object_url_with_blob(&browser::blob(&[&script?, BOOT].concat(), "text/javascript"))
-            .ok()?;
-    CODE.set(Some((script.clone(), module.clone())));
-    Some((script, module))
+    SCRIPT.with_borrow(Clone::clone)
 }
 
 impl Worker {
@@ -63,9 +56,9 @@ impl Worker {
     }
 
     async fn new() -> Option<Self> {
-        let (script, module) = code().await?;
-        let worker = web_sys::Worker::new(&script).ok()?;
-        worker.post_message(&module).ok()?;
+        let worker = web_sys::Worker::new(&script().await?).ok()?;
+        // The page and all workers share the compiled code, and what the browser has learnt about making it fast.
+        worker.post_message(&wasm_bindgen::module()).ok()?;
         let (sender, messages) = unbounded();
         let listen = |kind| {
             let (sender, options) = (sender.clone(), EventListenerOptions::enable_prevent_default());
@@ -77,8 +70,8 @@ impl Worker {
         };
         let mut worker =
             Self { _listeners: ["message", "messageerror", "error"].map(listen), worker, messages };
-        let greeting = worker.messages.next().await??.as_string()?;
-        (greeting == assets::BUILD).then_some(worker)
+        let _greeting = worker.messages.next().await??;
+        Some(worker)
     }
 
     /// Has a task done, and passes on each reply up to the last.

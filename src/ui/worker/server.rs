@@ -7,10 +7,9 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::blob_file::BlobFile;
-use super::{decode, encode, reserve_heap};
+use super::{decode, encode};
 use crate::compilation::{Reply, Task};
 use crate::input::File;
-use crate::ui::assets::BUILD;
 
 /// The page draws each report, and shares the processor with us.
 const PROGRESS_INTERVAL_MS: f64 = 100.0;
@@ -21,11 +20,10 @@ fn scope() -> DedicatedWorkerGlobalScope {
 
 /// Answers requests from now on.
 pub fn serve() {
-    reserve_heap();
     let listener =
         Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| answer(event.data().unchecked_into()));
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-    scope().post_message(&BUILD.into()).expect("text can be posted");
+    scope().post_message(&"ready".into()).expect("text can be posted");
 }
 
 fn send(reply: &Reply) {

@@ -5,6 +5,8 @@ mod loops;
 
 use std::path::Path;
 
+use fusionscope::compilation::Place;
+use fusionscope::report::stage;
 use serde_json::{Value, json};
 
 use crate::support::drops::run_on;
@@ -107,4 +109,11 @@ fn a_compiled_functions_name_leads_to_all_the_kernels_that_share_it() {
     }
     assert!(expected.len() > 2);
     assert_eq!(found, expected);
+}
+
+#[test]
+fn a_place_names_only_the_innermost_method_of_a_module() {
+    let shown = |scope: &str| stage::place(&Place { scope: scope.to_owned(), ..Place::default() });
+    assert_eq!(shown("layer/Op_0/Op_0.apply/Op_0.dot"), "layer/Op_0.dot");
+    assert_eq!(shown("h/h.3/h.N/mlp"), "h/h.3/h.N/mlp");
 }

@@ -72,7 +72,7 @@ fn findings_fold_equal_layers() {
     assert_eq!(rows("Most duplicated"), ["layer_N/norm · model.py:3 | scale.0 f32[256] | 2 | 2 | round 1"]);
     assert_eq!(
         rows("Largest fusions")[0],
-        "layer_N/mlp · model.py:7 | fusion.10 f32[256] | 2 | 2 | 4 KiB | negate, tanh"
+        "layer_N/mlp · model.py:7 | fusion.10 f32[256] | 2 | 2 | 2 KiB | negate, tanh"
     );
     assert_eq!(rows("Kernels by computation"), ["main | 10 | 8 | 6 µs"]);
     assert_eq!(rows("By source line")[0], "model.py:8 | 10 KiB | 4");

@@ -1,6 +1,0 @@
-//! The page's worker.
-
-fn main() {
-    #[cfg(target_arch = "wasm32")]
-    fusionscope::ui::serve();
-}
