@@ -1,5 +1,6 @@
 //! Many short lists in one allocation, and the walk over a graph that such lists make.
 
+use std::cmp::Ordering;
 use std::ops::{Index, IndexMut, Range};
 
 use serde::{Deserialize, Serialize};
@@ -34,7 +35,7 @@ impl<T: Copy> Lists<T> {
 impl<T> Index<u32> for Lists<T> {
     type Output = [T];
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, index: u32) -> &[T] {
         &self.items[span(&self.starts, index as usize)]
     }
@@ -56,7 +57,7 @@ pub fn accumulate(counts: &mut [u32]) {
 }
 
 /// The `index`th of the ranges that begin at `starts`.
-#[inline]
+#[inline(always)]
 pub fn span(starts: &[u32], index: usize) -> Range<usize> {
     starts[index] as usize..starts[index + 1] as usize
 }
@@ -90,14 +91,66 @@ pub type Ordered<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 
 /// The items by falling key, with equal ones in their given order.
 pub fn ranked<T>(items: Vec<T>, key: impl Fn(&T) -> f64) -> Vec<T> {
-    let order = falling_order(&items.iter().map(key).collect::<Vec<_>>());
-    let mut items: Vec<_> = items.into_iter().map(Some).collect();
-    order.into_iter().filter_map(|index| items[index].take()).collect()
+    let mut keyed: Vec<_> = items.into_iter().map(|item| (key(&item), item)).collect();
+    keyed.arrange_by(|a, b| b.0.total_cmp(&a.0));
+    keyed.into_iter().map(|(_, item)| item).collect()
 }
 
-/// Not generic, so that the page holds one copy of the sort.
-fn falling_order(keys: &[f64]) -> Vec<usize> {
-    let mut order: Vec<_> = (0..keys.len()).collect();
-    order.sort_unstable_by(|&a, &b| keys[b].total_cmp(&keys[a]).then(a.cmp(&b)));
-    order
+/// Stable sorts that share their code. Each use of a slice's own sort adds 5 KB to the page, so those are kept for
+/// the hottest loops.
+pub trait Arrange<T> {
+    fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+
+    fn arrange_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        self.arrange_by(|a, b| key(a).cmp(&key(b)));
+    }
+
+    fn arrange(&mut self)
+    where
+        T: Ord,
+    {
+        self.arrange_by(T::cmp);
+    }
+}
+
+impl<T> Arrange<T> for [T] {
+    fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        for (a, b) in swaps(self.len(), &|a, b| compare(&self[a], &self[b])) {
+            self.swap(a, b);
+        }
+    }
+}
+
+/// The swaps that sort `count` items.
+#[inline(never)]
+fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
+    let (mut sources, mut swaps) = (Vec::from_iter(0..count), Vec::new());
+    sources.sort_by(|&a, &b| compare(a, b));
+    for start in 0..count {
+        // The item that was at `start` is handed along its cycle. A place that is settled is its own source.
+        let mut place = start;
+        while let source = std::mem::replace(&mut sources[place], place)
+            && source != start
+        {
+            swaps.push((place, source));
+            place = source;
+        }
+    }
+    swaps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_short_list_is_arranged_as_the_standard_sort_does_it() {
+        for digits in 0..4_u32.pow(6) {
+            let mut ours = Vec::from_iter((0..6).map(|place| (digits >> (2 * place) & 3, place)));
+            let mut standard = ours.clone();
+            ours.arrange_by_key(|item| item.0);
+            standard.sort_by_key(|item| item.0);
+            assert_eq!(ours, standard);
+        }
+    }
 }

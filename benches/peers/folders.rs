@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use fusionscope::compilation::Compilation;
 use fusionscope::input::names::{self, Point};
 use tempfile::TempDir;
 
@@ -18,8 +19,8 @@ use harness::{Options, Page, in_repository};
 
 const MANY_FILES: usize = 20_000;
 
-pub fn largest_archive(folders: &[PathBuf]) -> Option<PathBuf> {
-    let archives = files_under(folders).filter(|path| text(path).ends_with(".tar.zst"));
+pub fn largest_archive(folders: &[PathBuf], ending: &str) -> Option<PathBuf> {
+    let archives = files_under(folders).filter(|path| text(path).ends_with(ending));
     archives.max_by(|a, b| megabytes(a).total_cmp(&megabytes(b)))?.canonicalize().ok()
 }
 
@@ -35,7 +36,7 @@ fn unpacked(archive: &Path) -> TempDir {
 
 /// Runs a command of `with_jax.py`, and gives its milliseconds.
 fn with_jax(command: &str, paths: &[&PathBuf]) -> f64 {
-    let mut python = Command::new(in_repository(".tools/python/bin/python"));
+    let mut python = Command::new(in_repository(".tools/peers/bin/python"));
     python.arg(in_repository("benches/peers/with_jax.py")).arg(command).args(paths);
     let output = python.env("JAX_PLATFORMS", "cpu").output().expect("./dev bench installs JAX");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -57,11 +58,14 @@ pub fn whole(archive: &Path, args: &Args) -> Vec<Line> {
         let at_point = files.iter().filter(is_module).filter(|path| names::point(text(path)) == point);
         at_point.max_by(|a, b| megabytes(a).total_cmp(&megabytes(b))).unwrap()
     });
+    let compilation = Compilation::read("dump", &mut fs::File::open(dump).unwrap()).unwrap().remove(0);
+    let log = &compilation.replay().unwrap().log;
+    let producer = &log.strings[log.steps[log.steps.len() / 2].producer()];
     let [peers, ready, kernels, findings, explain] = medians(args.runs, || {
         let ours = |command, rest: &[&str]| commands::ours(command, folder, rest).milliseconds;
         let peers = commands::protoc("--encode", dump, None).milliseconds + with_jax("parse", &modules);
         let ready = time_ready(&page, folder);
-        [peers, ready, ours("kernels", &[]), ours("findings", &[]), ours("explain", &["fusion.1"])]
+        [peers, ready, ours("kernels", &[]), ours("findings", &[]), ours("explain", &[producer])]
     });
     let line = |what, time, most| Line::time(what, time).beside(peers).target(Target::Ratio(most));
     let mut lines = vec![
@@ -95,23 +99,20 @@ pub fn ranks(archive: &Path) -> Vec<Line> {
     [0..4, 4..16].map(line).into()
 }
 
-/// An example among what XLA writes when it dumps every pass of many small modules.
-pub fn many_files(args: &Args) -> Vec<Line> {
-    let page = probed(Options::default());
-    let example = in_repository("static/examples/attention/dump.txt.gz");
-    page.write("many/module_0000.jit_attention.priority_fusion_dump.txt.gz", fs::read(example).unwrap());
-    for index in 1..MANY_FILES {
-        let (module, pass) = (1 + index / 100, index % 100);
-        page.write(
-            &format!("many/module_{module:04}.jit_f.{pass:04}.simplification.after_algsimp.before_dce.txt"),
-            "HloModule jit_f\n\nENTRY main {\n  x = f32[8] parameter(0)\n  ROOT y = f32[8] negate(x)\n}\n",
-        );
+/// Copies of a compilation for which XLA dumped every pass, each under another number.
+pub fn many_files(archive: &Path, args: &Args) -> Vec<Line> {
+    let (one, page) = (unpacked(archive), probed(Options::default()));
+    let files = Vec::from_iter(files_under(&[one.path().into()]));
+    for (index, file) in files.iter().cycle().take(MANY_FILES.next_multiple_of(files.len())).enumerate() {
+        let name = text(file.strip_prefix(one.path()).unwrap());
+        let copy = name.replace("module_", &format!("module_{}", 1 + index / files.len()));
+        page.write(&format!("many/{copy}"), fs::read(file).unwrap());
     }
     let folder = page.scratch("many");
-    let [in_page, summary] = medians(args.runs, || {
-        [time_ready(&page, &folder), commands::ours("summary", &folder, &[]).milliseconds]
+    let [in_page, kernels] = medians(args.runs, || {
+        [time_ready(&page, &folder), commands::ours("kernels", &folder, &[]).milliseconds]
     });
-    vec![Line::time("page", in_page).target(Target::Under(3000.0)), Line::time("`summary`", summary)]
+    vec![Line::time("page", in_page).target(Target::Under(3000.0)), Line::time("`kernels`", kernels)]
 }
 
 pub fn profile(args: &Args) -> Vec<Line> {

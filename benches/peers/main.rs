@@ -27,7 +27,7 @@ mod opening;
 mod report;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
@@ -39,7 +39,7 @@ use report::{Line, Report};
 #[command(bin_name = "./dev bench")]
 struct Args {
     /// Folders with dumps at any depth, or single dumps: text or binary; plain, gzip or xz. The largest
-    /// .tar.zst in them is taken as a whole compilation.
+    /// .tar.zst in them is taken as a whole compilation, and the largest -all.tar.zst as one with every pass.
     #[arg(default_value = "static/examples")]
     folders: Vec<PathBuf>,
     /// Only these dumps. A case's name is its folder's, or its file's up to the extension.
@@ -166,15 +166,20 @@ fn main() -> ExitCode {
             }
         }
     }
-    match folders::largest_archive(&args.folders) {
-        Some(archive) => {
-            let name = format!("`{}`", archive.file_name().unwrap().display());
-            take(Row::Folder, &name, &mut || folders::whole(&archive, &args));
-            take(Row::Ranks, &name, &mut || folders::ranks(&archive));
+    type Measure = fn(&Path, &Args) -> Vec<Line>;
+    let of_archives: [(Row, &str, Measure); 3] = [
+        (Row::Folder, ".tar.zst", folders::whole),
+        (Row::Ranks, ".tar.zst", |archive, _| folders::ranks(archive)),
+        (Row::ManyFiles, "-all.tar.zst", folders::many_files),
+    ];
+    for (row, ending, measure) in of_archives.into_iter().filter(|it| is_wanted(&it.0)) {
+        match folders::largest_archive(&args.folders, ending) {
+            Some(path) => {
+                take(row, &path.file_name().unwrap().to_string_lossy(), &mut || measure(&path, &args))
+            }
+            None => eprintln!("There is no *{ending} in these folders, so a table is left out."),
         }
-        None => eprintln!("There is no .tar.zst in these folders, so whole compilations are left out."),
     }
-    take(Row::ManyFiles, "generated", &mut || folders::many_files(&args));
     take(Row::Profile, "recorded on the CPU", &mut || folders::profile(&args));
     take(Row::Download, "the site", &mut opening::download);
     if is_wanted(&Row::Formats) {

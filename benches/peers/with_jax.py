@@ -13,7 +13,7 @@ PROFILE_BYTES = 210e6
 
 def parse(*modules):
     for module in modules:
-        xla_client._xla.hlo_module_from_text(Path(module).read_text())
+        xla_client.hlo.hlo_module_from_text(Path(module).read_text())
 
 
 def read_events(profile):

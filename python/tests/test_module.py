@@ -109,7 +109,7 @@ def test_a_comparison_is_of_the_two_that_were_loaded():
         "jit_two_kernels",
     ]
     comparison.save("report.md")
-    assert "B has 1 kernel more than A" in Path("report.md").read_text()
+    assert "B launches one kernel more than A" in Path("report.md").read_text()
 
     for name in ["attention", "layer-norm"]:
         shutil.copytree(EXAMPLES / name, Path("both", name))

@@ -64,5 +64,5 @@ def test_two_viewers_in_one_notebook_work_and_give_nothing_away(browser, monkeyp
     wait_for("footer", "107 steps")
     browser.switch_to.parent_frame()
     browser.switch_to.frame(1)
-    wait_for("[aria-label=Details]", "B has 1 kernel more than A")
+    wait_for("[aria-label=Details]", "B launches one kernel more than A")
     assert browser.current_url == page.as_uri()

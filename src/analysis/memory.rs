@@ -2,13 +2,16 @@
 
 use super::repeats::{Repeat, Repeats};
 use super::verdict::Verdict;
+use super::writers::writers_of_part;
 use crate::compilation::{Allocated, Compilation};
-use crate::program::{AllocationKind, Buffer, Kind, LiveBuffer};
+use crate::lists::ranked;
+use crate::program::{AllocationKind, Buffer, Kind, LiveBuffer, NodeId, Program, ShapeId, ShapeKind};
 
 pub struct Live<'a> {
     pub buffer: &'a Buffer,
     /// Those of its bytes that no other buffer of the list counts.
     pub bytes: u64,
+    pub shape: ShapeId,
     pub purpose: Purpose<'a>,
 }
 
@@ -18,8 +21,10 @@ pub enum Purpose<'a> {
         is_donated: bool,
     },
     Constant,
-    /// The table of pointers of a tuple, or a value that control flow hands on.
-    Bookkeeping,
+    /// A tuple's table of pointers.
+    Tuple,
+    /// What a loop carries from trip to trip, or a branch hands on.
+    State,
     Computed(Verdict<'a>),
 }
 
@@ -47,23 +52,40 @@ pub fn live_at(compilation: &Compilation, moment: u32) -> Vec<Repeat<Live<'_>>> 
     let (stage, mut repeats) = (compilation.last(), Repeats::new(compilation, compilation.end()));
     for LiveBuffer { buffer, bytes } in memory.live_at(moment) {
         let allocation = memory.allocations[buffer.allocation as usize];
-        let (Some(node), false) = (nodes[buffer.instruction.index()], allocation.is_on_host()) else {
+        let (Some(mut node), false) = (nodes[buffer.instruction.index()], allocation.is_on_host()) else {
             continue;
         };
+        let shape = part_of_shape(stage.program(), node, &buffer.index);
         let purpose = match stage.program().kind(node) {
             Kind::Parameter(_) if allocation.parameter.is_some() => {
                 Purpose::Argument { is_donated: allocation.kind() == AllocationKind::Donated }
             }
             Kind::Constant => Purpose::Constant,
-            Kind::Parameter(_) | Kind::Tuple | Kind::ControlFlow => Purpose::Bookkeeping,
+            _ if matches!(stage.program().shapes[shape].kind, ShapeKind::Tuple(_)) => Purpose::Tuple,
+            Kind::Parameter(_) | Kind::Tuple | Kind::ControlFlow => {
+                // XLA files it under the loop, but the kernel that writes it says what it is.
+                let found = ranked(writers_of_part(stage, node, &buffer.index), |writer| writer.1);
+                node = found.first().map_or(node, |writer| writer.0.node);
+                Purpose::State
+            }
             _ => Purpose::Computed(Verdict::of_output(compilation, node, buffer.bytes)),
         };
         let cause = if let Purpose::Computed(verdict) = purpose { Some(verdict.cause()) } else { None };
         repeats.add(
             node,
-            (bytes, allocation.kind() == AllocationKind::Donated, cause),
-            Live { buffer, bytes, purpose },
+            (bytes, shape, allocation.kind() == AllocationKind::Donated, cause),
+            Live { buffer, bytes, shape, purpose },
         );
     }
     repeats.ranked(|repeat| repeat.finding.bytes as f64 * repeat.nodes.len() as f64)
+}
+
+fn part_of_shape(program: &Program, node: NodeId, indices: &[u32]) -> ShapeId {
+    let mut shape = program.instructions[node].shape;
+    for &index in indices {
+        if let ShapeKind::Tuple(parts) = &program.shapes[shape].kind {
+            shape = parts.get(index as usize).copied().unwrap_or(shape);
+        }
+    }
+    shape
 }

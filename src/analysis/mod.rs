@@ -11,4 +11,4 @@ pub mod progress;
 pub mod repeats;
 pub mod search;
 pub mod verdict;
-mod writers;
+pub mod writers;

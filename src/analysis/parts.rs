@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use super::kernels::measured_micros;
+use super::writers::writers;
 use crate::compilation::{Compilation, Stage};
 use crate::parts::{PartId, PartKind};
-use crate::program::{Family, NodeId, Total};
+use crate::program::{Family, Kind, NodeId, Total};
 use crate::replay::{StageId, Time};
 
 /// The children of one part. Costs are those of the last stage, in one run of the program.
@@ -29,7 +30,7 @@ pub struct PartCost {
     pub is_odd: bool,
 }
 
-/// From one part to a later one, by their places on the level. The bytes are what the later one's kernels read.
+/// From one part to a later one, by their places on the level. The later one's kernels read these bytes of what the earlier one's write.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Flow {
     pub from: usize,
@@ -43,19 +44,21 @@ impl Level {
         let mut parts: Vec<_> =
             tree[parent].children.iter().map(|&part| PartCost { part, ..PartCost::default() }).collect();
         let index = |stage: &Stage, node| child_index(compilation, parent, stage.id(), node);
-        // Which parts are joined is taken from the first stage, so that the picture stays as later files join.
+        // An argument or a constant lies in the first part that uses it, but doesn't come from there.
+        let is_given = |node| match first.program().kind(node) {
+            Kind::Parameter(_) => first.program().entry == Some(first.program().computation_of(node)),
+            kind => kind == Kind::Constant,
+        };
         let mut flows = vec![None; parts.len() * parts.len()];
         let count = parts.len();
         for (to, cost) in parts.iter_mut().enumerate() {
             for &node in tree.nodes(cost.part) {
-                for from in first
-                    .program()
-                    .operands(node)
-                    .iter()
-                    .filter(|&&it| !first.program().is_scalar_constant(it))
-                    .filter_map(|&it| index(first, it))
-                {
-                    flows[from * count + to].get_or_insert(Total::default());
+                for &operand in first.program().operands(node) {
+                    if !is_given(operand)
+                        && let Some(from) = index(first, operand)
+                    {
+                        flows[from * count + to].get_or_insert(Total::default());
+                    }
                 }
                 let mut add = |op| cost.families[first.program().family(op) as usize] += 1;
                 if first.timeline().is_fusion(node, 0) {
@@ -71,10 +74,12 @@ impl Level {
             parts[to].kernels.push(kernel.node);
             parts[to].bytes = parts[to].bytes + kernel.moved();
             for &(operand, bytes) in &kernel.traffic.reads {
-                if let Some(from) = index(last, operand)
-                    && let Some(flow) = &mut flows[from * count + to]
-                {
-                    *flow = *flow + kernel.runs.times(bytes);
+                for (output, share) in writers(last, operand) {
+                    if let Some(from) = index(last, output.node) {
+                        let (flow, all) =
+                            (flows[from * count + to].get_or_insert_default(), kernel.runs.times(bytes));
+                        *flow = *flow + Total { value: (all.value as f64 * share).round() as u64, ..all };
+                    }
                 }
             }
         }
@@ -105,18 +110,18 @@ impl Level {
 /// The place among a part's children of the one that holds a node.
 pub fn child_index(compilation: &Compilation, parent: PartId, stage: StageId, node: NodeId) -> Option<usize> {
     let (tree, leaf) = (compilation.parts(), compilation.part_of(stage, node)?);
-    tree[parent].children.binary_search(&tree.child_towards(parent, leaf)?).ok()
+    if !tree.contains(parent, leaf) {
+        return None;
+    }
+    tree[parent].children.partition_point(|&child| child <= leaf).checked_sub(1)
 }
 
 /// For each child of a part, the steps from which and until which each of its nodes is a kernel.
 pub fn kernel_spans(compilation: &Compilation, parent: PartId, stage: &Stage) -> Vec<Vec<(Time, Time)>> {
     let (timeline, mut spans) =
         (stage.timeline(), vec![Vec::new(); compilation.parts()[parent].children.len()]);
-    for node in stage.launched().order.iter().flat_map(|&computation| timeline.nodes(computation, 0)) {
-        let Some(child) = child_index(compilation, parent, stage.id(), node) else { continue };
-        // A bitcast starts to launch work when it absorbs something.
-        let changes = timeline.absorptions(node, timeline.end()).first().map(|copy| copy.at);
-        if let Some(from) = [0].into_iter().chain(changes).find(|&step| timeline.does_work(node, step)) {
+    for &(node, from) in stage.kernel_starts() {
+        if let Some(child) = child_index(compilation, parent, stage.id(), node) {
             spans[child].push((from, timeline.gone_at(node)));
         }
     }
@@ -132,11 +137,11 @@ pub fn odd_repeats(compilation: &Compilation, part: PartId) -> Vec<PartId> {
         return Vec::new();
     }
     let (end, mut prints) = (stage.timeline().end(), vec![0_u64; repeats.len()]);
-    for kernel in stage.kernel_nodes(end) {
+    for kernel in stage.kernels().iter().map(|kernel| kernel.node) {
         let Some(leaf) = compilation.part_of(stage.id(), kernel) else { continue };
         let index = repeats.partition_point(|&repeat| repeat <= leaf).saturating_sub(1);
         if tree.contains(repeats[index], leaf) {
-            prints[index] = prints[index].wrapping_add(stage.timeline().fingerprint(kernel, end));
+            prints[index] = prints[index].wrapping_add(stage.fingerprint(kernel, end));
         }
     }
     let mut counts: HashMap<u64, usize> = HashMap::default();

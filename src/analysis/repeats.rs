@@ -45,7 +45,7 @@ impl<'a, T> Repeats<'a, T> {
     pub fn add(&mut self, node: NodeId, details: impl Hash, finding: T) {
         let (stage, cursor) = (self.compilation.stage(self.cursor.stage), self.cursor);
         let (place, runs) = (self.compilation.place(cursor, node), stage.runs(node).unwrap_or(Runs::ONCE));
-        let key = (stage.timeline().fingerprint(node, cursor.step), place.in_any_layer(), runs, details);
+        let key = (stage.fingerprint(node, cursor.step), place.in_any_layer(), runs, details);
         let key = foldhash::quality::FixedState::default().hash_one(key);
         let repeat = self.found.entry(key).or_insert_with(|| Repeat {
             cursor,

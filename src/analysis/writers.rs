@@ -17,10 +17,16 @@ struct Value {
 
 /// The outputs that `node` may name, each with the share of a reader's runs in which it does.
 pub fn writers(stage: &Stage, node: NodeId) -> Vec<(Output, f64)> {
+    writers_of_part(stage, node, &[])
+}
+
+/// The same for the part of a tuple that these indices lead to, the outermost first.
+pub fn writers_of_part(stage: &Stage, node: NodeId, indices: &[u32]) -> Vec<(Output, f64)> {
+    let path = indices.iter().rev().map(|&index| index as usize).collect();
     let (timeline, program, end) = (stage.timeline(), stage.program(), stage.timeline().end());
     let root = |computation: CompId| program.computations[computation].root;
     let (mut found, mut pending, mut entered) =
-        (Vec::new(), vec![Value { node, path: Vec::new(), share: 1.0 }], Vec::new());
+        (Vec::new(), vec![Value { node, path, share: 1.0 }], Vec::new());
     for _ in 0..LONGEST_WAY {
         let Some(mut value) = pending.pop() else { break };
         let (node, operands) = (value.node, program.operands(value.node));

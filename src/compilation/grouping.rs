@@ -5,7 +5,7 @@ use typed_index_collections::TiVec;
 
 use super::Stage;
 use crate::lists::ranked;
-use crate::program::{Kind, NodeId, Origin, Program, Scope, Total};
+use crate::program::{CompId, Instruction, Kind, NodeId, Origin, Scope, Total};
 use crate::replay::{Time, Timeline};
 
 /// The label of the group that takes what XLA recorded nothing about.
@@ -40,7 +40,7 @@ pub struct Grouping {
 impl Grouping {
     pub(super) fn new(stage: &Stage, by: GroupBy) -> Self {
         let (timeline, program) = (stage.timeline(), stage.program());
-        let mut grouping = Self::unranked(program, by);
+        let mut grouping = Self::unranked(stage, by);
         let mut rest = Group { label: NO_SOURCE.to_owned(), ..Group::default() };
         for &computation in &stage.launched().order {
             for &node in &program.computations[computation].instructions {
@@ -63,13 +63,18 @@ impl Grouping {
         grouping
     }
 
-    fn unranked(program: &Program, by: GroupBy) -> Self {
-        let mut groups = Vec::new();
+    fn unranked(stage: &Stage, by: GroupBy) -> Self {
+        let (timeline, program, mut groups) = (stage.timeline(), stage.program(), Vec::new());
+        let callers_names = callers_names(stage);
         let mut by_name: HashMap<(String, Option<(String, u32)>), u32> = HashMap::default();
         let mut by_origin = HashMap::default();
-        let mut place = |origin: Origin| {
+        let mut place = |origin: Origin, computation: CompId| {
             let name = match by {
-                GroupBy::Scope => (Scope::parse(&program.strings[origin.op_name]).label()?, None),
+                GroupBy::Scope => {
+                    let mut scope = Scope::parse(&program.strings[origin.op_name]);
+                    scope.adopt_numbers(&callers_names[computation]);
+                    (scope.label()?, None)
+                }
                 GroupBy::SourceLine => {
                     let frame = program.stack(origin.frame).next()?;
                     (
@@ -83,9 +88,12 @@ impl Grouping {
                 groups.len() as u32 - 1
             }))
         };
-        let origins = program.instructions.iter().map(|instruction| instruction.origin);
-        let of_node =
-            origins.map(|origin| *by_origin.entry(origin).or_insert_with(|| place(origin))).collect();
+        let mut of_node = TiVec::with_capacity(program.instructions.len());
+        for (node, &Instruction { origin, .. }) in program.instructions.iter_enumerated() {
+            let computation = program.computation_of(timeline.outermost(node));
+            of_node
+                .push(*by_origin.entry((origin, computation)).or_insert_with(|| place(origin, computation)));
+        }
         Self { groups, of_node }
     }
 
@@ -113,17 +121,18 @@ impl Grouping {
         self.of_node.get(node)?.map(|group| group as usize)
     }
 
-    /// The group that dominates a node: the one with the most members, each weighed by its op family.
+    /// The group that dominates a node: the one with the most members. An op counts four times as much as one of the
+    /// next lighter family, so that a product outweighs all that prepares its operands.
     pub fn group_at(&self, timeline: &Timeline, node: NodeId, time: Time) -> Option<usize> {
         if !timeline.is_fusion(node, time) {
             return self.group_of(node);
         }
-        let mut weights: HashMap<usize, usize> = HashMap::default();
+        let mut weights: HashMap<usize, u64> = HashMap::default();
         let mut best = (0, self.group_of(node));
         timeline.for_each_member(node, time, |member| {
             let Some(group) = self.group_of(member) else { return };
             let weight = weights.entry(group).or_default();
-            *weight += usize::from(timeline.program.family(member).weight());
+            *weight += 1 << (2 * timeline.program.family(member).weight());
             if *weight > best.0 {
                 best = (*weight, Some(group));
             }
@@ -140,4 +149,18 @@ impl Grouping {
         timeline.for_each_member(node, time, |member| is_in |= self.group_of(member) == Some(group));
         is_in
     }
+}
+
+/// For each computation that runs, the scopes of the instruction that runs it.
+fn callers_names(stage: &Stage) -> TiVec<CompId, Vec<&str>> {
+    let program = stage.program();
+    let mut names: TiVec<CompId, _> = vec![Vec::new(); program.computations.len()].into();
+    for &computation in &stage.launched().order {
+        if let Some(caller) = stage.timeline().caller(computation) {
+            let mut scope = Scope::parse(program.op_name(caller));
+            scope.adopt_numbers(&names[program.computation_of(caller)]);
+            names[computation] = scope.names;
+        }
+    }
+    names
 }

@@ -71,6 +71,24 @@ impl Stage {
         nodes.filter(move |&node| self.is_kernel(node, time))
     }
 
+    /// Every node that is ever a kernel, with the step from which it is one.
+    pub fn kernel_starts(&self) -> &[(NodeId, Time)] {
+        let timeline = self.timeline();
+        let start = |node| {
+            // A bitcast starts to launch work when it absorbs something.
+            let changes = timeline.absorptions(node, timeline.end()).first().map(|copy| copy.at);
+            Some((node, [0].into_iter().chain(changes).find(|&step| timeline.does_work(node, step))?))
+        };
+        let nodes = self.launched().order.iter().flat_map(|&computation| timeline.nodes(computation, 0));
+        self.derived.kernel_starts.get_or_init(|| nodes.filter_map(start).collect())
+    }
+
+    /// The timeline's fingerprint, remembered, since every table and every level of the model folds kernels by it.
+    pub fn fingerprint(&self, node: NodeId, time: Time) -> u64 {
+        let mut known = self.derived.fingerprints.borrow_mut();
+        *known.entry((node, time)).or_insert_with(|| self.timeline().fingerprint(node, time))
+    }
+
     pub fn kernel(&self, node: NodeId, time: Time) -> Option<Kernel> {
         if !self.is_kernel(node, time) {
             return None;

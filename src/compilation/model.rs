@@ -3,10 +3,11 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
-use super::Compilation;
 use super::focus::Focused;
+use super::{Compilation, Place};
 use crate::parts::{PartId, ScopeTree};
 use crate::program::NodeId;
 use crate::replay::StageId;
@@ -17,6 +18,8 @@ pub(super) struct Derived {
     tree: OnceCell<ScopeTree>,
     /// For the stages after the first, of which there are at most two.
     leaves: [OnceCell<TiVec<NodeId, Option<PartId>>>; 2],
+    /// Of the nodes that were asked about at the end of their stage, as every table does.
+    pub places: RefCell<HashMap<(StageId, NodeId), Place>>,
     /// The focus that was last asked about.
     pub focused: RefCell<Option<Rc<Focused>>>,
 }
@@ -42,15 +45,31 @@ impl Compilation {
         }
     }
 
+    /// Of the nodes that a later one was merged from, the one with the most ops.
+    fn main_source(&self, stage: StageId, node: NodeId) -> Option<NodeId> {
+        let (sources, earlier) =
+            (self.lineage_into(stage)?.sources(node), self.stage(StageId(stage.0 - 1)).timeline());
+        if let [only] = sources {
+            return Some(only.node);
+        }
+        let size = |&source: &NodeId| {
+            let mut ops = 0;
+            earlier.for_each_member(source, earlier.end(), |member| {
+                ops += usize::from(earlier.program.computes(member))
+            });
+            (ops, source)
+        };
+        sources.iter().map(|link| link.node).max_by_key(size)
+    }
+
     fn later_leaves(&self, id: StageId) -> TiVec<NodeId, Option<PartId>> {
         let (stage, program) = (self.stage(id), self.stage(id).program());
         let mut leaves: TiVec<NodeId, _> = vec![None; program.instructions.len()].into();
         for &computation in &stage.launched().order {
             let nodes = &program.computations[computation].instructions;
             for &node in nodes {
-                let source =
-                    self.lineage_into(id).and_then(|it| it.sources(node).iter().map(|link| link.node).max());
-                leaves[node] = source.and_then(|source| self.part_of(StageId(id.0 - 1), source));
+                leaves[node] =
+                    self.main_source(id, node).and_then(|source| self.part_of(StageId(id.0 - 1), source));
             }
             // A node without an origin, such as a copy, joins a user, or else an operand, or else any other node.
             for &node in nodes.iter().rev() {

@@ -1,7 +1,7 @@
 //! Where a node is in the model.
 
 use super::{Compilation, Cursor, GroupBy, Stage};
-use crate::program::{Kind, NodeId, Phase, Scope};
+use crate::program::{Family, Kind, NodeId, Origin, Phase, Scope};
 use crate::replay::Time;
 
 /// Either text is empty if the files don't state it.
@@ -23,10 +23,18 @@ const NEIGHBOURS: usize = 12;
 
 impl Compilation {
     pub fn place(&self, cursor: Cursor, node: NodeId) -> Place {
+        if cursor != self.end_of(cursor.stage) {
+            return self.find_place(cursor, node);
+        }
+        let mut known = self.derived.places.borrow_mut();
+        known.entry((cursor.stage, node)).or_insert_with(|| self.find_place(cursor, node)).clone()
+    }
+
+    fn find_place(&self, cursor: Cursor, node: NodeId) -> Place {
         let (stage, tree) = (self.stage(cursor.stage), self.parts());
         let mut place = stage.place(node, cursor.step);
-        let is_named =
-            !Scope::parse(stage.program().op_name(node)).names.is_empty() || place.scope.contains('/');
+        let (_, has_names) = stage.scope(node);
+        let is_named = has_names || place.scope.contains('/');
         if !is_named
             && !matches!(stage.program().kind(node), Kind::Parameter(_))
             && let Some(leaf) = self.part_of(cursor.stage, node)
@@ -40,15 +48,25 @@ impl Compilation {
 }
 
 impl Stage {
+    /// An instruction's phase, and whether it is in a named scope. Thousands of kernels share a few op names.
+    fn scope(&self, node: NodeId) -> (Phase, bool) {
+        let op_name = self.program().instructions[node].origin.op_name;
+        *self.derived.scopes.borrow_mut().entry(op_name).or_insert_with(|| {
+            let scope = Scope::parse(&self.program().strings[op_name]);
+            (scope.phase, !scope.names.is_empty())
+        })
+    }
+
     /// The place that most of a node's work comes from, or else that of the nearest node that has one.
     fn place(&self, node: NodeId, time: Time) -> Place {
+        let any_origin = || self.program().instructions.iter().any(|it| it.origin != Origin::default());
+        if !self.derived.has_origins.get_or_init(any_origin) {
+            return Place::default();
+        }
         let (timeline, mut nodes, mut next) = (self.timeline(), vec![node], 0);
         while let Some(&near) = nodes.get(next).filter(|_| next <= NEIGHBOURS) {
             let place = self.own_place(near, time);
-            if !place.scope.is_empty()
-                || !place.line.is_empty()
-                || self.grouping(GroupBy::Scope).groups().is_empty()
-            {
+            if !place.scope.is_empty() || !place.line.is_empty() {
                 return Place { is_borrowed: near != node, ..place };
             }
             // A tuple has all of a loop's values as its neighbours.
@@ -62,27 +80,31 @@ impl Stage {
 
     fn own_place(&self, node: NodeId, time: Time) -> Place {
         let (timeline, program, scopes) = (self.timeline(), self.program(), self.grouping(GroupBy::Scope));
-        let (scope, lines) = (scopes.group_at(timeline, node, time), self.grouping(GroupBy::SourceLine));
-        let mut heaviest = node;
-        timeline.for_each_member(node, time, |member| {
-            let rank = |it| {
-                (scopes.group_of(it) == scope, lines.group_of(it).is_some(), program.family(it).weight())
-            };
-            if rank(member) > rank(heaviest)
-                || program.fusion_body(heaviest).is_some() && rank(member) == rank(heaviest)
-            {
-                heaviest = member;
-            }
-        });
+        let lines = self.grouping(GroupBy::SourceLine);
+        let (scope, line) = (scopes.group_at(timeline, node, time), lines.group_at(timeline, node, time));
         let argument =
             if matches!(program.kind(node), Kind::Parameter(_)) { program.op_name(node) } else { "" };
         Place {
             scope: scope.map_or(argument, |group| &scopes.groups()[group].label).to_owned(),
-            phase: Scope::parse(program.op_name(heaviest)).phase,
-            line: lines.group_of(heaviest).map_or("", |group| &lines.groups()[group].label).to_owned(),
+            phase: self.phase(node, time, scope),
+            line: line.map_or("", |group| &lines.groups()[group].label).to_owned(),
             is_borrowed: false,
             part: String::new(),
         }
+    }
+
+    /// The pass of a node's product, if it has one. Otherwise it is the latest pass of the ops in its scope, since the
+    /// backward pass takes in copies of forward ops, and never the other way round.
+    fn phase(&self, node: NodeId, time: Time, scope: Option<usize>) -> Phase {
+        let (program, scopes) = (self.program(), self.grouping(GroupBy::Scope));
+        let mut best = (false, false, self.scope(node).0);
+        self.timeline().for_each_member(node, time, |member| {
+            if scopes.group_of(member) == scope {
+                let is_product = program.family(member) == Family::Library;
+                best = best.max((is_product, program.computes(member), self.scope(member).0));
+            }
+        });
+        best.2
     }
 }
 

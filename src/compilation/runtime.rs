@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Stage;
 use crate::formats::buffers::infer_live_ranges;
 use crate::limits;
+use crate::lists::Arrange;
 use crate::program::{KernelLaunch, Kind, Measured, Memory, NodeId, Peak, Program, Strings, Thunks};
 
 /// From the thunk files.
@@ -23,7 +24,7 @@ impl Launches {
         for launch in &mut launches {
             launch.node = last.kernel_for(launch.node).unwrap_or(launch.node);
         }
-        launches.sort_by_key(|launch| launch.node);
+        launches.arrange_by_key(|launch| launch.node);
         Self { file: file.to_owned(), strings: thunks.strings.clone(), launches }
     }
 

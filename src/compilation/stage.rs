@@ -1,13 +1,14 @@
 //! One of the forms that a module takes on its way through the compiler.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::{GroupBy, Grouping, Kernel};
-use crate::program::{CompId, NodeId, Program, Runs};
-use crate::replay::{Replay, StageId, Timeline};
+use crate::program::{CompId, NodeId, Phase, Program, Runs, Sym};
+use crate::replay::{Replay, StageId, Time, Timeline};
 
 /// A stage never changes once it is made. A companion file that adds to it makes a new one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,11 @@ pub(super) struct Derived {
     pub kernels: OnceCell<Vec<Kernel>>,
     /// Of the final stage: the kernels of the stage before that none of its nodes is known to come from.
     pub untraced: OnceCell<Vec<NodeId>>,
+    /// For the op names that were asked about: the phase, and whether any scope is named.
+    pub scopes: RefCell<HashMap<Sym, (Phase, bool)>>,
+    pub has_origins: OnceCell<bool>,
+    pub kernel_starts: OnceCell<Vec<(NodeId, Time)>>,
+    pub fingerprints: RefCell<HashMap<(NodeId, Time), u64>>,
     launched: OnceCell<Launched>,
     groupings: [OnceCell<Grouping>; 2],
 }

@@ -15,6 +15,10 @@ pub fn flops(program: &Program, node: NodeId) -> Option<u64> {
         Some(labels) if target.contains("BackwardInput") => (operand(0)?, window(labels, operand(1)?)?),
         Some(labels) if target.contains("BackwardFilter") => (operand(1)?, window(labels, result)?),
         Some(labels) => (result, window(labels, operand(1)?)?),
+        // A dump leaves the backend configs out.
+        None if target.starts_with("__cublas") && contracted_dimensions(program, node).is_none() => {
+            (result, shared_length(operand(0)?, operand(1)?, result)?)
+        }
         None => {
             let sizes = operand(0)?.dimensions();
             let contracted = contracted_dimensions(program, node)?.map(|dimension| *sizes.get(dimension)?);
@@ -22,6 +26,19 @@ pub fn flops(program: &Program, node: NodeId) -> Option<u64> {
         }
     };
     sums.elements()?.checked_mul(length)?.checked_mul(2)
+}
+
+/// The `k` of a batched product of `m × k` and `k × n` matrices, however those are transposed.
+fn shared_length(left: &Shape, right: &Shape, result: &Shape) -> Option<u64> {
+    let &[.., Some(m), Some(n)] = result.dimensions() else { return None };
+    let batch = result.elements()?.checked_div(m.checked_mul(n)?)?;
+    let length = left
+        .elements()?
+        .checked_add(right.elements()?)?
+        .checked_div(batch)?
+        .checked_div(m.checked_add(n)?)?;
+    let fits = |shape: &Shape, side: u64| shape.elements() == (batch * side).checked_mul(length);
+    (fits(left, m) && fits(right, n) || fits(left, n) && fits(right, m)).then_some(length)
 }
 
 /// The elements of a filter for each output feature. The labels are like `b01f_o01i->b01f`.

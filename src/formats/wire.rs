@@ -1,6 +1,6 @@
 //! Protobuf's binary encoding, one field at a time, for what is too large or too frequent to decode whole.
 
-use prost::encoding::{WireType, decode_key, decode_varint};
+use prost::encoding::decode_varint;
 
 /// The most bytes that a field takes before its content: a key, and a length or a number.
 pub const LONGEST_HEADER: usize = 20;
@@ -23,22 +23,30 @@ pub enum Value<'a> {
     Fixed,
 }
 
+/// Most numbers are one byte. A build for size would call the library even for those.
+#[inline(always)]
+fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    let [byte @ 0..0x80, ref rest @ ..] = **bytes else { return decode_varint(bytes).ok() };
+    *bytes = rest;
+    Some(byte.into())
+}
+
 /// Reads a field's number and header.
-#[inline]
+#[inline(always)]
 pub fn header(bytes: &mut &[u8]) -> Option<(u32, Header)> {
-    let (number, wire_type) = decode_key(bytes).ok()?;
-    let header = match wire_type {
-        WireType::Varint => Header::Integer(decode_varint(bytes).ok()?),
-        WireType::LengthDelimited => Header::Delimited(decode_varint(bytes).ok()?),
-        WireType::SixtyFourBit => Header::Fixed(8),
-        WireType::ThirtyTwoBit => Header::Fixed(4),
-        WireType::StartGroup | WireType::EndGroup => return None,
+    let key = u32::try_from(varint(bytes)?).ok()?;
+    let header = match (key >> 3, key & 7) {
+        (1.., 0) => Header::Integer(varint(bytes)?),
+        (1.., 1) => Header::Fixed(8),
+        (1.., 2) => Header::Delimited(varint(bytes)?),
+        (1.., 5) => Header::Fixed(4),
+        _ => return None,
     };
-    Some((number, header))
+    Some((key >> 3, header))
 }
 
 /// Reads a whole field. `None` if it is damaged, or if the bytes end first.
-#[inline]
+#[inline(always)]
 pub fn field<'a>(bytes: &mut &'a [u8]) -> Option<(u32, Value<'a>)> {
     let (number, header) = header(bytes)?;
     let mut take = |length| bytes.split_off(..usize::try_from(length).ok()?);

@@ -1,5 +1,7 @@
 //! What a file's name suggests. Names group files and say which to try first; content decides.
 
+use foldhash::{HashMap, HashSet};
+
 use crate::formats::RuntimeKind;
 
 /// XLA keeps a module's name in every file's name if it is no longer than this.
@@ -179,6 +181,27 @@ pub fn companion_point(path: &str) -> Option<Point> {
         _ => false,
     };
     (is_module && has_module_extension(path)).then_some(point)
+}
+
+/// For each path, whether it is the module after one of XLA's many other passes, in a compilation that has a final
+/// module. Nothing is ever read from those, except from the one that comes just before the module after fusion.
+pub fn are_spare_passes(paths: &[String]) -> Vec<bool> {
+    let at = |wanted| paths.iter().filter(move |path| companion_point(path) == Some(wanted));
+    let finished: HashSet<_> = at(Point::Final).map(|path| owner(path)).collect();
+    let fusions: HashMap<_, _> =
+        at(Point::AfterFusion).map(|path| (owner(path), pass_number(path))).collect();
+    let is_spare = |path: &String| {
+        pass_number(path).is_some_and(|number| fusions.get(&owner(path)) != Some(&Some(number + 1)))
+            && point(path) == Point::Elsewhere
+            && finished.contains(&owner(path))
+    };
+    paths.iter().map(is_spare).collect()
+}
+
+/// The 12 in `module_0042.jit_step.0012.fusion.after_cse.before_dce.txt`.
+fn pass_number(path: &str) -> Option<u64> {
+    let (number, rest) = split(path).1[tag(path)?.len() + 1..].split_once('.')?;
+    if rest.contains(".after_") { number.parse::<u32>().ok().map(u64::from) } else { None }
 }
 
 fn has_module_extension(path: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::BOX_WIDTH;
 use super::arcs::{Arc, Lists, post_order};
 use super::layers::Layers;
+use crate::lists::Arrange;
 
 /// The room between two boxes, between a box and a lane, and between two lanes.
 pub const BOX_GAP: u32 = 24;
@@ -127,7 +128,7 @@ impl Blocks {
             ends.clear();
             // The offset keeps the order of signed numbers in the unsigned keys that all sorts here use.
             ends.extend(self.linked[block].iter().map(|link| xs[link.to as usize].abs_diff(i32::MIN) as u64));
-            ends.sort_unstable();
+            ends.arrange();
             let end = |index: usize| ends.get(index).map_or(0, |&key| i32::MIN.wrapping_add(key as i32));
             let median = 0.clamp(end(ends.len().saturating_sub(1) / 2), end(ends.len() / 2));
             xs[block as usize] =

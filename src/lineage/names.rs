@@ -26,8 +26,8 @@ pub fn is_descendant(program: &Program, later: &Program) -> bool {
     // Only a second number marks a copy of an original, and a fusion can gain outputs.
     let is_copy = |&node: &NodeId| {
         let name = later.name_of(node);
-        let is_numbered_twice = matches!(name.as_bytes()[stem(name).len()..], [b'.', b'0'..=b'9', ..]);
-        is_numbered_twice && later.instructions[node].kind == Kind::Other
+        later.kind(node) == Kind::Other
+            && matches!(name.as_bytes()[stem(name).len()..], [b'.', b'0'..=b'9', ..])
     };
     let copies: HashSet<_> =
         later.instructions.keys().filter(is_copy).map(|node| stem_and_shape(later, node)).collect();

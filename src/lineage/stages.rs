@@ -9,6 +9,7 @@ use typed_index_collections::TiVec;
 use super::originals::Originals;
 use super::{Evidence, Lineage};
 use crate::limits;
+use crate::lists::Arrange;
 use crate::program::{Kind, NodeId, Program};
 use crate::replay::Timeline;
 
@@ -133,7 +134,7 @@ impl Lineage {
             _ => None,
         };
         let mut links: Vec<_> = alike.into_values().filter_map(only).collect();
-        links.sort_unstable();
+        links.arrange();
         links
     }
 }

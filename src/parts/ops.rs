@@ -6,7 +6,7 @@ use super::landmarks::{Landmark, Landmarks};
 use super::wording::GATHER;
 use crate::limits;
 use crate::lists::{Ordered, post_order};
-use crate::program::{CompId, Family, Kind, NodeId, Phase, Program, Scope, ShapeKind, Sym};
+use crate::program::{CompId, Family, Kind, NodeId, Phase, Program, Scope, ShapeKind, Sym, without_number};
 
 /// A called function with no more instructions than this is not worth cutting its caller's part in three.
 const SMALL_FUNCTION: usize = 24;
@@ -195,9 +195,7 @@ impl<'a> Ops<'a> {
     /// traced body, whose ops then have the number of one of them.
     fn drop_callers_names(&mut self, body: CompId, caller: NodeId) {
         for &node in &self.program.computations[body].instructions {
-            let stem = |place: u32| {
-                self.name(self.scopes[place as usize]).trim_end_matches(|it: char| it.is_ascii_digit())
-            };
+            let stem = |place: u32| without_number(self.name(self.scopes[place as usize]));
             let pairs = self[node].stack.names.clone().zip(self[caller].stack.names.clone());
             let shared = pairs.take_while(|&(own, callers)| stem(own) == stem(callers)).count();
             self[node].stack.names.start += shared as u32;

@@ -145,7 +145,8 @@ fn named_passes(ops: &Ops, flow: &Flow, loss: Option<usize>) -> Vec<Option<u32>>
         if is_late[place] {
             Some(if feeds_backward[place] { BACKWARD } else { UPDATE })
         } else {
-            (is_early[place] || is_needed[place]).then_some(FORWARD)
+            let prepares_backward = feeds_backward[place] && phase(flow.nodes[place]) == Phase::Plain;
+            (is_early[place] && !prepares_backward || is_needed[place]).then_some(FORWARD)
         }
     };
     (0..flow.len()).map(pass).collect()

@@ -72,7 +72,7 @@ impl Users {
         foldhash::quality::FixedState::default().hash_one(name) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, name: &[u8], strings: &mut Strings) {
         if self.count == 0 {
             self.first = strings.intern_bytes(name);

@@ -28,7 +28,7 @@ pub use memory::{Allocation, AllocationKind, Buffer, LiveRange, Memory, MemoryPa
 pub use occupancy::{LiveBuffer, Peak};
 pub use profile::{EmbeddedModule, Measured, ModuleTimes, Profile};
 pub use runs::{Certainty, Runs, Total};
-pub use scope::{Phase, Scope};
+pub use scope::{Phase, Scope, without_number};
 pub use shape::{Layout, Shape, ShapeKind};
 pub use source::{Frame, Origin, Origins, SourceText, file_name};
 pub use strings::{Strings, Sym};

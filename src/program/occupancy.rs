@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Buffer, Memory};
+use crate::lists::Arrange;
 
 /// The most bytes that are live at once, and the first moment at which they are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ impl Memory {
                 bounds.extend([addresses(buffer).start, addresses(buffer).end]);
             }
         }
-        changes.sort_unstable_by_key(|change| change.0);
+        changes.arrange_by_key(|change| change.0);
         let (mut cover, mut changes) = (Cover::new(bounds), changes.into_iter().peekable());
         let mut curve = Vec::with_capacity(self.sequence.len());
         for moment in 0..self.sequence.len() as u32 {
@@ -64,7 +65,7 @@ impl Memory {
     pub fn live_at(&self, moment: u32) -> Vec<LiveBuffer<'_>> {
         let is_live = |it: &&Buffer| it.live.is_some_and(|live| (live.first..=live.last).contains(&moment));
         let mut buffers: Vec<_> = self.buffers.iter().filter(is_live).collect();
-        buffers.sort_by_key(|buffer| (addresses(buffer).start, Reverse((buffer.bytes, buffer.live))));
+        buffers.arrange_by_key(|buffer| (addresses(buffer).start, Reverse((buffer.bytes, buffer.live))));
         let (mut list, mut reached) = (Vec::new(), 0);
         for buffer in buffers {
             let Range { start, end } = addresses(buffer);
@@ -73,7 +74,7 @@ impl Memory {
                 reached = end;
             }
         }
-        list.sort_by_key(|live| Reverse(live.bytes));
+        list.arrange_by_key(|live| Reverse(live.bytes));
         list
     }
 }
@@ -87,7 +88,7 @@ struct Cover {
 
 impl Cover {
     fn new(mut bounds: Vec<Address>) -> Self {
-        bounds.sort_unstable();
+        bounds.arrange();
         bounds.dedup();
         Self { nodes: vec![(0, 0); 2 * bounds.len().next_power_of_two()], bounds }
     }

@@ -47,7 +47,7 @@ impl<'a> Scope<'a> {
     /// An `op_name` without a slash is an argument's or an instruction's name, and has no scope.
     pub fn parse(op_name: &'a str) -> Self {
         // XLA joins the names of merged ops with `;`, and old JAX appends the op's parameters in brackets.
-        let first = op_name.split([';', '[']).next().unwrap_or_default();
+        let first = &op_name[..memchr::memchr2(b';', b'[', op_name.as_bytes()).unwrap_or(op_name.len())];
         let (stack, primitive) = first.rsplit_once('/').unwrap_or(("", first));
         let mut scope = Self { primitive, ..Self::default() };
         // XLA puts the name of an inlined call, such as `call.12`, before the callee's own stack.
@@ -73,10 +73,26 @@ impl<'a> Scope<'a> {
         scope
     }
 
+    /// Layers can share one traced loop body, whose ops then all have the number of one layer. This gives them the
+    /// numbers in the names of the loop that runs them.
+    pub fn adopt_numbers(&mut self, callers: &[&'a str]) {
+        for (own, &callers) in self.names.iter_mut().zip(callers) {
+            if without_number(own) != without_number(callers) {
+                break;
+            }
+            *own = callers;
+        }
+    }
+
     /// Such as `layer_3/attention`. An op outside every named scope goes under its outermost jitted function.
     pub fn label(&self) -> Option<String> {
         if self.names.is_empty() { self.function.map(str::to_owned) } else { Some(self.names.join("/")) }
     }
+}
+
+/// `layer_` for `layer_3`.
+pub fn without_number(name: &str) -> &str {
+    name.trim_end_matches(|it: char| it.is_ascii_digit())
 }
 
 /// What precedes the number in a name such as `call.12`. A user's scope can look the same, as GPT-2's `h.3` does.
@@ -88,5 +104,11 @@ fn is_added(part: &str) -> bool {
     let is_call = instruction_stem(part).is_some_and(|stem| stem == "call" || ADDED_BY_JAX.contains(&stem));
     let is_branch = part.starts_with("branch_") && part.ends_with("_fun");
     let is_einsum = part.contains("->");
-    part.is_empty() || is_call || is_branch || is_einsum || ADDED_BY_JAX.contains(&part)
+    // `fori_loop` adds the qualified name of its body, as in `train.<locals>.step`.
+    part.is_empty()
+        || part.contains(".<locals>.")
+        || is_call
+        || is_branch
+        || is_einsum
+        || ADDED_BY_JAX.contains(&part)
 }

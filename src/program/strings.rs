@@ -54,10 +54,15 @@ impl Strings {
     pub fn intern(&mut self, text: &str) -> Sym {
         self.lookup();
         let lookup = self.lookup.get_mut().expect("it has just been made");
-        match lookup.entry(&self.texts, text) {
+        match lookup.entry(&self.texts, text.as_bytes()) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(place) => *place.insert(self.texts.push(text)).get(),
         }
+    }
+
+    /// Makes room for this many more strings.
+    pub fn reserve(&mut self, count: usize) {
+        self.lookup = Lookup::of(&self.texts, count).into();
     }
 
     /// Interns text that should be UTF-8; bytes that aren't become replacement characters.
@@ -79,14 +84,7 @@ impl Strings {
     }
 
     fn lookup(&self) -> &Lookup {
-        self.lookup.get_or_init(|| {
-            let symbols = HashTable::with_capacity(self.count());
-            let mut lookup = Lookup { hasher: RandomState::default(), symbols };
-            for (sym, text) in self.iter() {
-                lookup.entry(&self.texts, text).or_insert(sym);
-            }
-            lookup
-        })
+        self.lookup.get_or_init(|| Lookup::of(&self.texts, 0))
     }
 }
 
@@ -105,17 +103,25 @@ impl Texts {
     }
 
     /// Unlike a slice of text, this needs no check that it starts and ends between characters.
-    #[inline]
+    #[inline(always)]
     fn bytes(&self, sym: Sym) -> &[u8] {
         &self.buffer.as_bytes()[self.range(sym)]
     }
 }
 
 impl Lookup {
+    fn of(texts: &Texts, room: usize) -> Self {
+        let symbols = HashTable::with_capacity(texts.ends.len() + room);
+        let mut lookup = Self { hasher: RandomState::default(), symbols };
+        for sym in (0..texts.ends.len() as u32).map(Sym) {
+            lookup.entry(texts, texts.bytes(sym)).or_insert(sym);
+        }
+        lookup
+    }
+
     #[inline]
-    fn entry(&mut self, texts: &Texts, text: &str) -> Entry<'_, Sym> {
+    fn entry(&mut self, texts: &Texts, text: &[u8]) -> Entry<'_, Sym> {
         let hash = |bytes: &[u8]| hash(&self.hasher, bytes);
-        let text = text.as_bytes();
         self.symbols.entry(hash(text), |&sym| texts.bytes(sym) == text, |&sym| hash(texts.bytes(sym)))
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::names::function_name;
 use super::{CompId, NodeId, Program, Strings, Sym};
+use crate::lists::Arrange;
 
 /// What one or more of a module's thunk files say. Copies, collectives and library calls are not listed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -93,7 +94,7 @@ impl Thunks {
             let nodes = if alike.len() == count { alike } else { &[namesake][..] };
             found.extend(nodes.iter().map(|&node| KernelLaunch { node, launch, is_inferred: true }));
         }
-        found.sort_by_key(|it| (it.node, it.launch.function));
+        found.arrange_by_key(|it| (it.node, it.launch.function));
         found
     }
 }

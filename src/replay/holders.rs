@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use typed_index_collections::TiVec;
 
 use super::{Time, Timeline};
+use crate::lists::Arrange;
 use crate::program::NodeId;
 
 impl Timeline {
@@ -27,7 +28,7 @@ impl Timeline {
         let last_copy = |node| self.last_copy(node).map(|(into, copy)| (copy.order, node, into));
         let mut last_copies: Vec<_> = gone.filter_map(last_copy).collect();
         // A node goes only after all that it has absorbed, so its own holder is known first.
-        last_copies.sort_unstable();
+        last_copies.arrange();
         for (_, node, into) in last_copies.into_iter().rev() {
             holders[node] = holders[into];
         }

@@ -82,8 +82,8 @@ impl Timeline {
     /// Calls `visit` with each member of a node, copies included. A node that is no fusion is its only member.
     pub fn for_each_member(&self, node: NodeId, time: Time, mut visit: impl FnMut(NodeId)) {
         let program = &self.program;
-        let mut pending = vec![(node, self.absorptions(node, time))];
-        while let Some((node, absorptions)) = pending.pop() {
+        let (mut first, mut pending) = (Some((node, self.absorptions(node, time))), Vec::new());
+        while let Some((node, absorptions)) = first.take().or_else(|| pending.pop()) {
             match program.fusion_body(node) {
                 None => visit(node),
                 Some(body) => {

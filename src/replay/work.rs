@@ -17,13 +17,13 @@ impl Timeline {
 
 /// Whether the value only reaches fusible ops that nothing uses. The pass fuses such ops like any other.
 fn is_dead(timeline: &Timeline, node: NodeId, time: Time) -> bool {
-    let (program, mut pending) = (&timeline.program, vec![node]);
+    let (program, mut first, mut pending) = (&timeline.program, Some(node), Vec::new());
     // A value's users may be among the lines that a fragment lacks.
     if program.annotations.fragment.is_some() {
         return false;
     }
     for _ in 0..MOST_DEAD {
-        let Some(next) = pending.pop() else { return true };
+        let Some(next) = first.take().or_else(|| pending.pop()) else { return true };
         if program.is_root(next) || !rules::is_fusible(program, next) {
             return false;
         }

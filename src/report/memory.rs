@@ -55,7 +55,7 @@ pub fn allocations(compilation: &Compilation) -> Section {
     let mut prose = Prose::new(text + ".");
     if let Some((_, peak)) = allocated.peak_on_device() {
         prose = prose
-            .text(format!(" At most {} of the device's are live at once", bytes(peak)))
+            .text(format!(" At most {} of the device's memory is in use at once", bytes(peak)))
             .inferred()
             .text(".");
     }
@@ -90,7 +90,8 @@ pub fn live(compilation: &Compilation, moment: Option<u32>) -> Option<Section> {
             Purpose::Argument { is_donated: true } => Cell::text("a donated argument".into()),
             Purpose::Argument { is_donated: false } => Cell::text("an argument".into()),
             Purpose::Constant => Cell::text("a constant".into()),
-            Purpose::Bookkeeping => Cell::text("a tuple, or a loop's state".into()),
+            Purpose::Tuple => Cell::text("a tuple's pointers".into()),
+            Purpose::State => Cell::text("a loop or a branch carries it".into()),
             Purpose::Computed(verdict) => verdict.cell(),
         };
         let until = repeat
@@ -103,6 +104,10 @@ pub fn live(compilation: &Compilation, moment: Option<u32>) -> Option<Section> {
             &repeat,
             [Cell::bytes(repeat.finding.bytes.saturating_mul(repeat.nodes.len() as u64)), why, until],
         );
+        // Its kernel may have other outputs.
+        let (last, shape) = (compilation.last(), repeat.finding.shape);
+        let name = Prose::default().node(last.timeline(), repeat.nodes[0], repeat.cursor.step);
+        row[1] = Cell::Text(name.text(" ").code(last.program().shape_label(shape)));
         // A buffer takes its room once, however often it is written.
         row[3] = Cell::Empty;
         rows.push(row);

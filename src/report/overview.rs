@@ -3,6 +3,7 @@
 use super::summary::Summary;
 use super::{Block, Prose, Section, describe};
 use crate::compilation::{Compilation, Stage};
+use crate::lists::Arrange;
 use crate::program::{CompId, Family, Kind, Origin, file_name};
 use crate::replay::Contradiction;
 use crate::units::{count, plural};
@@ -153,8 +154,7 @@ pub fn computation_choices(stage: &Stage, shown: Option<CompId>) -> Vec<(CompId,
     };
     let size = |id: CompId| program.computations[id].instructions.len();
     let mut offered: Vec<_> = program.computations.keys().filter(is_offered).collect();
-    offered
-        .sort_unstable_by_key(|&id| std::cmp::Reverse((Some(id) == program.entry, steps(id), size(id), id)));
+    offered.arrange_by_key(|&id| std::cmp::Reverse((Some(id) == program.entry, steps(id), size(id), id)));
     let label = |id| {
         let call = timeline
             .caller(id)

@@ -1,5 +1,6 @@
 //! The parts of a model in words: where a node is, what a part costs, and what is most worth a look.
 
+use super::section::mark;
 use super::{Block, Cell, Prose, Section, Table, Target, hints, stage};
 use crate::analysis::findings::intermediates;
 use crate::analysis::kernels::{cost, dearest, dearest_of, measured_micros};
@@ -17,7 +18,8 @@ const LOCATION_PARTS: usize = 3;
 pub fn name(compilation: &Compilation, part: PartId) -> String {
     let tree = compilation.parts();
     match tree.fold_of(part) {
-        _ if part == tree.root() => "model".to_owned(),
+        _ if part == tree.root() => trips(compilation, part)
+            .map_or("model".to_owned(), |trips| format!("model, a loop {}", Cell::Runs(trips))),
         Some(fold)
             if tree[part].name.rsplit_once(' ').is_some_and(|(_, number)| number.parse::<u32>().is_ok()) =>
         {
@@ -61,7 +63,11 @@ pub fn percent(share: f64) -> String {
 
 /// Such as `41% of traffic`.
 pub fn share(level: &Level, cost: &PartCost) -> String {
-    format!("{} of {}", percent(level.share(cost)), if level.measured.is_some() { "time" } else { "traffic" })
+    let share = percent(level.share(cost));
+    match level.measured {
+        Some(_) => format!("{share} of time"),
+        None => format!("{share}{} of traffic", mark(level.bytes.certainty)),
+    }
 }
 
 /// How often a loop runs its body.
@@ -178,7 +184,8 @@ pub fn worth_a_look(compilation: &Compilation) -> Option<Section> {
             (_, Some(_)) => "our bound on the time",
             _ => "the traffic",
         };
-        let text = format!(" with {} of {measure}.", percent(own / all.max(f64::MIN_POSITIVE)));
+        let mark = if compilation.measurement.is_some() { "" } else { mark(last.bytes_moved().certainty) };
+        let text = format!(" with {}{mark} of {measure}.", percent(own / all.max(f64::MIN_POSITIVE)));
         items.push(
             Prose::new("The dearest kernel is ")
                 .then(named(&repeat.nodes, &repeat.place))
@@ -213,5 +220,8 @@ pub fn worth_a_look(compilation: &Compilation) -> Option<Section> {
             "The pass leaves {kernels}. Add the whole dump folder to see those that run, and their memory."
         )));
     }
-    (!items.is_empty()).then(|| Section::new("Worth a look", vec![Block::List(items)]))
+    let footnotes = stage::footnotes(&[last]);
+    let marks = (!footnotes.is_empty()).then(|| Block::Paragraph(Prose::new(footnotes.trim_start())));
+    (!items.is_empty())
+        .then(|| Section::new("Worth a look", [Block::List(items)].into_iter().chain(marks).collect()))
 }

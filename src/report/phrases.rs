@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Prose;
+use crate::lists::Arrange;
 use crate::program::NodeId;
 use crate::replay::{Replay, Time, Timeline};
 use crate::units::count;
@@ -36,7 +37,7 @@ pub(super) fn described(timeline: &Timeline, nodes: &[NodeId], time: Time) -> Pr
 /// A fusion's commonest opcodes: `add ×4, multiply ×2, tanh, …`.
 pub(super) fn ops(ops: BTreeMap<&str, usize>, most: usize) -> String {
     let mut ops = Vec::from_iter(ops);
-    ops.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+    ops.arrange_by_key(|&(_, times)| std::cmp::Reverse(times));
     let word = |&(opcode, times): &(&str, usize)| {
         if times == 1 { opcode.to_owned() } else { format!("{opcode} ×{}", count(times)) }
     };

@@ -1,6 +1,7 @@
 //! Answers in a form that the page, the terminal and the exports can each show without knowing the subject.
 
 use super::Prose;
+use crate::lists::Arrange;
 use crate::program::{Certainty, Runs, Total};
 use crate::units;
 
@@ -110,7 +111,7 @@ impl Table {
         };
         let mut rows: Vec<_> =
             self.rows.iter().map(|row| (key(row.get(column).unwrap_or(&Cell::Empty)), row)).collect();
-        rows.sort_by(|(a, _), (b, _)| {
+        rows.arrange_by(|(a, _), (b, _)| {
             let ascending = a.1.total_cmp(&b.1).then_with(|| a.2.cmp(&b.2));
             a.0.cmp(&b.0).then(if is_descending { ascending.reverse() } else { ascending })
         });

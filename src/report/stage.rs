@@ -56,13 +56,17 @@ pub fn counted(total: Total) -> String {
     format!("{}{}", count(total.value as usize), mark(total.certainty))
 }
 
-/// Such as `layer_N/attention, backward · model.py:29`.
-pub fn place(place: &Place) -> String {
-    let phase = match place.phase {
+pub fn phase_suffix(phase: Phase) -> &'static str {
+    match phase {
         Phase::Backward => ", backward",
         Phase::Rematerialised => ", recomputed",
         Phase::Plain | Phase::Forward => "",
-    };
+    }
+}
+
+/// Such as `layer_N/attention, backward · model.py:29`.
+pub fn place(place: &Place) -> String {
+    let phase = phase_suffix(place.phase);
     let scope =
         if place.part.is_empty() { without_callers(&place.scope) + phase } else { place.part.clone() };
     let parts = [scope.trim_start_matches(", "), &place.line];
@@ -88,9 +92,11 @@ fn without_callers(scope: &str) -> String {
     names.join("/")
 }
 
+pub const PLACE: &str = "Place";
+
 /// The titles of the cells that a folded row starts with.
 pub fn columns(name: &'static str, rest: &[&'static str]) -> Vec<&'static str> {
-    [&["Place", name, "Alike", "Runs"], rest].concat()
+    [&[PLACE, name, "Alike", "Runs"], rest].concat()
 }
 
 /// A folded row: its place, its first node with that node's shape, all its nodes, its runs, and then `rest`.

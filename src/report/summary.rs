@@ -9,7 +9,7 @@ use super::json::Heading;
 use super::verdict::abridged;
 use super::{Block, Cell, Prose, Section, Table, describe, json, stage};
 use crate::compilation::Compilation;
-use crate::lists::Ordered;
+use crate::lists::{Arrange, Ordered};
 use crate::program::{CompId, Log, NodeId, Runs, Step, StepCounts, Total};
 use crate::replay::{Contradiction, Replay, RoundKind, Timeline};
 use crate::units::{bytes, count};
@@ -170,7 +170,7 @@ impl<'a> Summary<'a> {
             *reasons.entry(abridged(reason)).or_default() += times;
         }
         let mut reasons = Vec::from_iter(reasons);
-        reasons.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+        reasons.arrange_by_key(|&(_, times)| std::cmp::Reverse(times));
         let row = |(reason, times): (String, _)| vec![Cell::count(times), Cell::Text(Prose::new(reason))];
         Table::block(&["Logged", "XLA's reason for refusing"], reasons.into_iter().map(row).collect())
     }

@@ -13,6 +13,7 @@ use web_sys::{
 use yew::Callback;
 
 use super::browser;
+use crate::input::names;
 use crate::report::files as words;
 use crate::units::plural;
 
@@ -26,7 +27,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn new(mut files: Vec<(String, Blob)>, mut folders: Vec<FileSystemEntry>) -> Self {
+    fn new(files: Vec<(String, Blob)>, mut folders: Vec<FileSystemEntry>) -> Self {
         let title = match (&files[..], &folders[..]) {
             ([(name, _)], []) => name.clone(),
             ([], [folder]) => folder.name(),
@@ -34,13 +35,16 @@ impl Listing {
             _ => plural(files.len() + folders.len(), "item"),
         };
         let list = async move {
+            let paths = Vec::from_iter(files.iter().map(|file| file.0.clone()));
+            let mut files = Vec::from_iter(without_spare_passes(files, &paths));
             while let Some(folder) = folders.pop() {
                 let (inner, entries): (Vec<_>, Vec<_>) = children(folder.unchecked_ref())
                     .await
                     .into_iter()
                     .partition(FileSystemEntry::is_directory);
                 folders.extend(inner);
-                for file in join_all(entries.into_iter().map(file_of)).await {
+                let paths = Vec::from_iter(entries.iter().map(FileSystemEntry::name));
+                for file in join_all(without_spare_passes(entries, &paths).map(file_of)).await {
                     files.push(file?);
                 }
             }
@@ -48,6 +52,12 @@ impl Listing {
         };
         Self { title, files: list.boxed_local() }
     }
+}
+
+/// Each file costs the browser a round trip or two, and XLA can write a hundred such files for each module.
+fn without_spare_passes<T>(items: Vec<T>, paths: &[String]) -> impl Iterator<Item = T> + use<T> {
+    let pairs = items.into_iter().zip(names::are_spare_passes(paths));
+    pairs.filter(|(_, is_spare)| !is_spare).map(|(item, _)| item)
 }
 
 /// Takes the files out of an input, so that choosing the same ones again is a change too.

@@ -58,11 +58,11 @@ pub enum Steering {
 fn own_key(event: &KeyboardEvent) -> Option<String> {
     let is_in = |selector| focus::is_in(event, selector);
     let is_for_control = match event.key().as_str() {
-        "Enter" => is_in("button, select"),
         key if key.starts_with("Arrow") && is_in(".plot.items") => true,
         "ArrowUp" | "ArrowDown" => is_in(focus::PANEL) || is_in(".steps, select"),
         // After a click, the user doesn't think of keys as going to what they clicked.
         _ if focus::is_by_pointer() => false,
+        "Enter" => is_in("button, select"),
         " " => is_in(focus::PANEL) || is_in("button, select, input[type=checkbox]"),
         "Home" | "End" => is_in(focus::PANEL) || is_in("select"),
         _ => false,
@@ -135,7 +135,6 @@ fn meaning(key: &str, event: &KeyboardEvent, state: &State) -> Option<Event> {
         "r" => Move::ToRound.into(),
         "m" => Move::SetExtent(Extent::Model).into(),
         "escape" => Action::Escape.into(),
-        "u" => Move::Leave.into(),
         "n" if pane.extent(compilation) != Extent::Neighbourhood => {
             Move::SetExtent(Extent::Neighbourhood).into()
         }

@@ -6,16 +6,28 @@ use yew::prelude::*;
 
 use super::store::Store;
 use super::table::TableView;
-use super::widgets::button;
 use crate::report::{Block, Cell, Piece, Prose, Section, Table};
 
 use crate::view::Action;
 
+/// A shorter name stays on one line.
+const LONG_NAME: usize = 22;
+
+/// Lets a line break inside a long name scope or kernel name, which a browser would take for one word.
+fn breakable(text: &str, separator: char) -> Html {
+    if text.len() < LONG_NAME || !text.contains(separator) {
+        return text.into();
+    }
+    text.split_inclusive(separator).map(|piece| html! { <>{ piece }<wbr /></> }).collect()
+}
+
 pub fn prose(store: &Store, prose: &Prose) -> Html {
     let piece = |piece: &Piece| match piece {
-        Piece::Text(text) => text.into(),
+        Piece::Text(text) => breakable(text, '/'),
         Piece::Code(text) => html! { <code>{ text }</code> },
-        Piece::Link(text, target, side) => button("link", text, store.on(Action::follow(*target, *side))),
+        Piece::Link(text, target, side) => {
+            html! { <button class="link" onclick={store.on(Action::follow(*target, *side))}>{ breakable(text, '_') }</button> }
+        }
         Piece::Inferred => {
             html! { <>{ " " }<span class="inferred" title="XLA did not log this">{ "inferred" }</span></> }
         }
@@ -34,7 +46,8 @@ pub fn wide_sections(store: &Store, sections: Vec<Section>) -> Html {
 }
 
 fn all(store: &Store, sections: Vec<Section>, is_wide: bool) -> Html {
-    let first_rows = if is_wide && sections.len() == 1 { 100 } else { 8 };
+    // The browser lays out every row again when a table is sorted, so there are no more than fill a tall screen.
+    let first_rows = if is_wide && sections.len() == 1 { 40 } else { 8 };
     let section = |section: Section| {
         let name = section.key();
         html! { <section><h2>{ section.title }</h2>{ for section.blocks.into_iter().map(|it| block(store, &name, it, (first_rows, is_wide))) }</section> }

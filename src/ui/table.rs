@@ -10,7 +10,7 @@ use super::store::use_store;
 use super::widgets::{Icon, button, icon_button};
 use crate::compilation::{Cursor, Focus};
 use crate::program::NodeId;
-use crate::report::{Cell, Order, Piece, Prose, Table, Target};
+use crate::report::{Cell, Order, Piece, Prose, Table, Target, stage};
 use crate::units::count;
 use crate::view::{Action, Move, Tab};
 
@@ -70,24 +70,25 @@ pub fn TableView(Props { table, name, first_rows, is_wide }: &Props) -> Html {
     let row = |row: &Vec<Cell>| {
         let node =
             row.iter().find_map(|cell| if let Cell::Text(text) = cell { first_node(text) } else { None });
-        let is_open = node.is_some_and(|node| opened.contains(&node));
-        let cell = |(column, cell): (usize, &Cell)| match (cell, node) {
-            (Cell::Text(text), _) => html! { <td>{ prose(&store, text) }</td> },
-            (Cell::Repeats(members), Some(node)) if members.len() > 1 => {
+        let index = table.rows.element_offset(row);
+        let is_open = opened.contains(&index);
+        let cell = |(column, cell): (usize, &Cell)| match cell {
+            Cell::Text(text) => html! { <td>{ prose(&store, text) }</td> },
+            Cell::Repeats(members) if members.len() > 1 => {
                 let opened = opened.clone();
                 let onclick = move |_| {
                     opened.set(
                         opened
                             .iter()
                             .copied()
-                            .filter(|&it| it != node)
-                            .chain((!is_open).then_some(node))
+                            .filter(|&it| it != index)
+                            .chain((!is_open).then_some(index))
                             .collect(),
                     )
                 };
                 html! { <td class="number"><button class="link fold" title="List them" aria-expanded={is_open.to_string()} {onclick}>{ cell.to_string() }</button></td> }
             }
-            (other, _) => {
+            other => {
                 html! { <td class={(numeric.get(column) == Some(&true)).then_some("number")}>{ other.to_string() }</td> }
             }
         };
@@ -128,7 +129,7 @@ pub fn TableView(Props { table, name, first_rows, is_wide }: &Props) -> Html {
     let label = format!("Show more ({} in all)", count(table.rows.len()));
     html! {
         <div class="table">
-            <table>
+            <table class={(table.columns.first() == Some(&stage::PLACE)).then_some("placed")}>
                 if !table.columns.is_empty() {
                     <thead><tr>
                         { for table.columns.iter().enumerate().map(heading) }

@@ -133,7 +133,7 @@ impl Pane {
                 if let Some(level) = self.level(compilation) {
                     self.selection =
                         self.walked_card(compilation, level, walk).map(Selection::Part).or(self.selection);
-                } else if let Some(node) = self.walked(stage, walk) {
+                } else if let Some(node) = self.walked(compilation, walk) {
                     self.reveal(compilation, node);
                 }
             }

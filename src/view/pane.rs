@@ -50,15 +50,19 @@ pub enum Extent {
 
 impl Pane {
     pub fn opening(compilation: &Compilation) -> Self {
+        Self {
+            computation: compilation.first().main_computation(),
+            chosen_extent: Self::is_large_model(compilation).then_some(Extent::Model),
+            ..Self::default()
+        }
+    }
+
+    /// Whether the module falls into parts, and is too large to take in without them.
+    pub fn is_large_model(compilation: &Compilation) -> bool {
         let (first, program) = (compilation.first(), compilation.first().program());
         let size: usize =
             first.launched().order.iter().map(|&id| program.computations[id].instructions.len()).sum();
-        let is_large = size > LARGEST_SHOWN_WHOLE && Self::has_model(compilation);
-        Self {
-            computation: first.main_computation(),
-            chosen_extent: is_large.then_some(Extent::Model),
-            ..Self::default()
-        }
+        size > LARGEST_SHOWN_WHOLE && Self::has_model(compilation)
     }
 
     /// Whether the module falls into parts.
@@ -139,9 +143,9 @@ impl Pane {
         })
     }
 
-    /// Whether the user has asked for all of a large computation.
-    pub fn is_overview(&self, compilation: &Compilation) -> bool {
-        self.chosen_extent == Some(Extent::Whole) && self.inside.is_none() && self.is_large(compilation)
+    /// Whether the user has asked to see all of the computation.
+    pub fn is_overview(&self) -> bool {
+        self.chosen_extent == Some(Extent::Whole) && self.inside.is_none()
     }
 
     /// Goes to a cursor. The view follows into the step's computation, unless it is watching a fusion grow.

@@ -1,7 +1,8 @@
 //! Ways through the graph and the chart for the keyboard.
 
 use super::{Pane, Selection, Walk};
-use crate::compilation::{Compilation, Stage};
+use crate::compilation::Compilation;
+use crate::lists::Arrange;
 use crate::parts::PartId;
 use crate::program::NodeId;
 use crate::replay::{Replay, Time};
@@ -18,14 +19,19 @@ impl Pane {
     }
 
     /// Where a walk leads. Without a selection, any walk starts at the step's node or the last one.
-    pub(super) fn walked(&self, stage: &Stage, walk: Walk) -> Option<NodeId> {
+    pub(super) fn walked(&self, compilation: &Compilation, walk: Walk) -> Option<NodeId> {
+        let stage = self.stage(compilation);
         let (timeline, step) = (stage.timeline(), self.cursor.step);
         let body = self.inside.map(|fusion| timeline.body(fusion, step));
         let mut shown: Vec<_> = match &body {
             Some(body) => body.members.iter().map(|member| member.instruction).collect(),
             None => timeline.nodes(self.computation?, step).collect(),
         };
-        shown.sort_unstable();
+        if let (Some(focus), None) = (self.focus, self.inside) {
+            shown = compilation.focus_nodes(focus, stage.id(), self.computation?);
+            shown.retain(|&node| timeline.exists(node, step));
+        }
+        shown.arrange();
         shown.dedup();
         let held = |node| if self.inside.is_some() { node } else { timeline.representative(node, step) };
         let place = |node| shown.binary_search(&held(node)).ok();

@@ -40,9 +40,9 @@ fn a_whole_dump_folder_opens_and_a_profilers_name_leads_to_its_fusion() {
     }
     page.select("loop_add_fusion");
     page.wait_for_title("loop_add_fusion");
-    page.wait_for_text(DETAILS, "It comes from fusion.22");
+    page.wait_for_text(DETAILS, "Before the later passes it was fusion.22");
     page.click_link("fusion.22");
-    page.wait_for_text(DETAILS, "In a profiler");
+    page.wait_for_text(DETAILS, "Ends in the final kernel");
 }
 
 #[test]

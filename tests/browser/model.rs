@@ -22,6 +22,11 @@ fn cards_open_level_by_level_down_to_instructions() {
     page.click("Pause");
     page.click("model");
     page.spot(GRAPH, "backward pass");
+    // After a click, Enter is not for the button that was clicked.
+    page.click("Next round");
+    page.press("]");
+    page.press(Key::Enter);
+    page.wait_for_key("part", "embedding");
 }
 
 fn go_through_by_keyboard(page: &Page) {

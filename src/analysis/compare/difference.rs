@@ -10,7 +10,7 @@ use crate::lineage::structure::Matching;
 use crate::lineage::structure::flow::{OpId, Role};
 use crate::lineage::structure::label::{self, mix};
 use crate::lineage::{Both, Side};
-use crate::lists::Ordered;
+use crate::lists::{Arrange, Ordered};
 use crate::program::{FusionKind, Kind, NodeId, Scope, Total};
 use crate::replay::Timeline;
 
@@ -87,7 +87,7 @@ impl KernelSet<'_> {
     fn largest_first(&self, side: Side) -> Vec<NodeId> {
         let mut sized: Vec<_> =
             self.kernels[side].iter().map(|it| (!it.bytes, usize::from(it.node))).collect();
-        sized.sort_unstable();
+        sized.arrange();
         sized.into_iter().map(|(_, node)| node.into()).collect()
     }
 
@@ -98,7 +98,7 @@ impl KernelSet<'_> {
             |op| matches!(instructions[self.matching.op(side, op).node].kind, Kind::Bitcast | Kind::Constant);
         let all = self.kernels[side].iter().flat_map(|kernel| &kernel.ops);
         let mut ops: Vec<_> = all.copied().filter(|&op| !is_free(op)).collect();
-        ops.sort_unstable();
+        ops.arrange();
         ops.dedup();
         ops
     }
@@ -136,7 +136,7 @@ impl KernelSet<'_> {
         let stand_in =
             |kernel: &&Work| kernel.outputs.iter().find_map(|&op| self.matching.stand_ins[side][op]);
         let mut stand_ins: Vec<_> = self.kernels[side].iter().filter_map(stand_in).collect();
-        stand_ins.sort_unstable();
+        stand_ins.arrange();
         stand_ins.windows(2).any(|pair| pair[0] == pair[1])
     }
 
@@ -211,7 +211,7 @@ impl Differences {
         for difference in &mut differences {
             difference.measured = measure(&difference.occurrences);
         }
-        differences.sort_by_key(|it| {
+        differences.arrange_by_key(|it| {
             let nanos = it.measured.map(|micros| ((micros.b - micros.a).abs() * 1e3) as u64);
             Reverse((nanos, it.growth().unsigned_abs(), it.bytes.a.value))
         });

@@ -9,6 +9,7 @@ use crate::lineage::structure::flow::Role;
 use crate::lineage::structure::label::mix;
 use crate::lineage::structure::{Key, Matching, pair_by_key};
 use crate::lineage::{Both, Side};
+use crate::lists::Arrange;
 
 /// What a shared op counts towards a counterpart: if both kernels write it, if only the one in search does, or neither.
 const BOTH_WRITE: usize = 1 << 24;
@@ -100,7 +101,7 @@ impl Search<'_> {
                 votes.extend(holders.iter().take(MOST_COPIES).map(|&other| (other as u64, weight(other))));
             }
         }
-        votes.sort_unstable();
+        votes.arrange();
         let total = |votes: &&[(u64, usize)]| votes.iter().map(|&(_, weight)| weight as u64).sum::<u64>();
         Some(votes.chunk_by(|x, y| x.0 == y.0).rev().max_by_key(total)?[0].0 as usize)
     }

@@ -2,6 +2,7 @@
 
 use crate::compilation::{Kernel, Stage};
 use crate::lineage::structure::flow::{Flow, OpId};
+use crate::lists::Arrange;
 use crate::program::{FusionKind, Kind, NodeId, Program, Runs};
 use crate::replay::Timeline;
 
@@ -26,7 +27,7 @@ pub fn of_kernels(stage: &Stage, flow: &Flow) -> Vec<Work> {
         if ops.is_empty() {
             ops.extend(flow.op_of[node]);
         }
-        ops.sort_unstable();
+        ops.arrange();
         ops.dedup();
         let outputs = outputs(timeline, flow, node, &ops);
         let bytes = traffic.moved();
@@ -64,7 +65,7 @@ fn outputs(timeline: &Timeline, flow: &Flow, node: NodeId, ops: &[OpId]) -> Vec<
             std::iter::successors(Some(output), under_bitcast).take_while(|op| ops.binary_search(op).is_ok()),
         );
     }
-    outputs.sort_unstable();
+    outputs.arrange();
     outputs.dedup();
     outputs
 }

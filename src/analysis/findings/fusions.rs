@@ -2,6 +2,7 @@
 
 use super::{Repeat, Repeats};
 use crate::compilation::{Compilation, Cursor, Kernel, Stage};
+use crate::lists::Arrange;
 
 /// An instruction of the first stage that several kernels each compute.
 pub struct Duplicate {
@@ -28,7 +29,7 @@ pub fn duplicated(compilation: &Compilation, stage: &Stage) -> Vec<Repeat<Duplic
             }
         });
     }
-    copies.sort_unstable();
+    copies.arrange();
     copies.dedup();
     let mut repeats = Repeats::new(compilation, Cursor::default());
     for holders in copies.chunk_by(|a, b| a.0 == b.0).filter(|holders| holders.len() > 1) {

@@ -15,8 +15,9 @@ const WIDEST_HEAD: u64 = 256;
 const MOST_READERS: usize = 64;
 
 const MOVES: [&str; 6] = ["convert", "copy", "transpose", "reshape", "slice", "pad"];
-/// What normalises the weights and drops some out. The gradient of a classifier's softmax has a sum here.
-const AFTER_EXPONENTIAL: [&str; 3] = ["divide", "multiply", "select"];
+/// What normalises the weights. The gradient of a classifier's softmax has a sum here, and dropout has a select, which
+/// the cure can't do.
+const AFTER_EXPONENTIAL: [&str; 2] = ["divide", "multiply"];
 /// What scales, biases and masks the scores. cuDNN's attention can't do more, such as capping them with `tanh`.
 const BEFORE_EXPONENTIAL: [&str; 5] = ["subtract", "add", "multiply", "divide", "select"];
 
@@ -38,8 +39,10 @@ pub fn sites(compilation: &Compilation) -> Vec<Site> {
                 continue;
             };
             let [node, softmax] = [first, exponential].map(|op| timeline.representative(op, timeline.end()));
-            if node != kernel.node && seen.insert(node) {
-                let bytes = traffic(stage, &kernels, node, elements(timeline, exponential));
+            if node != kernel.node
+                && seen.insert(node)
+                && let Some(bytes) = traffic(stage, &kernels, node, elements(timeline, exponential))
+            {
                 let shape = program.instructions[exponential].shape;
                 sites.push(Site { node, shape, reader: kernel.node, between: Some(softmax), bytes });
             }
@@ -94,7 +97,9 @@ fn softmax_of_product(timeline: &Timeline, weights: NodeId) -> Option<(NodeId, N
 }
 
 /// The writes and reads of the scores, and of the values as large that come from them before the next product.
-fn traffic(stage: &Stage, kernels: &HashMap<NodeId, &Kernel>, first: NodeId, scores: u64) -> Total {
+/// `None` if the program returns one of those, which then has to be in memory.
+fn traffic(stage: &Stage, kernels: &HashMap<NodeId, &Kernel>, first: NodeId, scores: u64) -> Option<Total> {
+    let result = stage.program().entry.and_then(|entry| stage.program().computations[entry].root);
     let (timeline, end) = (stage.timeline(), stage.timeline().end());
     let (mut values, mut next, mut bytes) = (vec![first], 0, Total::default());
     while next < values.len().min(MOST_READERS) {
@@ -107,6 +112,10 @@ fn traffic(stage: &Stage, kernels: &HashMap<NodeId, &Kernel>, first: NodeId, sco
         }
         for user in timeline.users(value, end).take(MOST_READERS) {
             let kernel = kernels.get(&user);
+            let is_array = stage.program().shape(value).elements().is_some();
+            if Some(user) == result && kernel.is_none() && is_array {
+                return None;
+            }
             if let Some(kernel) = kernel {
                 let read = kernel.traffic.reads.iter().find(|read| read.0 == value);
                 bytes = bytes + kernel.runs.times(read.map_or(0, |read| read.1));
@@ -119,5 +128,5 @@ fn traffic(stage: &Stage, kernels: &HashMap<NodeId, &Kernel>, first: NodeId, sco
             }
         }
     }
-    bytes
+    Some(bytes)
 }

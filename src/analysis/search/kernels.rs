@@ -2,6 +2,7 @@
 
 use super::{Field, Pattern};
 use crate::compilation::{Compilation, Stage};
+use crate::lists::Arrange;
 use crate::program::NodeId;
 
 fn profiler_spelling(name: &str) -> String {
@@ -26,7 +27,7 @@ pub fn kernels_named(compilation: &Compilation, name: &str) -> Vec<NodeId> {
             && (own_name(node) == name || profiler_spelling(own_name(node)) == name)
     };
     let mut found: Vec<_> = stage.kernel_nodes(timeline.end()).filter(|&node| is_own(node)).collect();
-    found.sort_by_key(|&node| own_name(node) != name);
+    found.arrange_by_key(|&node| own_name(node) != name);
     let shares =
         |&node: &NodeId| !is_own(node) && functions(compilation, node).any(|function| function == name);
     found.extend(stage.kernel_nodes(timeline.end()).filter(shares));

@@ -6,6 +6,7 @@ mod kernels;
 use self::expression::{Expression, REGEX_CHARACTERS, required_text};
 pub use self::kernels::kernels_named;
 use crate::compilation::{Compilation, Cursor, Stage};
+use crate::lists::Arrange;
 use crate::program::{NodeId, Program, Step, Strings, Sym};
 
 const MOST_SUGGESTIONS: usize = 5;
@@ -208,7 +209,7 @@ fn find(compilation: &Compilation, pattern: &Pattern, limit: usize) -> Hits {
             add(stage, node, field, text);
         }
     }
-    found_in_first.sort_unstable();
+    found_in_first.arrange();
 
     for node in first.program().instructions.keys().filter(|node| found_in_first.binary_search(node).is_err())
     {

@@ -93,7 +93,7 @@ fn table_lines(table: &Table, most_rows: usize) -> Vec<String> {
 /// Pads cells into columns, each to the left or the right.
 fn aligned(rows: &[Vec<String>], to_right: &[bool]) -> Vec<String> {
     /// A longer cell pushes the rest of its own row along.
-    const WIDEST: usize = 60;
+    const WIDEST: usize = 96;
     let width =
         |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
     let widths: Vec<_> = (0..to_right.len()).map(|column| width(column).unwrap_or(0).min(WIDEST)).collect();

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::scan::Listed;
 use crate::input::names::{self, Point};
+use crate::lists::Arrange;
 
 /// How many files are tried as one module's companions.
 pub const MOST_CANDIDATES: usize = 12;
@@ -25,7 +26,7 @@ impl<'a> Pool<'a> {
     pub fn new(listed: &'a [Listed], files: impl Iterator<Item = usize>) -> Self {
         let (tagged, mut renamed): (Vec<_>, Vec<_>) =
             files.partition(|&index| names::tag(&listed[index].entry.name).is_some());
-        renamed.sort_by_key(|&index| &listed[index].entry.name);
+        renamed.arrange_by_key(|&index| &listed[index].entry.name);
         Self { listed, tagged: best(listed, &tagged), renamed, picked: HashMap::default() }
     }
 
@@ -77,6 +78,6 @@ pub fn ranked(listed: &[Listed], files: &[usize]) -> Vec<(Point, usize)> {
     {
         previous.0 = Point::BeforeFusion;
     }
-    ranked.sort_unstable();
+    ranked.arrange();
     ranked
 }

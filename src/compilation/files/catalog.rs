@@ -12,6 +12,7 @@ use super::{Failure, Phase, Problem, Progress, missing, offers, problem};
 use crate::formats::Heading;
 use crate::input::names::Point;
 use crate::input::{self, Entry, File, Kind, names};
+use crate::lists::Arrange;
 use crate::units;
 
 /// How many causes get a message of their own.
@@ -65,7 +66,7 @@ impl Catalog {
         let scan = Scan::of(files, &Phase::Scanning.reporter(progress));
         let mut modules: Vec<_> =
             group::groups(&scan.listed).into_iter().map(|it| Module::new(&scan.listed, it)).collect();
-        modules.sort_by_key(|module| {
+        modules.arrange_by_key(|module| {
             Reverse((module.is_dump, module.has_pass(), module.steps, module.picoseconds, module.bytes))
         });
         label(&mut modules, &scan.listed);

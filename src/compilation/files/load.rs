@@ -17,24 +17,48 @@ use crate::replay::{Replay, StageId};
 /// How much [`Catalog::open_each`] reads ahead, in bytes of files.
 const BATCH_BYTES: u64 = 64 << 20;
 
+/// A module with its companions, and the messages about those.
+type Joined = Result<(Compilation, Vec<String>), Failure>;
+
 /// Parsed files, by their place.
 #[derive(Default)]
 pub struct Loaded<'a> {
     contents: HashMap<Vec<u32>, Result<Content, Problem>>,
-    /// How often each is still to be taken, since dumps can share a companion.
+    /// How many modules still need each, since dumps can share a companion.
     uses: HashMap<&'a [u32], usize>,
 }
 
 impl<'a> Loaded<'a> {
     pub fn read(files: &[&dyn File], wanted: &[&'a Entry], report: &dyn Fn(u64, u64)) -> Self {
+        let mut loaded = Self::expecting(wanted);
+        input::walk(files, Some(wanted), report, &mut |entry, content| loaded.add(entry, content));
+        loaded
+    }
+
+    fn expecting(wanted: &[&'a Entry]) -> Self {
         let mut loaded = Self::default();
         for entry in wanted {
             *loaded.uses.entry(&entry.place).or_default() += 1;
         }
-        input::walk(files, Some(wanted), report, &mut |entry, content| {
-            loaded.contents.insert(entry.place.clone(), content.and_then(Opened::new).and_then(Opened::read));
-        });
         loaded
+    }
+
+    fn add(&mut self, entry: &Entry, content: Result<&mut dyn Read, Problem>) {
+        self.contents.insert(entry.place.clone(), content.and_then(Opened::new).and_then(Opened::read));
+    }
+
+    fn has(&self, entry: &Entry) -> bool {
+        self.contents.contains_key(&entry.place)
+    }
+
+    /// Lets a file go after its last use.
+    fn release(&mut self, entry: &Entry) {
+        if let Some(uses) = self.uses.get_mut(&entry.place[..]) {
+            *uses -= 1;
+            if *uses == 0 {
+                self.contents.remove(&entry.place);
+            }
+        }
     }
 
     /// Fails with the fault of a file, or of an archive around it.
@@ -67,10 +91,9 @@ impl<'a> Loaded<'a> {
     /// One module of a file that has no log. Each of a file's several modules is taken only once.
     pub fn take_program(&mut self, entry: &Entry, part: usize) -> Result<Program, Failure> {
         self.get(entry)?;
-        match (self.contents.get_mut(&entry.place), self.uses.get_mut(&entry.place[..])) {
+        match (self.contents.get_mut(&entry.place), self.uses.get(&entry.place[..])) {
             (Some(Ok(Content::Modules(Modules { programs, .. }))), Some(uses)) if part < programs.len() => {
-                *uses -= 1;
-                let is_wanted_again = *uses > 0 && programs.len() == 1;
+                let is_wanted_again = *uses > 1 && programs.len() == 1;
                 Ok(if is_wanted_again { programs[part].clone() } else { std::mem::take(&mut programs[part]) })
             }
             _ => Err(Failure::new(&entry.name, Problem::Changed)),
@@ -102,43 +125,70 @@ impl Catalog {
         None
     }
 
-    /// Opens modules in turn, with their companion modules and the problems of those, holding few at a time.
-    pub fn open_each<'a>(
-        &'a self,
-        files: &'a [&'a dyn File],
-        modules: &'a [Module],
-        progress: &'a dyn Fn(Progress),
-    ) -> impl Iterator<Item = Result<(Compilation, Vec<String>), Failure>> {
-        let (mut loaded, mut batch_end) = (Loaded::default(), 0);
-        let mut profiles = Profiles::new(self, files, progress);
-        modules.iter().enumerate().map(move |(index, module)| {
-            let mut companions = self.companions(module);
-            if index == batch_end {
-                batch_end += self.batch_length(&modules[index..]);
-                let mut wanted =
-                    Vec::from_iter(modules[index..batch_end].iter().flat_map(|it| self.entries(it)));
-                wanted.extend(profiles.first_unread(&companions.profiles));
-                loaded.contents.clear();
-                loaded = Loaded::read(files, &wanted, &Phase::Reading.reporter(progress));
-                profiles.take_first(&companions.profiles, &loaded);
-            }
-            let mut problems = Vec::new();
-            let mut compilation =
-                self.compilation(module, &mut loaded, &mut profiles, progress, &mut problems)?;
-            companions.keep_useful(self, &compilation);
-            let (update, _) =
-                join::join(&companions, &mut loaded, &mut profiles, &compilation, &mut problems);
-            compilation.apply(update);
-            Ok((compilation, problems))
-        })
+    /// Opens modules in turn, with their companion modules and the problems of those, until `visit` gives false.
+    ///
+    /// Each is opened as soon as its files have been read, and they are then let go. A compressed archive is read
+    /// once, so what it has ahead of its turn is held until then.
+    pub fn open_each(
+        &self,
+        files: &[&dyn File],
+        mut modules: &[Module],
+        progress: &dyn Fn(Progress),
+        visit: &mut dyn FnMut(Joined) -> bool,
+    ) {
+        let (mut profiles, mut goes_on) = (Profiles::new(self, files, progress), true);
+        while goes_on && !modules.is_empty() {
+            let mut batch;
+            (batch, modules) = modules.split_at(self.batch_length(modules));
+            let profile = profiles.first_unread(&self.companions(&batch[0]).profiles);
+            let wanted = Vec::from_iter(batch.iter().flat_map(|it| self.entries(it)).chain(profile));
+            let mut loaded = Loaded::expecting(&wanted);
+            let mut open_ready = |loaded: &mut Loaded, is_all_read: bool| {
+                while goes_on
+                    && let [module, rest @ ..] = batch
+                    && (is_all_read || self.entries(module).chain(profile).all(|it| loaded.has(it)))
+                {
+                    goes_on = visit(self.open_joined(module, loaded, &mut profiles, progress));
+                    self.entries(module).for_each(|entry| loaded.release(entry));
+                    batch = rest;
+                }
+                goes_on
+            };
+            input::walk(files, Some(&wanted), &Phase::Reading.reporter(progress), &mut |entry, content| {
+                if open_ready(&mut loaded, false) {
+                    loaded.add(entry, content);
+                }
+            });
+            open_ready(&mut loaded, true);
+        }
     }
 
-    /// How many of the first modules fit in a batch: at least one, and any that needs no further file.
+    fn open_joined(
+        &self,
+        module: &Module,
+        loaded: &mut Loaded,
+        profiles: &mut Profiles,
+        progress: &dyn Fn(Progress),
+    ) -> Joined {
+        let (mut companions, mut problems) = (self.companions(module), Vec::new());
+        if profiles.first_unread(&companions.profiles).is_some_and(|entry| loaded.has(entry)) {
+            profiles.take_first(&companions.profiles, loaded);
+        }
+        let mut compilation = self.compilation(module, loaded, profiles, progress, &mut problems)?;
+        companions.keep_useful(self, &compilation);
+        let (update, _) = join::join(&companions, loaded, profiles, &compilation, &mut problems);
+        compilation.apply(update);
+        Ok((compilation, problems))
+    }
+
+    /// How many of the first modules fit in a batch: at least one, and any that needs no further file but those that
+    /// would take another pass through an archive.
     fn batch_length(&self, modules: &[Module]) -> usize {
         let (mut places, mut bytes) = (HashSet::default(), 0);
         let mut fits = |module| {
             let is_first = places.is_empty();
-            let new = self.entries(module).filter(|entry| places.insert(&entry.place));
+            let new =
+                self.entries(module).filter(|entry| places.insert(&entry.place) && !entry.is_streamed());
             let added: u64 = new.map(|entry| entry.bytes).sum();
             bytes += added;
             is_first || added == 0 || bytes <= BATCH_BYTES

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::compilation::{Measurement, Stage};
+use crate::lists::Arrange;
 use crate::program::{FusionKind, Kind, Measured, ModuleTimes, NodeId, Profile, Program};
 
 impl Measurement {
@@ -58,7 +59,7 @@ fn executions(kernels: &[(NodeId, Measured)], last: &Stage) -> Option<f64> {
         };
         list.push(time.events as f64 / runs.weight as f64);
     }
-    exact.sort_by(f64::total_cmp);
+    exact.arrange_by(f64::total_cmp);
     let least = |list: Vec<f64>| list.into_iter().min_by(f64::total_cmp);
     exact.get(exact.len() / 2).copied().or(least(known)).or(least(unknown))
 }

@@ -11,6 +11,7 @@ use super::scan::{Listed, RuntimeFile};
 use super::{Catalog, Module};
 use crate::compilation::Compilation;
 use crate::input::names;
+use crate::lists::Arrange;
 
 /// A file to try.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ pub fn distribute(modules: &mut [Module], listed: &[Listed], runtime: &[RuntimeF
         }
     }
     let mut loose = Vec::from_iter((0..runtime.len()).filter(|file| !owned.contains(file)));
-    loose.sort_by_key(|&file| names::split(path(file)));
+    loose.arrange_by_key(|&file| names::split(path(file)));
     let mut offered = HashSet::default();
     for module in takers.into_iter().filter(|module| module.files.offers.is_empty() || takers_in.len() == 1) {
         let main = &listed[module.files.main].entry.name;
@@ -55,7 +56,7 @@ pub fn distribute(modules: &mut [Module], listed: &[Listed], runtime: &[RuntimeF
         let mut near =
             loose[place.saturating_sub(MOST_CANDIDATES)..loose.len().min(place + MOST_CANDIDATES)].to_vec();
         near.retain(|&it| names::split(path(it)).0 == folder && names::may_be_about(path(it), &module.name));
-        near.sort_by_key(|&file| Reverse(likeness(path(file), main)));
+        near.arrange_by_key(|&file| Reverse(likeness(path(file), main)));
         for file in near.into_iter().take(MOST_CANDIDATES) {
             offered.insert(file);
             module.files.offers.push(Offer { file, is_meant: takers_in[folder] == 1 });
@@ -86,7 +87,7 @@ impl Catalog {
         let has_likely = files.iter().any(|file| Some(drop(*file)) == meant && may_belong(file));
         files.retain(|file| may_belong(file) || Some(drop(*file)) == meant && !has_likely);
         let main = names::split(&compilation.last().file).1;
-        files.sort_by_key(|&file| Reverse((drop(file), likeness(names::split(path(file)).1, main))));
+        files.arrange_by_key(|&file| Reverse((drop(file), likeness(names::split(path(file)).1, main))));
         let offer = |file| Offer { file, is_meant: Some(drop(file)) == meant };
         files.into_iter().take(2 * MOST_CANDIDATES).map(offer).collect()
     }

@@ -1,6 +1,7 @@
 //! Which module of a second set of files is to be compared with a module of the first.
 
 use super::Catalog;
+use crate::lists::Arrange;
 
 /// Why no module is the clear counterpart.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +20,7 @@ impl Catalog {
         let has_dump = found.iter().any(|&index| self.modules[index].is_dump);
         found.retain(|&index| self.modules[index].is_dump == has_dump);
         // XLA numbers its files as it compiles. That order holds from run to run, and the order by work doesn't.
-        found.sort_by_key(|&index| {
+        found.arrange_by_key(|&index| {
             (self.file_of(index).len(), self.file_of(index), self.modules[index].files.part)
         });
         found

@@ -14,6 +14,7 @@ use crate::formats::hlo::proto;
 use crate::formats::profile::ProfileFile;
 use crate::formats::{Content, RuntimeKind};
 use crate::input::{Entry, File, Kind, Problem, names};
+use crate::lists::Arrange;
 use crate::program::{EmbeddedModule, Measured, Profile};
 
 /// How many profiles are tried with a module, or listed without one.
@@ -43,7 +44,7 @@ pub fn ranked(profiles: &[ListedProfile], drop_of: impl Fn(&Entry) -> usize) -> 
         (Reverse((drop_of(&profiles[index].entry), folder)), name)
     };
     let mut order = Vec::from_iter(0..profiles.len());
-    order.sort_by_key(|&index| place(index));
+    order.arrange_by_key(|&index| place(index));
     order.dedup_by(|a, b| place(*a).0 == place(*b).0 && names::is_in_recording(&profiles[*a].entry.name));
     order.truncate(MOST_PROFILES);
     order

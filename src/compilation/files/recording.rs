@@ -1,7 +1,6 @@
 //! Finds a compilation among those that a profile has recorded. A name and an id don't prove it, since another
 //! process gives the same ones to other programs.
 
-use std::cmp::Reverse;
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -16,6 +15,7 @@ use crate::formats::hlo::proto;
 use crate::formats::profile::ProfileFile;
 use crate::input::{self, Entry, names};
 use crate::lineage::names::is_descendant;
+use crate::lists::{Arrange, ranked};
 use crate::program::{ModuleTimes, Program};
 
 /// How many modules of one name are tried as a dump's final one.
@@ -183,7 +183,8 @@ impl Compilation {
 fn namesakes(file: &ProfileFile, name: &str, id: Option<u64>) -> Vec<usize> {
     let all = &file.profile.modules;
     let mut found = Vec::from_iter((0..all.len()).filter(|&it| &file.profile.strings[all[it].name] == name));
-    found.sort_by_cached_key(|&it| (all[it].id != id, Reverse(all[it].total().picoseconds)));
+    found = ranked(found, |&it| all[it].total().picoseconds as f64);
+    found.arrange_by_key(|&it| all[it].id != id);
     found
 }
 

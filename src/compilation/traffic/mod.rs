@@ -72,11 +72,11 @@ fn result(program: &Program, body: &Body, output: Source) -> Option<usize> {
 /// The opcode as the rules here know it: StableHLO's as HLO's, and an asynchronous op's as the plain one's.
 fn rule_opcode(program: &Program, node: NodeId) -> &str {
     let opcode = program.opcode(node);
-    match opcode.split_once('.') {
-        Some(("stablehlo" | "mhlo", "dynamic_slice")) => "dynamic-slice",
-        Some(("stablehlo" | "mhlo", "dynamic_update_slice")) => "dynamic-update-slice",
-        Some(("stablehlo" | "mhlo", name)) => name,
-        _ => opcode.trim_end_matches("-start"),
+    match opcode.strip_prefix("stablehlo.").or_else(|| opcode.strip_prefix("mhlo.")) {
+        Some("dynamic_slice") => "dynamic-slice",
+        Some("dynamic_update_slice") => "dynamic-update-slice",
+        Some(name) => name,
+        None => opcode.strip_suffix("-start").unwrap_or(opcode),
     }
 }
 

@@ -2,9 +2,8 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use foldhash::HashMap;
-
 use super::{result, result_size, rule_opcode, size, update};
+use crate::lists::Ordered;
 use crate::program::{Family, NodeId, Program};
 use crate::replay::{Body, Member, Source};
 
@@ -57,7 +56,7 @@ pub fn reads(program: &Program, body: &Body) -> Vec<(NodeId, u64)> {
     }
     // Most kernels take no parts, and never ask for this.
     let mut cuts = None;
-    let mut outside: HashMap<NodeId, Need> = HashMap::default();
+    let mut outside: Ordered<NodeId, Need> = Ordered::default();
     for (index, member) in body.members.iter().enumerate().rev() {
         let in_place = if is_result[index] { update(program, member.instruction) } else { None };
         let own = std::mem::take(&mut needs[index]);

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
+use crate::lists::Arrange;
 use crate::program::{Buffer, CompId, Kind, Memory, NodeId, Program, ShapeId, ShapeKind};
 
 /// A result, or a part of one. A part that is handed on is shared, so large tuples cost nothing to pass around.
@@ -50,7 +51,7 @@ impl<'a> Flow<'a> {
         };
         for &node in sequence {
             let mut defined = by_name.remove(program.name_of(node)).unwrap_or_default();
-            defined.sort_by_key(|&(_, buffer)| &buffer.index);
+            defined.arrange_by_key(|&(_, buffer)| &buffer.index);
             let handed_on = flow.handed_on(node);
             flow.results[node] = flow.define(handed_on, program.instructions[node].shape, &defined, 0);
             for (position, _) in defined {

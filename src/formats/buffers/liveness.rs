@@ -3,7 +3,7 @@
 use typed_index_collections::TiVec;
 
 use super::flow::{Callers, Flow};
-use crate::lists::post_order;
+use crate::lists::{Arrange, post_order};
 use crate::program::{AllocationKind, Buffer, Call, CompId, Kind, LiveRange, Memory, NodeId, Program};
 
 /// Gives `memory` its sequence and live ranges. `program` is its scheduled module.
@@ -159,7 +159,7 @@ fn hand_over(buffers: &mut [Buffer]) {
             ranges.push(((buffer.allocation, buffer.offset, buffer.bytes), live));
         }
     }
-    ranges.sort_by_key(|(place, live)| (*place, **live));
+    ranges.arrange_by_key(|(place, live)| (*place, **live));
     for next in 1..ranges.len() {
         if let [(place, earlier), (next_place, later)] = &mut ranges[next - 1..=next]
             && place == next_place

@@ -40,8 +40,15 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips white space and comments, and gives the byte after them.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
+        match self.here() {
+            Some(b' ' | b'\n' | b'\r' | b'\t' | b'/') => self.skip_space(),
+            next => next,
+        }
+    }
+
+    fn skip_space(&mut self) -> Option<u8> {
         loop {
             match self.here()? {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
@@ -62,6 +69,7 @@ impl<'a> Cursor<'a> {
         true
     }
 
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
         self.at += usize::from(found);

@@ -1,6 +1,7 @@
 //! What a module's header says about its entry.
 
 use crate::formats::lines::{between, numbers};
+use crate::lists::Arrange;
 use crate::program::{Alias, CompId, Kind, Program};
 
 /// Reads `{ {0}: (2, {}, may-alias), {1}: (3, {0}) }`. An item in another form is left out.
@@ -29,7 +30,7 @@ pub fn is_unmarked_entry(program: &Program, last: CompId, layout: &str) -> bool 
             parameters.push((number, node));
         }
     }
-    parameters.sort_unstable();
+    parameters.arrange();
     let shape = |node| program.shape_text(node);
     let inputs = parameters.iter().map(|&(_, node)| shape(node));
     let has_signature = arrays(layout).eq(inputs.chain(computation.root.map(shape)).flat_map(arrays));

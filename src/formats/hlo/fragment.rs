@@ -158,15 +158,15 @@ impl<'a> Parser<'a> {
         if self.fragment.as_ref().is_some_and(|state| state.loose == Some(computation)) {
             self.read_ahead(Part::Instruction, name)?;
         }
-        let key = (computation, self.program.strings.intern(name));
-        if let Some(&node) = self.nodes.get(&key) {
+        let sym = self.program.strings.intern(name);
+        if let Some(node) = self.nodes.get(computation, sym) {
             return Ok(node);
         }
         let end = std::mem::replace(&mut self.cursor.at, start);
         let shape = if self.at_shape() { self.shape()? } else { self.unstated_shape() };
         self.cursor.at = end;
         let node = self.add_stand_in(name, computation, shape, Kind::Other, Vec::new());
-        self.nodes.insert(key, node);
+        self.nodes.insert(computation, sym, node);
         if let Some(state) = &mut self.fragment {
             state.lacks_operand = true;
         }

@@ -37,9 +37,9 @@ impl Parser<'_> {
         let mut instruction = self.operation(computation)?;
         instruction.name = self.program.strings.intern(name);
         self.attributes(&mut instruction)?;
-        let key = (computation, instruction.name);
+        let sym = instruction.name;
         let node = self.program.push(instruction);
-        match self.nodes.insert(key, node) {
+        match self.nodes.insert(computation, sym, node) {
             None => Ok(node),
             Some(other) if self.is_stand_in(other) => Err(self
                 .cursor
@@ -124,9 +124,9 @@ impl Parser<'_> {
             inline.name = self.program.strings.intern(&format!("{name}@{}", self.program.instructions.len()));
             return Ok(self.program.push(inline));
         }
-        let known = self.program.strings.find(name).and_then(|name| self.nodes.get(&(computation, name)));
+        let known = self.program.strings.find(name).and_then(|name| self.nodes.get(computation, name));
         let mut node = match known {
-            Some(&node) => node,
+            Some(node) => node,
             None if self.fragment.is_some() => self.missing_operand(computation, name, start)?,
             None => {
                 let problem = format!(
@@ -151,7 +151,7 @@ impl Parser<'_> {
     fn tuple_element(&mut self, tuple: NodeId, index: usize) -> NodeId {
         let computation = self.program.computation_of(tuple);
         let name = self.program.strings.intern(&format!("{}#{index}", self.program.name_of(tuple)));
-        if let Some(&known) = self.nodes.get(&(computation, name)) {
+        if let Some(known) = self.nodes.get(computation, name) {
             return known;
         }
         let part = match &self.program.shape(tuple).kind {
@@ -175,7 +175,7 @@ impl Parser<'_> {
             ..Instruction::default()
         };
         let node = program.push(instruction);
-        self.nodes.insert((computation, name), node);
+        self.nodes.insert(computation, name, node);
         node
     }
 

@@ -8,6 +8,7 @@ mod fragment;
 mod instruction;
 pub(super) mod lines;
 mod metadata;
+mod nodes;
 pub mod opcodes;
 mod print;
 pub mod proto;
@@ -24,7 +25,14 @@ use crate::program::{Attribute, CompId, Computation, Family, FusionKind, NodeId,
 
 /// Parses a module. Without `ENTRY`, the last computation is the entry.
 pub fn parse(text: &str) -> Result<Program> {
+    /// XLA's lines are longer than this, and a text of empty ones must not claim memory.
+    const SHORTEST_LINE: usize = 64;
     let mut parser = Parser::new(text);
+    // Most lines bring a name. Growing the table step by step would hash them all again and again.
+    parser
+        .program
+        .strings
+        .reserve(memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / SHORTEST_LINE));
     parser.module()?;
     Ok(parser.program)
 }
@@ -48,7 +56,7 @@ struct Parser<'a> {
     members: u64,
     shapes: HashMap<&'a str, ShapeId>,
     computations: HashMap<&'a str, CompId>,
-    nodes: HashMap<(CompId, Sym), NodeId>,
+    nodes: nodes::Nodes,
     custom_kinds: HashMap<Sym, FusionKind>,
     body_families: HashMap<CompId, Family>,
     tables: metadata::Tables,
@@ -68,7 +76,7 @@ impl<'a> Parser<'a> {
             members: 0,
             shapes: HashMap::default(),
             computations: HashMap::default(),
-            nodes: HashMap::default(),
+            nodes: nodes::Nodes::default(),
             custom_kinds: HashMap::default(),
             body_families: HashMap::default(),
             tables: metadata::Tables::default(),

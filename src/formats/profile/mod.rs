@@ -15,6 +15,7 @@ use self::stream::Stream;
 use super::Result;
 use super::wire::{self, Header};
 use crate::limits;
+use crate::lists::Arrange;
 use crate::program::{EmbeddedModule, Measured, ModuleTimes, Profile, Sym};
 
 const PLANES: u32 = 1;
@@ -76,7 +77,7 @@ pub fn read(source: &mut dyn Read) -> Result<ProfileFile> {
             PlaneKind::Other | PlaneKind::Unnamed => {}
         }
     }
-    modules.sort_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
+    modules.arrange_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
     let profile = match gpus.profile.devices {
         0 => Profile { is_cpu: true, untagged: Measured::default(), ..host.finish() },
         _ => gpus.finish(),
@@ -127,10 +128,10 @@ impl Totals {
         let strings = &self.profile.strings;
         for ((name, id), module) in self.modules {
             let mut ops = Vec::from_iter(module.ops);
-            ops.sort_by_key(|op| &strings[op.0]);
+            ops.arrange_by_key(|op| &strings[op.0]);
             self.profile.modules.push(ModuleTimes { name, id, ops, ..module.times });
         }
-        self.profile.modules.sort_by_key(|module| (&strings[module.name], module.id));
+        self.profile.modules.arrange_by_key(|module| (&strings[module.name], module.id));
         self.profile
     }
 }

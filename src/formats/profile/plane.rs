@@ -82,6 +82,7 @@ impl Plane {
         Ok(plane)
     }
 
+    #[inline(never)]
     fn read_line(&mut self, stream: &mut Stream, room: usize) -> Result<()> {
         while let Some((number, length)) = stream.next()? {
             if number == EVENTS {

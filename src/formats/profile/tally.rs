@@ -104,6 +104,8 @@ impl<'a> Group<'a> {
 
 impl Tally {
     /// Adds an encoded event. `None` if it is damaged.
+    // Browsers optimise a function between its calls, so this must not merge into the one long loop.
+    #[inline(never)]
     pub fn add(&mut self, event: &[u8]) -> Option<()> {
         let time = self.take_apart(event)?;
         let group = self.groups.get_index_of(&self.key[..]).unwrap_or_else(|| {
@@ -147,6 +149,9 @@ impl Tally {
             let field = wire::field(&mut event)?;
             let encoded = &start[..start.len() - event.len()];
             match field {
+                (METADATA_ID, Value::Integer(_)) if self.key.is_empty() => {
+                    self.key.extend_from_slice(encoded)
+                }
                 (METADATA_ID, Value::Integer(_)) => drop(self.key.splice(..0, encoded.iter().copied())),
                 // A clock that was set back can give a negative duration.
                 (DURATION, Value::Integer(duration)) => time.picoseconds = (duration as i64).max(0) as u64,

@@ -136,7 +136,7 @@ impl Reader<'_> {
 }
 
 /// The shortcut for a string without escapes that no other string continues. Gives it and the next token on.
-#[inline]
+#[inline(always)]
 fn plain_string(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let body = text.strip_prefix(b"\"")?;
     let (string, after) = body.split_at(memchr::memchr3(b'"', b'\\', b'\n', body)?);

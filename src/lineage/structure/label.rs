@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::program::{CompId, Family, Kind, NodeId, Program, Scope, ShapeKind, Sym};
+use crate::program::{CompId, Family, Kind, NodeId, Phase, Program, Scope, ShapeKind, Sym};
 
 /// Stands for a fact that the file doesn't hold.
 pub const UNKNOWN: u64 = 0;
@@ -33,6 +33,8 @@ pub struct Label {
     pub exact: u64,
     /// The name stack.
     pub scope: u64,
+    /// Whether the name stack says that it is forward work that the backward pass does again, or that it is not.
+    pub recomputation: u64,
     /// The source file and line.
     pub line: u64,
     /// A parameter's name, if that says more than its number.
@@ -54,9 +56,9 @@ pub fn operation(program: &Program, node: NodeId) -> &str {
 /// Labels the instructions of one program.
 pub struct Labeller<'a> {
     program: &'a Program,
-    /// By string: its hash, and its hash as a name stack. Both are filled on demand.
+    /// By string: its hash, and what it says as a name stack. Both are filled on demand.
     texts: Vec<u64>,
-    scopes: Vec<u64>,
+    scopes: Vec<(u64, u64)>,
     /// The number of the current computation's parameters, and a hash of their shapes.
     parameters: u64,
     signature: u64,
@@ -64,8 +66,14 @@ pub struct Labeller<'a> {
 
 impl<'a> Labeller<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let unknown = vec![UNKNOWN; program.strings.count()];
-        Self { program, texts: unknown.clone(), scopes: unknown, parameters: 0, signature: 0 }
+        let count = program.strings.count();
+        Self {
+            program,
+            texts: vec![UNKNOWN; count],
+            scopes: vec![(UNKNOWN, UNKNOWN); count],
+            parameters: 0,
+            signature: 0,
+        }
     }
 
     /// A parameter's number only identifies it between computations that take the same parameters.
@@ -89,12 +97,14 @@ impl<'a> Labeller<'a> {
         *known
     }
 
-    fn scope(&mut self, op_name: Sym) -> u64 {
+    /// A label's `scope` and `recomputation`.
+    fn scope(&mut self, op_name: Sym) -> (u64, u64) {
         let known = &mut self.scopes[op_name.index()];
-        if *known == UNKNOWN && !op_name.is_empty() {
+        if known.0 == UNKNOWN && !op_name.is_empty() {
             let scope = Scope::parse(&self.program.strings[op_name]);
             let own = mix(&[scope.phase as u64, hash(scope.primitive)]);
-            *known = scope.names.iter().fold(own, |all, name| mix(&[all, hash(name)]));
+            known.0 = scope.names.iter().fold(own, |all, name| mix(&[all, hash(name)]));
+            known.1 = 1 + u64::from(scope.phase == Phase::Rematerialised);
         }
         *known
     }
@@ -109,13 +119,14 @@ impl<'a> Labeller<'a> {
         });
         let literal = self.text(instruction.literal);
         let first_part = &program.shapes[program.first_result(node)];
-        let frame = program.frame(node);
+        let (frame, (scope, recomputation)) = (program.frame(node), self.scope(instruction.origin.op_name));
         let mut label = Label {
             operation,
             outline: if instruction.family == Family::Library { 1 } else { mix(&[operation, literal]) },
             elements: first_part.elements().unwrap_or(0),
             exact: mix(&[operation, self.text(shape.text), self.attributes(node), literal]),
-            scope: self.scope(instruction.origin.op_name),
+            scope,
+            recomputation,
             line: frame.map_or(UNKNOWN, |frame| mix(&[self.text(frame.file), frame.line.into()])),
             ..Label::default()
         };

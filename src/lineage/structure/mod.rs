@@ -13,6 +13,7 @@ mod spread;
 use self::flow::{Flow, Op, OpId, Role};
 use self::label::mix;
 use super::{Both, Side};
+use crate::lists::Arrange;
 
 /// Two flows, and the pairs between them.
 pub struct Matching {
@@ -31,7 +32,7 @@ pub fn pair_by_key(counts: Both<usize>, key: Key, in_order: bool) -> Vec<Both<us
     for (side, offset) in [(Side::A, 0), (Side::B, counts.a)] {
         keyed.extend((0..counts[side]).filter_map(|item| Some((key(side, item)?, offset + item))));
     }
-    keyed.sort_unstable();
+    keyed.arrange();
     let mut pairs = Vec::new();
     for alike in keyed.chunk_by(|x, y| x.0 == y.0).filter(|alike| in_order || alike.len() == 2) {
         let (a, b) = alike.split_at(alike.partition_point(|&(_, item)| item < counts.a));

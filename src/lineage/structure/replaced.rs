@@ -3,6 +3,7 @@
 use super::Matching;
 use crate::lineage::Side;
 use crate::lineage::structure::flow::{OpId, Role};
+use crate::lists::Arrange;
 use crate::program::Family;
 
 /// A larger stretch of ops without partners is a rewrite, and no library op's work.
@@ -104,7 +105,7 @@ fn replaced_by(matching: &Matching, side: Side, library: OpId) -> Option<Vec<OpI
             return None;
         }
     }
-    region.sort_unstable();
+    region.arrange();
     let mut replaced = Vec::new();
     for op in region {
         let mut inputs = matching.op(side, op).inputs.iter().take(MOST_REPLACED);

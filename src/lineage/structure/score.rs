@@ -19,6 +19,8 @@ const OPERATION: Weight = Weight(2, -1);
 const ELEMENTS: Weight = Weight(3, -4);
 const EXACT: Weight = Weight(2, 0);
 const SCOPE: Weight = Weight(4, -2);
+/// An op and its recomputed copy look alike, and the copy has more of its users.
+const RECOMPUTATION: Weight = Weight(0, -8);
 const LINE: Weight = Weight(1, 0);
 const NAME: Weight = Weight(8, -2);
 const PLACE: Weight = Weight(5, 0);
@@ -59,6 +61,7 @@ pub fn score(matching: &Matching, surroundings: &Both<Vec<Surroundings>>, pair: 
         + ELEMENTS.of(a.elements, b.elements)
         + EXACT.of(a.exact, b.exact)
         + scope
+        + RECOMPUTATION.if_known(a.recomputation, b.recomputation)
         + LINE.if_known(a.line, b.line)
         + NAME.if_known(a.name, b.name)
         + PLACE.if_known(a.place, b.place);

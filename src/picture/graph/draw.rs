@@ -12,6 +12,8 @@ const PADDING: f32 = 9.0;
 const NAME_END: usize = 5;
 /// Further out, a note would cover the next card.
 const LEAST_NOTE_ZOOM: f32 = 0.6;
+/// Further out, the chips of two ranks would touch.
+const LEAST_PILL_ZOOM: f32 = 0.75;
 const DIMMED: f32 = 0.25;
 
 /// What the user has picked or is pointing at.
@@ -259,7 +261,7 @@ impl<'a> Painter<'a> {
     fn pill(&mut self, card: Rect, pill: &Pill, opacity: f32, detail: Detail) {
         const ARROW: f32 = 8.0;
         let theme = self.theme;
-        if self.zoom < LEAST_NOTE_ZOOM {
+        if self.zoom < LEAST_PILL_ZOOM {
             // There is no room for a name, so a stump stands for the edge.
             let (x, edge, way) = if pill.is_below {
                 (card.right() - 24.0, card.bottom(), 1.0)

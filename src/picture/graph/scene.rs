@@ -94,9 +94,23 @@ impl Scene {
         let incoming =
             self.graph.operands(key, step).into_iter().filter_map(|it| Some((self.slot(it.from)?, slot)));
         let outgoing = self.graph.users(key, step).into_iter().filter_map(|it| Some((slot, self.slot(it)?)));
-        let stubs =
-            incoming.chain(outgoing).filter(|&(from, to)| self.layout().route(from, to) == Route::Stub);
-        stubs.take(MOST).map(|(from, to)| self.layout().full_route(from, to)).collect()
+        self.full_routes(incoming.chain(outgoing)).take(MOST).collect()
+    }
+
+    /// The same for all the boxes of a small scene.
+    pub fn all_stubs(&self, step: Time) -> Vec<Vec<Point>> {
+        let mut edges = Vec::new();
+        for (&key, to) in self.keys().iter().zip(0..).filter(|&(&key, _)| self.graph.exists(key, step)) {
+            edges.extend(
+                self.graph.operands(key, step).iter().filter_map(|it| Some((self.slot(it.from)?, to))),
+            );
+        }
+        self.full_routes(edges.into_iter()).collect()
+    }
+
+    fn full_routes(&self, edges: impl Iterator<Item = (u32, u32)>) -> impl Iterator<Item = Vec<Point>> {
+        let stubs = edges.filter(|&(from, to)| self.layout().route(from, to) == Route::Stub);
+        stubs.map(|(from, to)| self.layout().full_route(from, to))
     }
 
     /// The layout's bounds with a margin.

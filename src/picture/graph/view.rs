@@ -342,6 +342,10 @@ impl GraphView {
                 stubs.extend(scene.full_stubs(key, step));
             }
         }
+        // The columns of a focus are one graph, which would otherwise look like several.
+        if scene.graph.contents.is_focus() {
+            stubs = scene.all_stubs(step);
+        }
         surface.transform(camera.zoom, camera.origin());
         let mut painter = Painter::new(surface, theme, emphasis, camera.zoom, camera.visible());
         painter.frame(&self.frame(now), &stubs);

@@ -102,7 +102,11 @@ impl ModelPicture {
             let screen = Rect { x: 0.0, y: 0.0, width: self.size.0, height: self.size.1 };
             let is_free =
                 |rect: &Rect| screen.holds(*rect) && taken.iter().all(|other| !other.intersects(*rect));
-            if let Some(rect) = places.map(|at| Rect::centred(at, width, 13.0)).find(is_free)
+            let on_screen = |at: Point| Point {
+                x: at.x.min(screen.width - width / 2.0 - 1.0).max(width / 2.0 + 1.0),
+                ..at
+            };
+            if let Some(rect) = places.map(|at| Rect::centred(on_screen(at), width, 13.0)).find(is_free)
                 && !arrow.label.is_empty()
             {
                 let (at, colour) = (rect.center(), if is_picked { theme.accent } else { theme.muted });

@@ -125,7 +125,10 @@ fn describe(difference: &Difference, timelines: Both<&Timeline>) -> Prose {
     let (scope, source) = (difference.scope(timelines), difference.source(timelines));
     // Outside every named scope, a line says more than the name of the jitted function does.
     if let Some(place) = if scope.names.is_empty() { source.or(scope.label()) } else { scope.label() } {
-        prose = prose.text(if difference.occurrences.len() > 1 { ", first in " } else { " in " }).code(place);
+        prose = prose
+            .text(if difference.occurrences.len() > 1 { ", first in " } else { " in " })
+            .code(place)
+            .text(stage::phase_suffix(scope.phase));
     }
     let mut sizes: Vec<_> =
         sides.iter().map(|&side| Cell::total(difference.bytes[side]).to_string()).collect();

@@ -2,6 +2,7 @@
 
 use super::{code, coded, field, link};
 use crate::formats::collective::{Collective, Pattern};
+use crate::lists::Arrange;
 use crate::program::{Family, NodeId, Program};
 use crate::replay::Timeline;
 use crate::report::{Block, Cell, Prose, Section, Table};
@@ -42,17 +43,15 @@ pub fn module_section(timeline: &Timeline) -> Option<Section> {
     }
     let sizes = moving.iter().map(|&(node, _)| bytes_in(program, node).unwrap_or_default());
     let mut order: Vec<_> = sizes.clone().map(|bytes| u64::MAX - bytes).zip(0..moving.len()).collect();
-    order.sort_unstable();
+    order.arrange();
     let row = |(node, collective): &(NodeId, Collective)| {
+        let mut among = Prose::new(devices(collective).unwrap_or_default());
+        if !collective.axes.is_empty() {
+            among = among.text(" on axis ").code(collective.axes.join(", "));
+        }
         vec![
-            Cell::Text(link(timeline, *node)),
-            Cell::Text(code(program.opcode(*node))),
-            if collective.axes.is_empty() {
-                Cell::Empty
-            } else {
-                Cell::Text(code(collective.axes.join(", ")))
-            },
-            devices(collective).map_or(Cell::Empty, |devices| Cell::Text(Prose::new(devices))),
+            Cell::Text(link(timeline, *node).text(" ").code(program.opcode(*node))),
+            Cell::Text(among),
             if collective.moves_data { Cell::bytes(bytes_in(program, *node)) } else { Cell::Bytes(0) },
         ]
     };
@@ -63,7 +62,7 @@ pub fn module_section(timeline: &Timeline) -> Option<Section> {
     if !idle.is_empty() {
         summary += &format!(" No data moves in {}.", plural(idle.len(), "further shard op"));
     }
-    let table = Table { columns: vec!["Collective", "Op", "Mesh axis", "Devices", "Bytes in"], rows };
+    let table = Table { columns: vec!["Collective", "Devices", "Bytes in"], rows };
     let blocks = [Block::Paragraph(Prose::new(summary))].into_iter().chain(super::first_rows(table, LISTED));
     Some(Section::new("Collectives", blocks.collect()))
 }

@@ -1,8 +1,9 @@
 //! What lies behind a node's verdict: its bytes, its source, its steps, and for a fusion how it came to be.
 
 use super::Explanation;
-use crate::compilation::{Compilation, NO_SOURCE};
-use crate::lists::{Ordered, ranked};
+use crate::analysis::writers::writers;
+use crate::compilation::{Compilation, Kernel, NO_SOURCE};
+use crate::lists::{Arrange, Ordered, ranked};
 use crate::program::{Frame, NodeId, Runs};
 use crate::replay::{Absorption, Body, Cause, Effect, Refusal, Replay, RoundKind, Time, Timeline};
 use crate::report::phrases::{LISTED_NAMES, described, step_link};
@@ -46,10 +47,29 @@ impl Explanation<'_> {
             fields.push(("Runs", Prose::new(text)));
         }
         if stage.id() == compilation.last().id() {
+            fields.extend(self.distant_writers(&kernel).map(|writers| ("Reads from", writers)));
             fields.extend(kernels::costs(compilation, &kernel));
         }
         let fields = (!fields.is_empty()).then(|| Block::fields(fields));
         [Block::Paragraph(kernels::work(&kernel))].into_iter().chain(fields).collect()
+    }
+
+    /// The kernels that write what this one reads, if a loop's state or a tuple hides any of them. The largest come first.
+    fn distant_writers(&self, kernel: &Kernel) -> Option<Prose> {
+        let (stage, mut found) = (self.stage(), Ordered::<NodeId, f64>::default());
+        if self.last() < stage.timeline().end() {
+            return None;
+        }
+        for &(operand, bytes) in &kernel.traffic.reads {
+            for (output, share) in writers(stage, operand) {
+                *found.entry(output.node).or_default() += share * bytes as f64;
+            }
+        }
+        let nodes: Vec<_> =
+            ranked(found.into_iter().collect(), |it| it.1).into_iter().map(|it| it.0).collect();
+        let is_hidden = nodes.iter().any(|&node| kernel.traffic.reads.iter().all(|read| read.0 != node));
+        is_hidden
+            .then(|| Prose::default().nodes(stage.timeline(), &nodes, self.last(), LISTED_NAMES).inferred())
     }
 
     /// For a final kernel, how each of the fusions that it comes from grew.
@@ -62,7 +82,7 @@ impl Explanation<'_> {
             .iter()
             .flat_map(|&it| replay.absorptions(it, replay.end()).iter().map(move |copy| (it, copy)))
             .collect();
-        copies.sort_by_key(|(_, copy)| copy.order);
+        copies.arrange_by_key(|(_, copy)| copy.order);
         let row = |(fusion, copy): (NodeId, &Absorption)| {
             let (saving, event) = arrival(replay, copy);
             vec![

@@ -86,6 +86,7 @@ impl<'a> Explanation<'a> {
             // The verdict says what can be said of a final node without an origin.
             0 if is_final => return None,
             0 => "It matches nothing in the module before the pass",
+            1 if is_final => "Before the later passes it was ",
             1 => "It comes from ",
             _ if is_final => "It was merged by a later pass from ",
             _ => "The pass made it from ",

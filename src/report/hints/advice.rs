@@ -38,8 +38,8 @@ impl HintKind {
             Self::Scores => Words {
                 key: "attention_scores",
                 title: "Attention's scores go through memory",
-                advice: "Try cuDNN's attention, which keeps the scores on the chip. It takes bf16 or f16, and needs an NVIDIA \
-                         GPU from Ampere on.",
+                advice: "Try cuDNN's attention, which keeps the scores on the chip. Its softmax is over the keys. It takes bf16 or f16, \
+                         and needs an NVIDIA GPU from Ampere on.",
                 code: "# Each is [batch, length, heads, width]. It also takes mask, bias and is_causal.\n\
                        out = jax.nn.dot_product_attention(q, k, v, implementation=\"cudnn\")",
                 untested: Some(

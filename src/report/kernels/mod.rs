@@ -18,12 +18,13 @@ pub fn sections(compilation: &Compilation) -> Vec<Section> {
             each.map_or(Cell::Empty, |each| Cell::Micros(each * all.value as f64).marked(all.certainty))
         };
         let launch = compilation.launches.as_ref().and_then(|launches| launches.of(kernel.node).first());
+        let moved = repeat.total(kernel.traffic.moved());
         let cells = [
             measured.map_or(Cell::Empty, Cell::Micros),
             time(times.least),
             time(times.estimated),
-            Cell::total(repeat.total(kernel.traffic.moved())),
-            reached_rate(kernel, times).map_or(Cell::Empty, Cell::Rate),
+            Cell::total(moved),
+            reached_rate(moved.value, measured).map_or(Cell::Empty, Cell::Rate),
             kernel
                 .flops()
                 .map_or(Cell::Empty, |each| Cell::Flops(repeat.total(each).value).marked(all.certainty)),
@@ -56,9 +57,9 @@ pub fn sections(compilation: &Compilation) -> Vec<Section> {
     vec![Section::new(title, blocks)]
 }
 
-/// The bytes a second that a launch was measured to move.
-fn reached_rate(kernel: &Kernel, times: Times) -> Option<f64> {
-    Some(kernel.traffic.moved() as f64 / times.measured.filter(|&time| time > 0.0)? * 1e6)
+/// In bytes a second.
+fn reached_rate(bytes: u64, micros: Option<f64>) -> Option<f64> {
+    Some(bytes as f64 / micros.filter(|&time| time > 0.0)? * 1e6)
 }
 
 /// `4,096 × 128`, or with more dimensions `(8, 64) × 128`.
@@ -121,8 +122,9 @@ pub fn coverage(measurement: &Measurement) -> Prose {
 pub(super) fn costs(compilation: &Compilation, kernel: &Kernel) -> Vec<(&'static str, Prose)> {
     let (times, mut fields) = (Times::of_launch(compilation, kernel), Vec::new());
     if let Some(measured) = times.measured {
-        let rate =
-            reached_rate(kernel, times).map(|rate| format!(", or {}", Cell::Rate(rate))).unwrap_or_default();
+        let rate = reached_rate(kernel.traffic.moved(), times.measured)
+            .map(|rate| format!(", or {}", Cell::Rate(rate)))
+            .unwrap_or_default();
         fields.push(("Measured", Prose::new(format!("{}{rate}", micros(measured)))));
     }
     if let Some(estimate) = crate::formats::estimate::estimate(compilation.last().program(), kernel.node) {

@@ -49,8 +49,12 @@ fn model_path(compilation: &Compilation, pane: &Pane, go: &dyn Fn(Move) -> Callb
     above.retain(|&it| {
         Some(Focus::Part(it)) != pane.focus && pane.focus.is_some() && tree[it].kind != PartKind::Range
     });
-    let name = pane.focus.map_or("model".to_owned(), |focus| parts::focus_name(compilation, focus));
-    let link = |part| html! { <>{ button("link", &parts::name(compilation, part), go(Move::Focus(Some(Focus::Part(part))))) }{ separator() }</> };
+    let name = parts::focus_name(compilation, pane.focus.unwrap_or(Focus::Part(part)));
+    let nearest = above.last().copied();
+    let link = |part| {
+        let link = button("link", &parts::name(compilation, part), go(Move::Focus(Some(Focus::Part(part)))));
+        html! { <span class={classes!("above", (Some(part) != nearest).then_some("far"))}>{ link }{ separator() }</span> }
+    };
     html! {
         <>
             { for above.into_iter().map(link) }

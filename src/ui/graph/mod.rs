@@ -77,7 +77,7 @@ pub struct GraphPanel {
 /// Whether a side shows cards, and whether it has a ribbon.
 fn looks(state: &State, side: Side) -> (bool, bool) {
     let (Some(session), pane) = (&state.session, state.view.pane(side)) else { return (false, false) };
-    (pane.level(session.side(side)).is_some(), Pane::has_model(session.side(side)))
+    (pane.level(session.side(side)).is_some(), Pane::is_large_model(session.side(side)))
 }
 
 impl Component for GraphPanel {

@@ -4,6 +4,8 @@ mod inspector;
 mod mesh;
 mod source;
 
+use std::cell::OnceCell;
+
 use yew::prelude::*;
 
 use super::focus;
@@ -48,12 +50,14 @@ pub fn Panels() -> Html {
         if let Some(Selection::Part(part)) = pane.selection { Some(Focus::Part(part)) } else { pane.focus };
     // These don't change with the step, and take a moment on a large dump.
     let side = (panel != Panel::Compare).then_some(view.active);
+    let whole = use_memo((state.session.clone(), view.active), |_| OnceCell::new());
     let fixed = use_memo((state.session.clone(), side, panel, has_selection, piece), |(session, ..)| {
         let Some(session) = session else { return Html::default() };
         let report = match (panel, session.comparison()) {
             (Panel::Compare, Some(comparison)) => compare::sections(comparison, session.both()),
             (Panel::Inspect, _) if !has_selection => {
-                return inspector::overview(&store, session.side(view.active), piece);
+                let overview = || inspector::overview(&store, session.side(view.active), piece);
+                return if piece.is_some() { overview() } else { Html::clone(whole.get_or_init(overview)) };
             }
             _ => Vec::new(),
         };

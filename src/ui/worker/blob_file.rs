@@ -1,9 +1,10 @@
 //! A dropped file, read in slices from inside the worker.
 
+use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use js_sys::Uint8Array;
-use wasm_bindgen::JsCast;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, FileReaderSync};
 
 use crate::input::{File, Stream};
@@ -13,30 +14,85 @@ use crate::input::{File, Stream};
 const SMALLEST_SLICE: u64 = 128 << 10;
 const LARGEST_SLICE: u64 = 32 << 20;
 
-pub struct BlobFile {
+/// The most files whose heads are read at once.
+const LARGEST_BATCH: usize = 256;
+
+/// The files of one request.
+pub struct Blobs {
+    all: Vec<Blob>,
+    /// The index of a file, and the heads of it and of those that follow it.
+    batch: RefCell<(usize, Vec<Uint8Array>)>,
+}
+
+pub struct BlobFile<'a> {
     pub name: String,
-    pub blob: Blob,
+    pub blobs: &'a Blobs,
+    pub index: usize,
 }
 
 struct Slices<'a> {
-    file: &'a BlobFile,
+    blob: &'a Blob,
+    size: u64,
     position: u64,
     /// The latest slice, which stays outside WebAssembly's memory, and its place in the file.
     slice: Uint8Array,
     held: std::ops::Range<u64>,
 }
 
-impl File for BlobFile {
+fn read(blob: &Blob) -> Result<Uint8Array, JsValue> {
+    Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(blob)?.into()))
+}
+
+/// The first slice of each file, in one round trip. It fails if any of them can't be read.
+fn read_heads(blobs: &[Blob]) -> Result<Vec<Uint8Array>, JsValue> {
+    let (parts, limit) = (Array::new(), SMALLEST_SLICE as f64);
+    for blob in blobs {
+        parts.push(&*if blob.size() > limit {
+            blob.slice_with_f64_and_f64(0.0, limit)?
+        } else {
+            blob.clone()
+        });
+    }
+    let (bytes, mut end) = (read(&Blob::new_with_blob_sequence(&parts)?)?, 0);
+    let head = |blob: &Blob| {
+        let start = end;
+        end += blob.size().min(limit) as u32;
+        bytes.subarray(start, end)
+    };
+    Ok(blobs.iter().map(head).collect())
+}
+
+impl Blobs {
+    pub fn new(all: Vec<Blob>) -> Self {
+        Self { all, batch: RefCell::default() }
+    }
+
+    /// Batches grow while the files are opened in order, as a scan does.
+    fn head(&self, index: usize) -> Option<Uint8Array> {
+        let (first, heads) = &mut *self.batch.borrow_mut();
+        let end = *first + heads.len();
+        if !(*first..end).contains(&index) {
+            let count = if index == end { (4 * heads.len()).clamp(1, LARGEST_BATCH) } else { 1 };
+            let blobs = &self.all[index..self.all.len().min(index + count)];
+            (*first, *heads) = (index, read_heads(blobs).unwrap_or_default());
+        }
+        heads.get(index - *first).cloned()
+    }
+}
+
+impl File for BlobFile<'_> {
     fn name(&self) -> &str {
         &self.name
     }
 
     fn size(&self) -> u64 {
-        self.blob.size() as u64
+        self.blobs.all[self.index].size() as u64
     }
 
     fn open(&self) -> io::Result<Box<dyn Stream + '_>> {
-        Ok(Box::new(Slices { file: self, position: 0, slice: Uint8Array::new_with_length(0), held: 0..0 }))
+        let slice = self.blobs.head(self.index).unwrap_or_else(|| Uint8Array::new_with_length(0));
+        let (blob, held) = (&self.blobs.all[self.index], 0..slice.length().into());
+        Ok(Box::new(Slices { blob, size: self.size(), position: 0, slice, held }))
     }
 }
 
@@ -44,13 +100,13 @@ impl Slices<'_> {
     fn load(&mut self) -> io::Result<()> {
         let last_length = if self.position == self.held.end { self.held.end - self.held.start } else { 0 };
         let end = self.position + (last_length * 16).clamp(SMALLEST_SLICE, LARGEST_SLICE);
-        let part = self.file.blob.slice_with_f64_and_f64(self.position as f64, end as f64);
-        let buffer = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
-        let buffer = buffer.map_err(|error| match error.is_instance_of::<js_sys::RangeError>() {
-            true => io::ErrorKind::OutOfMemory.into(),
-            false => io::Error::other("it was changed or moved after it was chosen"),
+        let part = self.blob.slice_with_f64_and_f64(self.position as f64, end as f64);
+        self.slice = part.and_then(|part| read(&part)).map_err(|error| {
+            match error.is_instance_of::<js_sys::RangeError>() {
+                true => io::ErrorKind::OutOfMemory.into(),
+                false => io::Error::other("it was changed or moved after it was chosen"),
+            }
         })?;
-        self.slice = Uint8Array::new(&buffer);
         self.held = self.position..self.position + u64::from(self.slice.length());
         Ok(())
     }
@@ -58,7 +114,7 @@ impl Slices<'_> {
 
 impl Read for Slices<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.position >= self.file.size() {
+        if self.position >= self.size {
             return Ok(0);
         }
         if !self.held.contains(&self.position) {
@@ -76,7 +132,7 @@ impl Seek for Slices<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.file.size().checked_add_signed(offset),
+            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;

@@ -6,7 +6,7 @@ use js_sys::{Array, Date};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use super::blob_file::BlobFile;
+use super::blob_file::{BlobFile, Blobs};
 use super::{decode, encode};
 use crate::compilation::{Reply, Task};
 use crate::input::File;
@@ -39,12 +39,10 @@ fn answer(request: Array) {
     else {
         wasm_bindgen::throw_str("out of memory");
     };
-    let blobs: Array = request.get(2).unchecked_into();
-    let files: Vec<_> = names
-        .into_iter()
-        .zip(blobs)
-        .map(|(name, blob)| BlobFile { name, blob: blob.unchecked_into() })
-        .collect();
+    let blobs =
+        &Blobs::new(request.get(2).unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect());
+    let files =
+        Vec::from_iter(names.into_iter().zip(0..).map(|(name, index)| BlobFile { name, blobs, index }));
     let files: Vec<&dyn File> = files.iter().map(|file| file as _).collect();
     let last_report = Cell::new(Date::now());
     task.run(&files, &|reply| {

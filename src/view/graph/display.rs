@@ -25,7 +25,7 @@ pub struct Display {
     pub graphs: Vec<DisplayGraph>,
     pub step: Time,
     pub must_show: Vec<Key>,
-    /// Whether the user asked to see all of a graph that is too large to read at once.
+    /// Whether the user asked to see all of the graph, even if it can't be read then.
     pub is_overview: bool,
     /// Whether all of the graph is to stay in view under a still camera, if it can be read so.
     pub is_still: bool,
@@ -88,7 +88,7 @@ impl Display {
             graphs,
             step,
             must_show: centres.nodes.into_iter().map(key).collect(),
-            is_overview: pane.is_overview(compilation) && pane.centre.is_none(),
+            is_overview: pane.is_overview() && pane.centre.is_none(),
             selected: match pane.selection {
                 Some(Selection::Node(node)) => Some(shown(node)),
                 _ => None,

@@ -66,7 +66,7 @@ fn explain_tells_where_a_final_kernel_comes_from_or_that_nothing_matches() {
     let wrapped = explained("wrapped_abs_1");
     assert!(
         wrapped.starts_with("wrapped-abs.1\n")
-            && wrapped.contains("It comes from b (inferred).")
+            && wrapped.contains("Before the later passes it was b (inferred).")
             && wrapped.contains("\nb\n"),
         "{wrapped}"
     );

@@ -4,13 +4,13 @@ use std::cell::{Cell, RefCell};
 
 use fusionscope::compilation::{Catalog, Phase};
 use fusionscope::formats::HEAD_BYTES;
-use fusionscope::input::File;
+use fusionscope::input::{File, names};
 use fusionscope::limits;
 
 use super::assert_refused;
 use crate::support;
 use crate::support::drops::{
-    Counted, Dropped, Named, example, example_files, folder, gzip, named, run, run_on, tar, zip,
+    Counted, Dropped, Named, example, example_files, folder, gzip, named, open_all, run, run_on, tar, zip,
 };
 
 /// An example's files as XLA names them, with others of the same compilation.
@@ -179,7 +179,7 @@ fn a_compressed_tar_is_read_once_for_the_list_and_once_for_all_its_modules() {
     let files = [&file as &dyn File];
     let catalog = Catalog::scan(&files, &|_| {});
     assert!(file.1.take() as u64 <= file.size());
-    assert_eq!(catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().count(), 3);
+    assert_eq!(open_all(&catalog, &files).len(), 3);
     assert!(file.1.get() as u64 <= file.size());
 }
 
@@ -191,10 +191,9 @@ fn dumps_that_share_a_companion_are_each_read_once() {
     let files = Vec::from_iter(counted.iter().map(|file| file as &dyn File));
     let catalog = Catalog::scan(&files, &|_| {});
     counted.iter().for_each(|file| file.1.set(0));
-    let checked =
-        catalog.open_each(&files, &catalog.modules, &|_| {}).flatten().filter(|(compilation, problems)| {
-            compilation.before_file.is_some() && compilation.check.is_some() && problems.is_empty()
-        });
+    let checked = open_all(&catalog, &files).into_iter().filter(|(compilation, problems)| {
+        compilation.before_file.is_some() && compilation.check.is_some() && problems.is_empty()
+    });
     assert_eq!(checked.count(), 20);
     for file in &counted {
         assert!(file.1.get() < 2 * file.0.1.len(), "{} is read more than once", file.0.0);
@@ -255,4 +254,32 @@ fn files_that_only_resemble_ours_are_passed_over_beside_a_dump() {
     let dropped = Dropped::new(&[example_files("attention", ""), others.into()].concat());
     assert_eq!(dropped.labels(), ["jit_causal_attention"]);
     assert_eq!(dropped.clean(0).source_line("models.py", 21), Some("statement()"));
+}
+
+#[test]
+fn other_passes_are_spare_beside_a_final_module_but_for_the_one_before_fusion() {
+    let files = [
+        ("a/module_0001.f.0007.layout.after_cse.before_dce.txt", true),
+        ("a/module_0001.f.0008.layout.after_dce.before_pipeline-end.txt", false),
+        ("a/module_0001.f.0009.fusion.after_priority-fusion.before_cse.txt", false),
+        ("a/module_0001.f.0010.copies.after_cse.before_dce.txt", true),
+        ("a/module_0001.f.after_spmd_partitioner.txt", false),
+        ("a/module_0001.f.sm_9.0_gpu_after_optimizations.txt", false),
+        ("a/module_0002.f.0007.layout.after_cse.before_dce.txt", false),
+        ("b/module_0001.f.0007.layout.after_cse.before_dce.txt", false),
+    ];
+    assert_eq!(names::are_spare_passes(&files.map(|file| file.0.to_owned())), files.map(|file| file.1));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_compilation_is_the_same_without_its_spare_passes() {
+    for name in ["branches-cublas", "mlp-adam", "rng", "scan-donated", "sharded-8"] {
+        let archive = harness::shared().join(format!("compilations/{name}-all.tar.zst"));
+        let all = support::drops::unpacked(&std::fs::read(archive).unwrap());
+        let spare = names::are_spare_passes(&Vec::from_iter(all.iter().map(|file| file.0.clone())));
+        let kept = Vec::from_iter(all.iter().zip(spare).filter(|it| !it.1).map(|it| it.0.clone()));
+        assert!(2 * kept.len() < all.len(), "{name} keeps {} of {} files", kept.len(), all.len());
+        assert!(Dropped::new(&kept).each() == Dropped::new(&all).each(), "{name}");
+    }
 }

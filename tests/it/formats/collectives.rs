@@ -90,7 +90,10 @@ fn a_collective_is_a_boundary_with_an_axis_and_bytes() {
         "Dimensions: {0}",
     ];
     assert_shows(&node_sections(&timeline, op), &fields);
-    assert_shows(&module_sections(&timeline), &["op | all-gather | model | 2 groups of 4 devices | 1 KiB"]);
+    assert_shows(
+        &module_sections(&timeline),
+        &["op all-gather | 2 groups of 4 devices on axis model | 1 KiB"],
+    );
     assert!(edge_note(&timeline, x, op).unwrap().to_string().ends_with("so it is a fusion boundary."));
 }
 

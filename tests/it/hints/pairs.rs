@@ -2,6 +2,10 @@
 
 use serde_json::Value;
 
+use fusionscope::analysis::compare::Change;
+use fusionscope::lineage::Side;
+use fusionscope::view::Session;
+
 use super::{data, findings, listed, sample};
 use crate::support::drops::{Dropped, capped_program, finish, unpacked};
 
@@ -52,7 +56,7 @@ fn the_bytes_at_stake_follow_from_the_programs() {
 
 #[test]
 fn programs_that_only_look_alike_get_no_hint() {
-    for name in ["classifier", "accumulated"] {
+    for name in ["classifier", "accumulated", "returned", "dropped"] {
         assert_eq!(listed(&sample(name)), [""; 0], "{name}");
     }
 }
@@ -76,4 +80,19 @@ fn one_file_gives_the_hints_for_which_it_has_the_evidence() {
         assert!(!has_hint("before", "before_priority-fusion.txt"), "{name}");
     }
     assert_eq!(kinds("accumulated", "dump.txt"), [""; 0]);
+}
+
+#[test]
+fn the_products_that_a_checkpoint_adds_are_the_recomputed_ones() {
+    let session = Session::comparing(sample("normed-before").into(), sample("normed-after").into());
+    let (comparison, last) = (session.comparison().unwrap(), session.side(Side::B).last());
+    let mut added = Vec::new();
+    for kernel in last.kernels() {
+        if comparison.change(Side::B, last.id(), kernel.node) == Some(Change::OnlyB) {
+            added.extend(kernel.products.iter().map(|product| last.program().op_name(product.0)));
+        }
+    }
+    let is_in = |scope| added.iter().any(|name| name.contains(scope));
+    assert!(is_in("/attention/") && is_in("/mlp/"), "{added:?}");
+    assert!(added.iter().all(|name| name.contains("rematted_computation")), "{added:?}");
 }

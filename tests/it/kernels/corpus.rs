@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use fusionscope::formats::flops::flops;
 use serde_json::{Value, json};
 
 use super::{MIB, answer, named, rows};
 use crate::support::drops::run_on;
-use crate::support::{entries, json, shared};
+use crate::support::{compilation, entries, json, shared};
 
 fn case(name: &str) -> PathBuf {
     shared().join(format!("compilations/{name}.tar.zst"))
@@ -82,4 +83,21 @@ fn llamas_traffic_is_in_its_loop() {
 fn a_check_sees_more_trips_and_passes_an_unrolled_loop() {
     let check = |other| run_on(&["diff", "--check", case("loop8").to_str().unwrap()], &case(other)).status;
     assert_eq!([check("loop800"), check("loop8-unrolled"), check("loop8")], [Some(1), Some(0), Some(0)]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_dump_gives_cublas_the_flops_that_its_config_states() {
+    let calls = |file: &str| {
+        let program = compilation(&shared().join("corpus/transformer-2-jax0.4.38").join(file))
+            .first()
+            .program()
+            .clone();
+        let calls = program.instructions.keys().filter(|&node| program.target(node) == Some("__cublas$gemm"));
+        calls.map(|node| flops(&program, node).expect("a product has FLOPs")).collect::<Vec<_>>()
+    };
+    let (mut inferred, mut stated) = (calls("dump.txt.gz"), calls("before.hlo"));
+    inferred.sort_unstable();
+    stated.sort_unstable();
+    assert!(stated.len() > 10 && inferred == stated, "{inferred:?} {stated:?}");
 }

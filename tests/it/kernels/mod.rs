@@ -2,15 +2,15 @@
 
 mod corpus;
 mod loops;
+mod places;
 
 use std::path::Path;
 
-use fusionscope::compilation::Place;
-use fusionscope::report::stage;
+use fusionscope::report::{Block, Cell, kernels, memory};
 use serde_json::{Value, json};
 
-use crate::support::drops::run_on;
-use crate::support::in_repository;
+use crate::support::drops::{compilations, run_on};
+use crate::support::{in_repository, lines_of};
 
 const MIB: u64 = 1 << 20;
 
@@ -112,8 +112,48 @@ fn a_compiled_functions_name_leads_to_all_the_kernels_that_share_it() {
 }
 
 #[test]
-fn a_place_names_only_the_innermost_method_of_a_module() {
-    let shown = |scope: &str| stage::place(&Place { scope: scope.to_owned(), ..Place::default() });
-    assert_eq!(shown("layer/Op_0/Op_0.apply/Op_0.dot"), "layer/Op_0.dot");
-    assert_eq!(shown("h/h.3/h.N/mlp"), "h/h.3/h.N/mlp");
+fn the_same_files_give_the_same_output_every_time() {
+    for command in ["kernels", "findings"] {
+        let run = || answer(&[command, "--json"], &in_repository("static/examples/transformer"));
+        assert!(run() == run(), "{command} differs");
+    }
+}
+
+#[test]
+fn a_folded_rows_bandwidth_is_its_bytes_over_its_time() {
+    let compilation = compilations(&in_repository("static/examples/profile")).remove(0);
+    let sections = kernels::sections(&compilation);
+    let Some(Block::Table(table)) = sections[0].blocks.last() else { panic!("there is no table") };
+    let mut folded = 0;
+    for row in &table.rows {
+        let [.., Cell::Repeats(members), _, Cell::Micros(micros), Cell::Bytes(bytes), Cell::Rate(rate), _] =
+            &row[..]
+        else {
+            continue;
+        };
+        assert!((*bytes as f64 / micros * 1e6 / rate - 1.0).abs() < 1e-9, "{row:?}");
+        folded += usize::from(members.len() > 1);
+    }
+    assert!(folded > 0);
+}
+
+#[test]
+fn what_a_loop_carries_is_listed_with_its_own_shape_and_its_writer() {
+    let compilation = compilations(&in_repository("static/examples/profile")).remove(0);
+    let lines = lines_of(&memory::live(&compilation, None).unwrap());
+    // The gradients of six layers' two matrices, which the backward loop fills in.
+    for shape in ["f32[6,256,1024]", "f32[6,1024,256]"] {
+        let is_it =
+            |line: &&String| line.contains(shape) && line.contains("6 MiB | a loop or a branch carries it");
+        let line = lines.iter().find(is_it).unwrap_or_else(|| panic!("{shape} is not in {lines:#?}"));
+        assert!(line.contains("dynamic-update-slice"), "{line}");
+    }
+}
+
+#[test]
+fn a_kernel_in_a_loop_names_what_wrote_its_operands_before_the_loop() {
+    let scan = in_repository("static/examples/scan");
+    let text = run_on(&["explain", scan.to_str().unwrap()], Path::new("gemm_fusion_dot_general.4")).output;
+    // The 128 MiB of one number, and then the 32 MiB of the mask.
+    assert!(text.contains("loop_broadcast_fusion.1, loop_broadcast_fusion"), "{text}");
 }

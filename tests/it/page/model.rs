@@ -10,7 +10,7 @@ use fusionscope::program::Step;
 use fusionscope::report::parts::worth_a_look;
 use fusionscope::report::steps::Caption;
 use fusionscope::view::model::{LevelKey, ModelLevel};
-use fusionscope::view::{Action, Move, Selection, Session, ViewState};
+use fusionscope::view::{Action, Move, Selection, Session, ViewState, Walk};
 
 use super::{after, example, folder, fragment};
 use crate::support::{cases, lines_of};
@@ -175,5 +175,25 @@ fn every_level_of_the_examples_fits_the_screen() {
 fn every_level_of_every_case_fits_the_screen() {
     for case in cases() {
         assert_levels_fit(&folder(&case));
+    }
+}
+
+#[test]
+fn an_arrow_counts_what_one_loop_leaves_for_another() {
+    let session = example("profile");
+    let level = level(&session, &after(&session, "#stage=final", &[])).unwrap();
+    assert_eq!(names(&level)[..2], ["loop", "backward pass › loop"]);
+    // Each of six layers keeps its input, which is 512 KiB. The backward pass reads it once or twice, and the last output too.
+    let bytes = level.arrows.iter().find(|arrow| (arrow.from, arrow.to) == (0, 1)).unwrap().bytes;
+    assert!((7 << 19..=14 << 19).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn the_arrow_keys_stay_inside_a_focus() {
+    let session = example("transformer");
+    let start = after(&session, ATTENTION, &[]).active_pane().focus;
+    for walk in [Walk::User, Walk::Operand, Walk::Next, Walk::Previous] {
+        let pane = after(&session, ATTENTION, &[Move::Walk(walk); 99]).active_pane();
+        assert!(pane.focus == start && pane.selected_node().is_some(), "{walk:?}");
     }
 }

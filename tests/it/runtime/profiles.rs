@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{WHOLE, memory, pick, sample, times, without};
 use crate::page::driver::Driver;
-use crate::support::drops::{Counted, Dropped, Named, named, run, tar, zstd};
+use crate::support::drops::{Counted, Dropped, Named, named, open_all, run, tar, zstd};
 
 const RECORDED: &str = "profiled-cpu-jax0.12.1";
 const PROFILE: &str = ".xplane.pb";
@@ -155,7 +155,7 @@ fn one_host_of_the_latest_recording_is_read_and_only_once() {
         let counted = Vec::from_iter(hosts.iter().chain(&others).map(|file| Counted(file.clone(), 0.into())));
         let files = Vec::from_iter(counted.iter().map(|file| file as &dyn File));
         let catalog = Catalog::scan(&files, &|_| {});
-        let opened = Vec::from_iter(catalog.open_each(&files, &catalog.modules, &|_| {}).map(Result::unwrap));
+        let opened = open_all(&catalog, &files);
         let used =
             Vec::from_iter(opened.iter().filter_map(|it| Some(it.0.measurement.as_ref()?.file.as_str())));
         assert_eq!(used, ["2026_02_01_00_00_00/a.xplane.pb"; 2]);

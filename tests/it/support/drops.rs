@@ -170,7 +170,7 @@ impl Dropped {
 
     /// Every module as `summary` and `diff` open it, with its messages.
     pub fn each(&self) -> Vec<(Compilation, Vec<String>)> {
-        self.catalog.open_each(&self.files(), &self.catalog.modules, &|_| {}).map(Result::unwrap).collect()
+        open_all(&self.catalog, &self.files())
     }
 
     /// Drops more files on the first module, and keeps them if the page would. Gives the messages.
@@ -266,4 +266,14 @@ pub fn run(arguments: &[&str], files: &[Named]) -> Run {
 /// Runs the program in a folder, with arguments that are separated by spaces.
 pub fn run_in(folder: &TempDir, arguments: &str) -> Run {
     finish(capped_program().current_dir(folder).args(arguments.split(' ')))
+}
+
+/// Every module of a catalog, with its problems.
+pub fn open_all(catalog: &Catalog, files: &[&dyn File]) -> Vec<(Compilation, Vec<String>)> {
+    let mut all = Vec::new();
+    catalog.open_each(files, &catalog.modules, &|_| {}, &mut |opened| {
+        all.push(opened.unwrap());
+        true
+    });
+    all
 }

@@ -96,20 +96,22 @@ impl Input {
         let (bar, files, modules) = (Bar::new(), self.files(), &self.catalog.modules);
         let mut status = if self.catalog.problems.is_empty() { Status::Success } else { Status::BadInput };
         let wanted = modules.partition_point(|module| module.is_dump == self.catalog.has_dump());
-        for (index, opened) in
-            self.catalog.open_each(&files, &modules[..wanted], &|progress| bar.show(progress)).enumerate()
-        {
+        let (mut index, mut outcome) = (0, Ok(()));
+        self.catalog.open_each(&files, &modules[..wanted], &|progress| bar.show(progress), &mut |opened| {
             let usable = opened.map_err(Into::into).and_then(|(compilation, problems)| {
                 status = status.max(bar.complain(&problems));
                 bar.complain(&words::caveats(&compilation));
                 with_graph(compilation)
             });
-            status = status.max(match usable {
-                Ok(compilation) => bar.aside(|| visit(index, compilation))?,
-                Err(error) => bar.complain(&[error.to_string()]),
-            });
-        }
-        Ok(status)
+            let visited = match usable {
+                Ok(compilation) => bar.aside(|| visit(index, compilation)),
+                Err(error) => Ok(bar.complain(&[error.to_string()])),
+            };
+            index += 1;
+            outcome = visited.map(|own| status = status.max(own));
+            outcome.is_ok()
+        });
+        outcome.map(|()| status)
     }
 
     /// One module, with its companions: the one with that name or label, or else the one with the most work.

@@ -6,6 +6,7 @@ use super::text::{braced, dictionary_or_quoted, joined, name, quoted, word};
 use super::{File, dimensions, shape};
 use crate::formats::proto::messages::hlo::{DotDimensions, IndexDimensions, Instruction};
 use crate::formats::{Result, wire};
+use crate::lists::Arrange;
 
 const OPERAND_LAYOUTS: u32 = 57;
 const API_VERSIONS: &str = "UNSPECIFIED ORIGINAL STATUS_RETURNING STATUS_RETURNING_UNIFIED TYPED_FFI";
@@ -209,7 +210,7 @@ impl Line {
         let mut entries =
             Vec::from_iter(it.frontend_attributes.iter().flat_map(|attributes| &attributes.map));
         if !entries.is_empty() {
-            entries.sort_by_key(|entry| &entry.key);
+            entries.arrange_by_key(|entry| &entry.key);
             let entries =
                 joined(&entries, ",", |it| format!("{}={}", name(&it.key), dictionary_or_quoted(&it.value)));
             self.add("frontend_attributes", &format_args!("{{{entries}}}"));

@@ -138,6 +138,54 @@ def accumulated() -> Program:
     return Program(totals, [(4096, 2048), (50, 2048), (4096, 2048)], donated=(0,))
 
 
+def returned() -> Program:
+    """Gets no hint, because its attention's weights are a result."""
+
+    def attention(q: Array, k: Array, v: Array) -> tuple[Array, Array]:
+        weights = jax.nn.softmax(jnp.einsum("bqhd,bkhd->bhqk", q, k) / 8)
+        return jnp.einsum("bhqk,bkhd->bqhd", weights, v), weights
+
+    return Program(attention, [(2, 2048, 8, 64)] * 3, jnp.bfloat16)
+
+
+def dropped() -> Program:
+    """Gets no hint, because JAX's call for cuDNN's attention has no dropout."""
+
+    def attention(q: Array, k: Array, v: Array, draws: Array) -> Array:
+        weights = jax.nn.softmax(jnp.einsum("bqhd,bkhd->bhqk", q, k) / 8)
+        return jnp.einsum("bhqk,bkhd->bqhd", jnp.where(draws < 0.9, weights / 0.9, 0), v)
+
+    return Program(attention, [*[(2, 2048, 8, 64)] * 3, (2048, 2048)], jnp.bfloat16)
+
+
+def normed(is_cured: bool) -> Program:
+    """Layers with a norm and attention, in which a recomputed op looks much like the one that it repeats."""
+
+    def norm(x: Array, gain: Array) -> Array:
+        centred = x - x.mean(-1, keepdims=True)
+        return centred * lax.rsqrt((centred**2).mean(-1, keepdims=True) + 1e-6) * gain
+
+    def layer(x: Array, w: Array) -> Array:
+        with jax.named_scope("attention"):
+            h = norm(x, w[0, 0])
+            q, k, v = ((h @ w[index]).reshape(64, 256, 4, -1) for index in range(1, 4))
+            weights = jax.nn.softmax(jnp.einsum("bqhd,bkhd->bhqk", q, k) / 8)
+            x = x + jnp.einsum("bhqk,bkhd->bqhd", weights, v).reshape(x.shape) @ w[4]
+        with jax.named_scope("mlp"):
+            return x + jax.nn.gelu(norm(x, w[0, 1]) @ w[5]) @ w[6]
+
+    def loss(ws: tuple[Array, ...], x: Array) -> Array:
+        for index, w in enumerate(ws):
+            with jax.named_scope(f"layer_{index}"):
+                x = (jax.checkpoint(layer) if is_cured else layer)(x, w)
+        return (x * x).mean()
+
+    def gradients(x: Array, *ws: Array) -> Any:
+        return jax.value_and_grad(loss)(ws, x)
+
+    return Program(gradients, [(64, 256, 256), *[(7, 256, 256)] * 2])
+
+
 def compile_to(folder: Path, program: Program, spec: str) -> None:
     gpus = topologies.get_topology_desc("gpu", "cuda", target_config=spec, topology="1x1x1").devices
     place = jax.NamedSharding(jax.sharding.Mesh(gpus, "gpu"), jax.P())
@@ -158,8 +206,8 @@ def without_cudnn() -> Iterator[None]:
 
 def main(spec: str, *names: str) -> None:
     jax.config.update("jax_hlo_source_file_canonicalization_regex", ".*/")
-    programs = {"classifier": classifier(), "accumulated": accumulated()}
-    for pair in hoisted, copied, scores, undonated, kept, stacked:
+    programs = {make.__name__: make() for make in (classifier, accumulated, returned, dropped)}
+    for pair in hoisted, copied, scores, undonated, kept, stacked, normed:
         programs |= {f"{pair.__name__}-before": pair(False), f"{pair.__name__}-after": pair(True)}
     for name in names or programs:
         with tempfile.TemporaryDirectory() as folder:
