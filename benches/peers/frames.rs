@@ -119,7 +119,7 @@ pub fn longest_task(dump: &Dump, args: &Args) -> Vec<Line> {
 pub fn step(dump: &Dump, args: &Args) -> Vec<Line> {
     const PLACES: Time = 4;
     let page = traced(&dump.text, args);
-    let end = page.number("+document.querySelector('[aria-label=Step]').max") as Time;
+    let end = dump.replay().end();
     let line = |(what, view, forward, back): (&str, &str, &str, &str)| {
         let from = |place| {
             page.eval(&format!(

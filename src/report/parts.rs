@@ -11,6 +11,7 @@ use crate::parts::{PartId, PartKind};
 use crate::program::{NodeId, Runs, Total};
 use crate::units::{bytes, count, micros, plural, rounded};
 
+const WORTH_A_LOOK: &str = "Worth a look";
 /// How many of the innermost parts a caption names.
 const LOCATION_PARTS: usize = 3;
 
@@ -223,5 +224,9 @@ pub fn worth_a_look(compilation: &Compilation) -> Option<Section> {
     let footnotes = stage::footnotes(&[last]);
     let marks = (!footnotes.is_empty()).then(|| Block::Paragraph(Prose::new(footnotes.trim_start())));
     (!items.is_empty())
-        .then(|| Section::new("Worth a look", [Block::List(items)].into_iter().chain(marks).collect()))
+        .then(|| Section::new(WORTH_A_LOOK, [Block::List(items)].into_iter().chain(marks).collect()))
+}
+
+pub fn worth_a_look_later() -> Section {
+    Section::paragraph(WORTH_A_LOOK, Prose::new("The other files are still being read."))
 }

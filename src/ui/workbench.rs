@@ -16,7 +16,7 @@ use crate::view::{Session, State, Tab};
 
 /// The session, once all the files that came with it have been joined.
 fn complete_session(state: &State) -> Option<Session> {
-    if state.job.as_ref().is_some_and(|job| job.is_shown) { None } else { state.session.clone() }
+    if state.is_joining() { None } else { state.session.clone() }
 }
 
 #[function_component]

@@ -16,12 +16,12 @@ fn watch(store: &Store, focus: Focus) -> Html {
     button("primary", "▶ Watch it form", store.on(Move::Watch(focus)))
 }
 
-pub fn overview(store: &Store, compilation: &Compilation, focus: Option<Focus>) -> Html {
+pub fn overview(store: &Store, compilation: &Compilation, focus: Option<Focus>, is_joining: bool) -> Html {
     let Some(focus) = focus else {
-        return sections(
-            store,
-            parts::worth_a_look(compilation).into_iter().chain(overview::sections(compilation)).collect(),
-        );
+        // The other files will change the answer, which takes a moment to work out.
+        let advice =
+            if is_joining { Some(parts::worth_a_look_later()) } else { parts::worth_a_look(compilation) };
+        return sections(store, advice.into_iter().chain(overview::sections(compilation)).collect());
     };
     let mut opening = parts::sections(compilation, focus);
     let rest = opening.split_off(1);

@@ -29,6 +29,7 @@ pub fn Panels() -> Html {
             pane.inside,
             pane.focus,
             view.tab,
+            state.is_joining(),
         );
         (state.session.clone(), state.is_dark, view.active, view.panel, view.colouring, view.group, place)
     });
@@ -50,19 +51,26 @@ pub fn Panels() -> Html {
         if let Some(Selection::Part(part)) = pane.selection { Some(Focus::Part(part)) } else { pane.focus };
     // These don't change with the step, and take a moment on a large dump.
     let side = (panel != Panel::Compare).then_some(view.active);
-    let whole = use_memo((state.session.clone(), view.active), |_| OnceCell::new());
-    let fixed = use_memo((state.session.clone(), side, panel, has_selection, piece), |(session, ..)| {
-        let Some(session) = session else { return Html::default() };
-        let report = match (panel, session.comparison()) {
-            (Panel::Compare, Some(comparison)) => compare::sections(comparison, session.both()),
-            (Panel::Inspect, _) if !has_selection => {
-                let overview = || inspector::overview(&store, session.side(view.active), piece);
-                return if piece.is_some() { overview() } else { Html::clone(whole.get_or_init(overview)) };
-            }
-            _ => Vec::new(),
-        };
-        sections(&store, report)
-    });
+    let is_joining = state.is_joining();
+    let whole = use_memo((state.session.clone(), view.active, is_joining), |_| OnceCell::new());
+    let fixed =
+        use_memo((state.session.clone(), side, panel, has_selection, piece, is_joining), |(session, ..)| {
+            let Some(session) = session else { return Html::default() };
+            let report = match (panel, session.comparison()) {
+                (Panel::Compare, Some(comparison)) => compare::sections(comparison, session.both()),
+                (Panel::Inspect, _) if !has_selection => {
+                    let overview =
+                        || inspector::overview(&store, session.side(view.active), piece, is_joining);
+                    return if piece.is_some() {
+                        overview()
+                    } else {
+                        Html::clone(whole.get_or_init(overview))
+                    };
+                }
+                _ => Vec::new(),
+            };
+            sections(&store, report)
+        });
     // A screen reader hears this, but not at each step, when the caption speaks.
     let spoken = use_memo((panel, pane.selection, piece), |_| {
         let explanation = state.active().and_then(|compilation| pane.explanation(compilation));

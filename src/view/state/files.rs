@@ -85,6 +85,11 @@ impl State {
         self.job.as_ref().filter(|job| !job.is_shown || job.progress.is_some() || !job.next.is_empty())
     }
 
+    /// Whether a module is on screen while its companions are still being read.
+    pub fn is_joining(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.is_shown)
+    }
+
     /// Keeps an event for later if the open module's companions are still being joined. Says whether it did.
     fn postpone(&mut self, event: Event) -> bool {
         let Some(job) = self.job.as_mut().filter(|job| job.is_shown) else { return false };

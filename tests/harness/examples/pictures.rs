@@ -16,8 +16,8 @@ const STILLS: [(&str, &str); 4] = [
     ("memory", "#example=transformer&panel=memory"),
 ];
 const LOSSLESS: &[&str] = &["-lossless"];
-/// Ten frames a second. The quality is as low as text allows, since the README waits for the whole file.
-const ANIMATED: &[&str] = &["-kmax", "0", "-d", "100", "-lossy", "-q", "40"];
+/// Ten frames a second. Lossy frames leave ghosts of earlier ones on the flat canvas.
+const ANIMATED: &[&str] = &["-kmax", "0", "-d", "100", "-lossless"];
 
 fn main() {
     for (name, fragment) in STILLS {
