@@ -3,7 +3,7 @@
 use super::frame::{Detail, Frame, Hit, PILL_HEIGHT, PILL_WIDTH, Pill, Placed, Wire};
 use super::path;
 use crate::layout::{Point, Rect};
-use crate::picture::{Align, Font, Stroke, Surface, Text, Theme};
+use crate::picture::{Align, Colour, Font, Stroke, Surface, Text, Theme};
 use crate::view::graph::{Card, Display, EdgeKind, Key, OPEN, Tone};
 
 const RADIUS: f32 = 7.0;
@@ -94,12 +94,7 @@ impl<'a> Painter<'a> {
         for wire in others {
             self.wire(wire, false, frame.detail);
         }
-        for points in full_stubs {
-            self.surface.curve(
-                points,
-                Stroke { colour: self.theme.accent.faded(0.7), width: self.hairline(), dashed: true },
-            );
-        }
+        self.dashed(full_stubs, self.theme.accent.faded(0.7));
         for wire in emphasised {
             self.wire(wire, true, frame.detail);
         }
@@ -107,6 +102,12 @@ impl<'a> Painter<'a> {
             if card.opacity > 0.0 && card.rect.inflate(PILL_HEIGHT).intersects(visible) {
                 self.card(card, frame.detail);
             }
+        }
+    }
+
+    pub fn dashed(&mut self, paths: &[Vec<Point>], colour: Colour) {
+        for points in paths {
+            self.surface.curve(points, Stroke { colour, width: self.hairline(), dashed: true });
         }
     }
 

@@ -342,12 +342,12 @@ impl GraphView {
                 stubs.extend(scene.full_stubs(key, step));
             }
         }
-        // The columns of a focus are one graph, which would otherwise look like several.
-        if scene.graph.contents.is_focus() {
-            stubs = scene.all_stubs(step);
-        }
         surface.transform(camera.zoom, camera.origin());
         let mut painter = Painter::new(surface, theme, emphasis, camera.zoom, camera.visible());
+        // The columns of a focus are one graph, which would otherwise look like several.
+        if scene.graph.contents.is_focus() {
+            painter.dashed(&scene.all_stubs(step), theme.edge.faded(0.45));
+        }
         painter.frame(&self.frame(now), &stubs);
         if let Some(remark) = &self.animation(now).map_or(&self.rest, |it| &it.to).remark {
             painter.remark(remark, camera.width);
